@@ -1,0 +1,1 @@
+"""What a maze is: cells and walls, one transition table, exact solutions, files."""

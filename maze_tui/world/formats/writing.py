@@ -1,0 +1,39 @@
+"""A maze as text that reads back the same."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from maze_tui.files import replacing
+from maze_tui.world.formats.rule_lines import write_rules
+from maze_tui.world.formats.sketch import START
+from maze_tui.world.maze import BLOCK, FLOOR, Maze
+
+
+def picture(maze: Maze, marks: Mapping[int, str]) -> str:
+    """Thin walls if the maze has any, else one character a cell. `marks` cover tiles."""
+    shown = {maze.start: START, **marks}
+    tiles = [shown.get(cell, tile) for cell, tile in enumerate(maze.tiles)]
+    rows = [range(first, first + maze.cols) for first in range(0, maze.cells, maze.cols)]
+    # Rows of S, H and G alone would read back as a lake, with a lake's rules.
+    if not maze.walls and maze.tiles.count(FLOOR) > 1:
+        return "".join("".join(tiles[cell] for cell in row) + "\n" for row in rows)
+
+    def side(cell: int, stride: int, at_border: bool, wall: str) -> str:
+        return wall if at_border or (cell, cell + stride) in maze.walls else " " * len(wall)
+
+    inside = {FLOOR: "   ", BLOCK: "###"}
+    lines = ["+" + "---+" * maze.cols]
+    for row in rows:
+        cells = (inside.get(tiles[c], f" {tiles[c]} ") + side(c, 1, c == row[-1], "|") for c in row)
+        below = (side(cell, maze.cols, row is rows[-1], "---") + "+" for cell in row)
+        lines += ["|" + "".join(cells), "+" + "".join(below)]
+    return "\n".join(lines) + "\n"
+
+
+def maze_text(maze: Maze) -> str:
+    return write_rules(maze.rules) + picture(maze, {})
+
+
+def write_maze(maze: Maze, path: Path) -> None:
+    with replacing(path) as file:
+        file.write(maze_text(maze).encode())
