@@ -25,13 +25,13 @@ _ASCII_SHAPES = str.maketrans(
         for stand_in, characters in {
             "-": "─━╴╶−–—▔▁",
             "|": "│┃╵╷▊▎▏▕▌▐",
-            "+": "┌┐└┘├┤┬┴┼╭╮╰╯▲",
+            "+": "┌┐└┘├┤┬┴┼╭╮╰╯",
             "#": "█▓▀▄",
             ":": "░▒",
-            "^": "↑",
+            "^": "↑▲",
             ">": "→▶›",
-            "v": "↓",
-            "<": "←",
+            "v": "↓▼",
+            "<": "←‹",
             "@": "●",
             "*": "×•★",
             ".": "·┄",
@@ -40,7 +40,6 @@ _ASCII_SHAPES = str.maketrans(
         }.items()
         for character in characters
     }
-    | {"▼": "-"}
 )
 
 
@@ -87,3 +86,11 @@ def fitted(number: float, width: int, decimals: int = 3) -> str:
         if len(text) <= width:
             return text
     return f"{number:.0e}".replace("e+0", "e").replace("e+", "e")
+
+
+def compact(number: float) -> str:
+    """Five characters or so: 4, 0.52, -100, 4250, 20k, 1.1M."""
+    if 1e4 <= abs(number) < 1e9:
+        scaled, suffix = (number / 1e3, "k") if abs(number) < 999_500 else (number / 1e6, "M")
+        return compact(scaled) + suffix
+    return fitted(number, 5, 0) if abs(number) >= 10 else f"{number + 0.0:.2g}"
