@@ -32,8 +32,7 @@ class Rules:
             raise InputError(f"gamma must be from 0 to 1, not {self.gamma:g}")
         if self.gamma == 1 and max(self.move_reward, self.cliff_reward) > 0:
             raise InputError(
-                "with gamma 1, a positive move-reward or cliff-reward pays for ever. "
-                "Use 0 or less."
+                "with gamma 1, a positive move-reward or cliff-reward pays for ever. Use 0 or less."
             )
 
 

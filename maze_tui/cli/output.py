@@ -1,0 +1,89 @@
+"""What the commands share for talking to a terminal or a pipe."""
+
+import codecs
+import json
+import os
+import shutil
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import IO, Any
+
+from maze_tui.text import printable, to_ascii
+
+QUIET_SECONDS = 0.5  # a job that ends sooner shows no progress bar
+
+
+class Signalled(BaseException):
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+
+def needs_ascii(stream: IO[str]) -> bool:
+    """Under LC_ALL=C Python writes UTF-8 all the same, but the terminal may not take it."""
+    encoding = codecs.lookup(getattr(stream, "encoding", None) or "utf-8").name
+    return encoding != "utf-8" or os.environ.get("LC_ALL") in ("C", "POSIX")
+
+
+def is_terminal(stream: IO[str] | None) -> bool:
+    return bool(stream and stream.isatty()) and os.environ.get("TERM") not in ("dumb", "unknown")
+
+
+def wants_colour() -> bool:
+    return is_terminal(sys.stdout) and not os.environ.get("NO_COLOR")
+
+
+def text_width() -> int:
+    return max(60, min(100, shutil.get_terminal_size((101, 24)).columns - 1))
+
+
+def warn(message: str) -> None:
+    line = printable(f"maze-tui: {message}")
+    with suppress(OSError):
+        print(to_ascii(line) if needs_ascii(sys.stderr) else line, file=sys.stderr, flush=True)
+
+
+def print_json(data: dict[str, Any]) -> None:
+    print(json.dumps(data, allow_nan=False))
+
+
+@contextmanager
+def long_job() -> Iterator[Callable[[float, str], None]]:
+    """Yields `report(share, text)`. It draws a progress bar, and is where a signal takes effect.
+
+    So a signal never lands in mid-move. A second one does, in case the job is stuck.
+    """
+    caught: list[int] = []
+    due, drawn = time.monotonic() + QUIET_SECONDS, False
+
+    def on_signal(number: int, frame: object) -> None:
+        if caught and number != getattr(signal, "SIGHUP", None):
+            raise Signalled(number)
+        caught.append(number)
+
+    def report(share: float, text: str) -> None:
+        nonlocal due, drawn
+        if caught:
+            raise Signalled(caught[0])
+        if time.monotonic() > due and is_terminal(sys.stderr):
+            due, drawn = time.monotonic() + 0.2, True
+            line = f"[{'#' * round(24 * min(share, 1)):-<24}] {min(share, 1):4.0%}  {text}"
+            _overwrite(line[: shutil.get_terminal_size().columns - 1])
+
+    numbers = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
+    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
+    handlers = {number: signal.signal(number, on_signal) for number in heeded}
+    try:
+        yield report
+    finally:
+        if drawn:
+            _overwrite("")
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+def _overwrite(line: str) -> None:
+    with suppress(OSError):
+        print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,1 @@
+"""Runs, mazes and studies as lines of styled text, for the screen and the command line."""

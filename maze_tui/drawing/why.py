@@ -1,0 +1,29 @@
+"""One state's update, with its real numbers."""
+
+from maze_tui.drawing.sheet import FAINT, PLAIN, STRONG, Sheet
+from maze_tui.learners.base import Explanation
+from maze_tui.text import fitted
+from maze_tui.world.maze import ACTION_NAMES
+
+WIDEST_COLUMN = 11
+
+
+def draw_explanation(sheet: Sheet, explanation: Explanation) -> None:
+    sheet.add((explanation.title, STRONG))
+    columns = explanation.columns
+    if columns:
+        width = max(4, min(WIDEST_COLUMN, (sheet.width - 5) // len(columns)))
+        headings = [sheet.spell(heading) for heading in columns]
+        if max(map(len, headings)) >= width:
+            headings = [heading.replace("theta ", "th. ") for heading in headings]
+        sheet.add((" " * 5 + "".join(f"{heading:>{width}}" for heading in headings), FAINT))
+        for action in explanation.actions:
+            numbers = (_number(row[action], width - 1) for row in columns.values())
+            line = "".join(f"{number:>{width}}" for number in numbers)
+            sheet.add((f"{ACTION_NAMES[action]:<5}", FAINT), (line, PLAIN))
+    sheet.wrap(explanation.sentence)
+
+
+def _number(number: float, width: int) -> str:
+    """A column's decimals stay the same whatever the signs, so one place is left for a minus."""
+    return str(number) if type(number) is int else fitted(number + 0.0, width, max(0, width - 3))
