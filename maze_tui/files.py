@@ -11,6 +11,10 @@ from typing import IO
 from maze_tui.errors import InputError
 
 
+def user_path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 - pathlib's fails on an unknown ~name
+
+
 @contextmanager
 def explained(verb: str, path: Path) -> Iterator[None]:
     """Turn a failure of the file system into one line that names `path`."""

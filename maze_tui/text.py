@@ -62,6 +62,10 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
+def spelled(text: str, ascii: bool) -> str:
+    return to_ascii(printable(text)) if ascii else printable(text)
+
+
 def spreadsheet_text(text: str) -> str:
     """`text` as a CSV cell that no spreadsheet will run as a formula."""
     text = printable(text)

@@ -12,6 +12,7 @@ from typing import Any
 from maze_tui.cli.output import needs_ascii, text_width
 from maze_tui.drawing.sheet import Sheet
 from maze_tui.errors import InputError
+from maze_tui.files import user_path
 from maze_tui.learners import DEFAULT_LEARNER, LEARNERS
 from maze_tui.learners.options import RUN_OPTIONS, Option, Settings
 from maze_tui.learners.spec import LearnerSpec
@@ -50,10 +51,6 @@ _MAZE_OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-def user_path(text: str) -> Path:
-    return Path(text).expanduser()
-
-
 def output_sheet(arguments: Namespace) -> Sheet:
     return Sheet(text_width(), ascii=arguments.ascii or needs_ascii(sys.stdout))
 
@@ -71,7 +68,7 @@ def add_maze_options(parser: ArgumentParser, by_option: bool = True) -> None:
         group.add_argument(f"--{name}", **settings)
 
 
-def maze_from(arguments: Namespace, **rules: float) -> Maze:
+def maze_from(arguments: Namespace, **rules: Any) -> Maze:
     given = {name.replace("-", "_"): v for name, v in _given(arguments, _MAZE_OPTIONS).items()}
     name = "book" if arguments.maze is None else arguments.maze
     return load_maze(name, goals=given.pop("goal", ()), **given, **rules)

@@ -17,13 +17,12 @@ from maze_tui.cli.arguments import (
     learner_settings,
     maze_from,
     output_sheet,
-    user_path,
 )
 from maze_tui.cli.output import long_job, print_json, wants_colour
 from maze_tui.drawing.figure import check_figure, save_figure
 from maze_tui.drawing.sheet import FAINT, STRONG, Sheet
 from maze_tui.drawing.standings import draw_medians, draw_standings, study_title
-from maze_tui.files import check_writable, replacing
+from maze_tui.files import check_writable, replacing, user_path
 from maze_tui.text import spreadsheet_text
 from maze_tui.training.study import DEFAULT_SEEDS, Study
 

@@ -8,9 +8,9 @@ from maze_tui.cli.arguments import (
     check_outputs,
     maze_from,
     output_sheet,
-    user_path,
 )
 from maze_tui.cli.output import print_json
+from maze_tui.files import user_path
 from maze_tui.text import counted
 from maze_tui.training.report import finite
 from maze_tui.world.exact import solver_for

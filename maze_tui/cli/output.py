@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
-from maze_tui.text import printable, to_ascii
+from maze_tui.text import spelled
 
 QUIET_SECONDS = 0.5  # a job that ends sooner shows no progress bar
 
@@ -40,9 +40,9 @@ def text_width() -> int:
 
 
 def warn(message: str) -> None:
-    line = printable(f"maze-tui: {message}")
+    line = spelled(f"maze-tui: {message}", needs_ascii(sys.stderr))
     with suppress(OSError):
-        print(to_ascii(line) if needs_ascii(sys.stderr) else line, file=sys.stderr, flush=True)
+        print(line, file=sys.stderr, flush=True)
 
 
 def print_json(data: dict[str, Any]) -> None:

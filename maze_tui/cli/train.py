@@ -13,13 +13,12 @@ from maze_tui.cli.arguments import (
     check_outputs,
     output_sheet,
     run_from,
-    user_path,
 )
 from maze_tui.cli.output import Signalled, long_job, print_json, warn
 from maze_tui.drawing.result import draw_result
 from maze_tui.drawing.why import draw_explanation
 from maze_tui.errors import InputError
-from maze_tui.files import check_writable, replacing
+from maze_tui.files import check_writable, replacing, user_path
 from maze_tui.learners.base import Explanation
 from maze_tui.slices import Slicer
 from maze_tui.text import counted

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from maze_tui.drawing.curve import draw_curve
 from maze_tui.drawing.maze import SMALLEST, draw_maze, follow, scale_for
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import Sheet
+from maze_tui.drawing.sheet import BAD, Sheet
 from maze_tui.drawing.status import draw_counters, draw_status
 from maze_tui.drawing.table import draw_table, table_width
 from maze_tui.drawing.views import View, current_view
@@ -47,6 +47,17 @@ def draw_main_screen(screen: Sheet, scene: Scene, reuse: Reuse = afresh) -> None
     if has_footer:
         page.add_keys(scene.keys)
     screen.paste(page, margin=margin)
+
+
+def draw_broken(screen: Sheet, scene: Scene, problem: str) -> None:
+    """In place of the main screen, when the learner fails to give its tables."""
+    page = screen.part(screen.width - 2)
+    draw_status(page, scene)
+    page.add()
+    page.wrap(problem, BAD)
+    page.fill_to(page.height - 1)
+    page.add_keys([("b", "back"), ("B", "back an episode"), ("esc", "close"), ("q", "quit")])
+    screen.paste(page, margin=1)
 
 
 def _draw_body(body: Sheet, scene: Scene, reuse: Reuse, message_lines: int) -> bool:

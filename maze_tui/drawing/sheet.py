@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from rich.cells import cell_len, set_cell_size
 
-from maze_tui.text import printable, to_ascii
+from maze_tui.text import spelled
 
 Span = tuple[str, str]  # text, and a Rich style
 Line = list[Span]
@@ -60,9 +60,13 @@ class Sheet:
     def room(self) -> int:
         return self.height - len(self.lines)
 
+    @property
+    def used_width(self) -> int:
+        return max(map(width_of, self.lines), default=0)
+
     def spell(self, text: str) -> str:
         """`text` as it will be shown. Measure and pad after this, not before."""
-        return to_ascii(printable(text)) if self.ascii else printable(text)
+        return spelled(text, self.ascii)
 
     def line(self, *spans: Span | str) -> Line:
         pairs = ((span, PLAIN) if isinstance(span, str) else span for span in spans)
@@ -74,7 +78,7 @@ class Sheet:
     def add_apart(self, left: Line, right: Line) -> None:
         """`left`, and `right` against the other edge if there is room for it."""
         gap = self.width - width_of(left) - width_of(right)
-        self.add(*left, *([" " * gap, *right] if gap > 0 else []))
+        self.add(*left, *([(" " * gap, PLAIN), *right] if gap > 0 else []))
 
     def add_first_that_fits(self, *choices: Line) -> None:
         self.add(*next((line for line in choices if width_of(line) <= self.width), choices[-1]))

@@ -85,6 +85,10 @@ class Learner:
     def explain(self, state: int) -> Explanation:
         return Explanation(f"S{state}", "This learner does not explain its updates.")
 
+    def caution(self) -> str:
+        """A warning that this learner does not suit this maze."""
+        return ""
+
     def advice(self) -> str:
         """What to try, after a run that ended unsolved."""
         return ""

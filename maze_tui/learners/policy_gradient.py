@@ -82,9 +82,12 @@ class PolicyGradient(SoftmaxLearner):
             return "With equal weights, long and short episodes cancel. Try rule add or baseline."
         if self.eta * self.beta**2 >= 5:
             return super().advice()
-        if len(self.maze.states) > BOOK_SCALE or self.maze.has_hazards:
-            return (
-                "The book's rule does not scale to a maze like this: it learns only from whole "
-                "episodes that reach the goal, and from long ones hardly at all. Try q-learning."
-            )
-        return "Its steps are too small to get there in time. Try a larger η, or q-learning."
+        return self.caution() or "Its steps are too small. Try a larger η, or q-learning."
+
+    def caution(self) -> str:
+        if len(self.maze.states) <= BOOK_SCALE and not self.maze.has_hazards:
+            return ""
+        return (
+            "The book's rule does not scale to a maze like this: it learns only from episodes "
+            "that reach the goal, and hardly at all from long ones. Try q-learning."
+        )

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from maze_tui.learners.base import Explanation
 from maze_tui.learners.rows import NO_ACTIONS, Row, add_scaled
 from maze_tui.learners.softmax import BareStep, Step, before_and_after, shift_in_pi
-from maze_tui.text import brief, counted
+from maze_tui.text import counted
 from maze_tui.world.maze import ACTION_NAMES, Maze
 
 BACKGROUND = """
@@ -68,7 +68,7 @@ def explain(maze: Maze, record: Any, state: int) -> Explanation:
     else:
         sentence = (
             f"{ACTION_NAMES[top].capitalize()} was taken {counted(taken[top], 'time')} where π "
-            f"expected {brief(expected[top])}, so {shift_in_pi(state, top, step)}. {_pull(update)}"
+            f"expected {expected[top]:.4g}, so {shift_in_pi(state, top, step)}. {_pull(update)}"
         )
     return Explanation(title, sentence, columns, actions)
 

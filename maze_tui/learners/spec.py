@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import Any
 
 from maze_tui.errors import InputError, LearnerError
-from maze_tui.files import explained
+from maze_tui.files import explained, user_path
 from maze_tui.learners import LEARNERS
 from maze_tui.learners.base import Learner
 from maze_tui.learners.options import RUN_OPTIONS, Option, Setting, Settings, option_name, settle
@@ -92,7 +92,7 @@ def _find(name: str) -> type[Learner]:
             f"unknown learner {name!r}. Choose from {', '.join(LEARNERS)}, or give FILE.py:Class."
         )
     file, _, class_name = name.rpartition(":")
-    path = Path(file).expanduser()
+    path = user_path(file)
     with explained("read", path):
         module = _run_file(path.resolve(), path.read_bytes())
     kind = getattr(module, class_name, None)

@@ -57,11 +57,11 @@ def outcome(run: Run, verdict: Verdict) -> str:
         return f"Solved after {done}: {standing(verdict)}."
     if not learner.learns:
         return f"Stopped after {done}: {standing(verdict)}."
-    moves = f"{learner.move_name}s"
+    episodes, moves = f"{learner.episode_name}s", f"{learner.move_name}s"
     reason = {
         "episodes": "",
         "stall": f"Nothing has changed in {STALL_MOVES:,} {moves}{_why_stalled(run)}.",
-        "limit": f"The limit is {EPISODE_LIMIT:,} {learner.episode_name}s or {MOVE_LIMIT:,} {moves}.",
+        "limit": f"The limit is {EPISODE_LIMIT:,} {episodes} or {MOVE_LIMIT:,} {moves}.",
     }[run.stopped_by]
     with run.blaming_learner():
         advice = learner.advice() if reason else ""

@@ -4,7 +4,7 @@ import copy
 import math
 import random
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -29,6 +29,12 @@ SEED = Option("seed", 0, high=2**53 - 1)
 EPISODES = Option("episodes", 0, high=MAX_EPISODES)
 
 
+def new_seed(unlike: int | None = None) -> int:
+    """Short enough to read off the screen and type."""
+    seed = random.SystemRandom().randrange(10_000)
+    return seed + (seed == unlike)
+
+
 class Run:
     """A learner in a maze. However it is stepped, paused or rewound, a seed gives one run."""
 
@@ -45,9 +51,7 @@ class Run:
         if not self.maze.shortest_route:
             raise InputError(f"{self.maze.name}: no route leads from the start to a goal")
         self.spec = LearnerSpec.of(learner, **options)
-        self.seed = (
-            random.SystemRandom().randrange(10_000) if seed is None else int(SEED.parse(seed))
-        )
+        self.seed = new_seed() if seed is None else int(SEED.parse(seed))
         self.count = None if episodes is None else int(EPISODES.parse(episodes))
         self.diverged = False  # a replay went another way than the first time
         settings = self.spec.settings_on(self.maze)
@@ -159,7 +163,8 @@ class Run:
     def _play(self, halt: int, until_episode: int) -> None:
         """The hot loop: episode after episode, with nothing else due before step `halt`."""
         now, learner = self.now, self.now.learner
-        play, choose = now.walk, learner.choose
+        play: Callable[[int, Callable[[int], int]], bool] = now.walk
+        choose: Callable[[int], int] = learner.choose
         steered = self.history.steered.get(now.steps)
         if isinstance(learner, Planner):
             play, choose = now.sweep, learner.back_up

@@ -3,6 +3,8 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -80,34 +82,36 @@ def load_run(path: str | Path, learner: str | type[Learner] | LearnerSpec | None
     """A run with a learner of one's own needs `learner`: a file never names code to run."""
     path = Path(path)
     archive, head = _open(path)
-    with archive, explained("read", path):
-        try:
-            return _rebuild(archive, head, _spec_for(path, head["learner"], learner))
-        except InputError:
-            raise
-        except _DAMAGE as error:
-            raise InputError(f"{path} is damaged: {type(error).__name__}: {error}") from error
+    damaged = _damage_is(lambda error: InputError(f"{path} is damaged: {error!r}"))
+    with archive, explained("read", path), damaged:
+        return _rebuild(archive, head, _spec_for(path, head["learner"], learner))
 
 
 def _open(path: Path) -> tuple[zipfile.ZipFile, dict[str, Any]]:
-    with explained("read", path):
-        try:
-            archive = zipfile.ZipFile(path)
-            is_huge = sum(member.file_size for member in archive.infolist()) > MAX_BYTES
-            head = {"format": FORMAT} if is_huge else json.loads(archive.read("run.json"))
-            is_run, is_newer = head["format"] == FORMAT, is_huge or head["version"] > VERSION
-        except _DAMAGE:
-            is_run = False
-    if not is_run:
-        raise InputError(f"{path} is not a saved run, or it is truncated or damaged")
-    if is_huge:
-        raise InputError(f"{path} is over the limit of {MAX_BYTES:,} bytes for a saved run")
-    if is_newer:
-        raise InputError(
-            f"{path} is in format version {head['version']}, newer than this maze-tui's "
-            f"{VERSION}. Upgrade maze-tui to open it."
-        )
+    foreign = InputError(f"{path} is not a saved run, or it is truncated or damaged")
+    with explained("read", path), _damage_is(lambda error: foreign):
+        archive = zipfile.ZipFile(path)
+        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+            raise InputError(f"{path} is over the limit of {MAX_BYTES:,} bytes for a saved run")
+        head = json.loads(archive.read("run.json"))
+        if head["format"] != FORMAT:
+            raise foreign
+        if head["version"] > VERSION:
+            raise InputError(
+                f"{path} is in format version {head['version']}, newer than this maze-tui's "
+                f"{VERSION}. Upgrade maze-tui to open it."
+            )
     return archive, head
+
+
+@contextmanager
+def _damage_is(describe: Callable[[Exception], InputError]) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except _DAMAGE as error:
+        raise describe(error) from error
 
 
 def _spec_for(
@@ -150,7 +154,7 @@ def _rebuild(archive: zipfile.ZipFile, head: dict[str, Any], spec: LearnerSpec) 
         frontier=log["frontier"],
         ending=log["ending"],
     )
-    is_whole = 0 in checkpoints and len(set(map(len, curve))) == 1
+    is_whole = 0 in checkpoints and len(curve.moves) == len(curve.returns) == len(curve.changes)
     if not (is_whole and curve.steps_in(run.episodes) == run.now.began and log["gap"] > 0):
         raise ValueError("its curve and its state disagree")
     return run

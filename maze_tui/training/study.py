@@ -143,9 +143,9 @@ class Study:
         contenders: Sequence[str | type[Learner] | LearnerSpec],
         maze: Maze | str = "book",
         *,
-        seeds: int = DEFAULT_SEEDS,
+        seeds: int | str = DEFAULT_SEEDS,
         first_seed: int = 0,
-        episodes: int | None = None,
+        episodes: int | str | None = None,
         **options: Setting,
     ) -> None:
         """`options` go to every contender that does not set them for itself."""
@@ -172,6 +172,10 @@ class Study:
     @property
     def done(self) -> bool:
         return self.finished == self.size
+
+    @property
+    def is_running(self) -> bool:
+        return bool(self._workers and not self._workers.done)
 
     def summary(self) -> dict[str, Any]:
         """What `compare --json` prints."""
@@ -221,7 +225,8 @@ def _run_trial(
         if episodes is None:
             run.make_finite()
         run.advance(until_episode=episodes or int(EPISODES.high))
-        needed = (run.episodes, run.steps) if run.stopped_by == "rule" else (None, None)
+        met = run.stopped_by == "rule"
+        needed = (run.episodes if met else None, run.steps if met else None)
         if episodes:
             run.set_count(episodes)
             run.advance()

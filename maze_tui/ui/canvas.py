@@ -1,0 +1,128 @@
+"""A screen that is one sheet of text, with one table of keys."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
+
+from rich.segment import Segment
+from rich.style import Style
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.geometry import Region
+from textual.screen import Screen
+from textual.strip import Strip
+from textual.widget import Widget
+
+from maze_tui.drawing.sheet import BAD, PLAIN, Line, Sheet
+from maze_tui.errors import InputError
+from maze_tui.world.maze import ACTIONS
+
+if TYPE_CHECKING:
+    from maze_tui.ui.app import MazeApp
+
+Result = TypeVar("Result")
+
+
+class Key(NamedTuple):
+    """Feeds the bindings, the help page and the command palette."""
+
+    keys: str  # as Textual names them
+    action: str
+    shown: str = ""  # how the help writes the key; without it, the key is not listed
+    help: str = ""
+    group: str = ""
+
+
+def direction_keys(
+    action: str, shown: str, help: str, group: str, shifted: bool = False
+) -> list[Key]:
+    """The arrows and hjkl. The action takes the direction."""
+    names = ["up,k", "right,l", "down,j", "left,h"]
+    if shifted:
+        names = [f"shift+{name[:-1]}{name[-1].upper()}" for name in names]
+    keys = [Key(names[way], f"{action}({way})") for way in ACTIONS]
+    return [*keys, Key("", "", shown, help, group)]
+
+
+def bindings(keys: Sequence[Key]) -> list[BindingType]:
+    # Priority bindings run at once, so keys act in the order in which they were typed.
+    return [Binding(key.keys, f"press({key.action!r})", priority=True) for key in keys if key.keys]
+
+
+ALWAYS = [
+    Key("question_mark", "help", "?", "this help", "always"),
+    Key("", "", "ctrl+p", "search the commands", "always"),
+    Key("q", "app.quit", "q", "quit (ctrl+c too)", "always"),
+]
+
+
+class Canvas(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[Line] = []
+
+    def show(self, lines: list[Line]) -> None:
+        old, self.lines = self.lines, lines
+        changed = [
+            y for y in range(max(len(old), len(lines))) if old[y : y + 1] != lines[y : y + 1]
+        ]
+        if changed:
+            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
+
+    def render_line(self, y: int) -> Strip:
+        line = self.lines[y] if y < len(self.lines) else []
+        strip = Strip([Segment(text, Style.parse(style)) for text, style in line])
+        return strip.adjust_cell_length(self.size.width, Style.null())
+
+
+class CanvasScreen(Screen[Result]):
+    KEYS: ClassVar[list[Key]] = []
+    LEGEND: ClassVar[str] = ""
+    app: "MazeApp"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.canvas = Canvas()
+        self.notice = ("", PLAIN)  # text and style; it stays until the next key
+
+    def compose(self) -> ComposeResult:
+        yield self.canvas
+
+    def draw(self, sheet: Sheet) -> None:
+        raise NotImplementedError
+
+    def redraw(self) -> None:
+        sheet = Sheet(*self.app.size, self.app.ascii)
+        self.draw(sheet)
+        self.canvas.show(sheet.lines)
+
+    def on_mount(self) -> None:
+        self.redraw()
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def on_screen_resume(self) -> None:
+        self.redraw()
+
+    def tell(self, text: str, style: str = PLAIN) -> None:
+        self.notice = (text, style)
+
+    def failed(self, error: InputError) -> None:
+        self.tell(str(error), BAD)
+
+    async def action_press(self, action: str) -> None:
+        """Every key comes through here: bad input becomes a notice, and the screen is redrawn."""
+        self.tell("")
+        try:
+            await self.app.run_action(action, self)
+        except InputError as error:
+            self.failed(error)
+        if self.is_active:
+            self.redraw()
+
+    async def action_help(self) -> None:
+        from maze_tui.ui.pages import help_page
+
+        await self.app.push_screen(help_page(self.KEYS, self.LEGEND))

@@ -1,0 +1,60 @@
+"""All that we use of Textual's private API. tests/test_internals.py notices when it changes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import textual.screen
+from textual._xterm_parser import XTermParser
+from textual.app import App
+from textual.driver import Driver
+from textual.message import Message
+from textual.strip import Strip
+
+# Textual waits up to 1/60 s before it paints. Our link paces the frames instead.
+textual.screen.UPDATE_PERIOD = 0.0005  # type: ignore[misc]
+
+
+class FrameDriver(Driver):
+    """A driver that fetches whole frames when it is ready, instead of being sent updates."""
+
+    def frame_changed(self) -> None:
+        raise NotImplementedError
+
+
+class FrameApp(App[None]):
+    def _display(self, screen: Any, renderable: Any) -> None:
+        if not isinstance(self._driver, FrameDriver):
+            super()._display(screen, renderable)
+        elif renderable is not None and not self._batch_count:
+            self._driver.frame_changed()
+
+    @property
+    def terminal(self) -> Driver | None:
+        return self._driver
+
+    def current_frame(self) -> list[Strip]:
+        """Empty while a screen is still to be laid out, or the app is closing."""
+        if not self._running or self._batch_count or not self._screen_stack:
+            return []
+        return self.screen._compositor.render_strips()
+
+    def crash(self, error: Exception) -> None:
+        """End as on any unhandled exception: restore the terminal, then print the traceback."""
+        try:
+            raise error
+        except Exception:
+            self._handle_exception(error)
+
+
+class InputParser:
+    """Text from the terminal, as Textual's events."""
+
+    def __init__(self) -> None:
+        self._parser = XTermParser()
+
+    def feed(self, text: str) -> Iterator[Message]:
+        """With no text, gives up on an escape sequence that was never finished."""
+        try:
+            yield from self._parser.feed(text) if text else self._parser.tick()
+        except (ValueError, OverflowError, ZeroDivisionError):  # numbers that no terminal sends
+            self._parser = XTermParser()

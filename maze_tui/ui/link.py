@@ -1,0 +1,118 @@
+"""Sends frames no faster than the far end shows them. A frame that must wait is dropped.
+
+sshd takes megabytes without pushing back, so after each frame we ask the terminal where its
+cursor is. The answer proves that the frame has arrived.
+"""
+
+import asyncio
+import os
+from collections import deque
+from collections.abc import Callable
+
+QUERY = b"\x1b[6n"
+CLEAR = b"\x1b[2J"  # a whole new frame, after a resize, must not hold up the next ones
+WINDOW_BYTES = 700  # the most that may be on its way when another frame sets off
+BYTES_PER_SECOND = 5000
+BURST_SECONDS = 0.2
+URGENT_SECONDS = 0.05  # for this long after a key, frames are not held to that rate
+PROBE_SECONDS = 1.5
+PROBES_UNTIL_MUTE = 8
+
+
+class Link:
+    def __init__(self, fd: int, render: Callable[[], bytes], on_lost: Callable[[], None]) -> None:
+        self._fd, self._render, self._on_lost = fd, render, on_lost
+        self._loop = asyncio.get_running_loop()
+        self.unsent = b""
+        self.unanswered: deque[int] = deque()  # the size of each frame still on its way
+        self.answers = False  # a terminal that never does is held to the byte rate alone
+        self._probes = 0  # sent since the last answer
+        self._answered_probe = False
+        self._wanted = False
+        self._paid_until = self._urgent_until = 0.0
+        self._timer: asyncio.TimerHandle | None = None
+
+    def want_frame(self) -> None:
+        self._wanted = True
+        self._pump()
+
+    def hurry(self) -> None:
+        """The user did something, and is waiting to see it."""
+        self._urgent_until = self._loop.time() + URGENT_SECONDS
+        if self._probes >= PROBES_UNTIL_MUTE:  # keys get through, so it has just stopped answering
+            self.answers, self._probes = False, 0
+            self.unanswered.clear()
+            self._pump()
+
+    def answered(self) -> None:
+        if self.unanswered:
+            self.unanswered.popleft()
+        self.answers, self._answered_probe = True, self._answered_probe or self._probes > 0
+        self._probes = 0
+        self._pump()
+
+    def ask(self, frame: bytes = b"") -> None:
+        self.unanswered.append(len(frame))
+        self.send(frame + QUERY)
+
+    def rest(self) -> None:
+        """Send no frame until one is wanted again."""
+        self._wanted = False
+        self._pump()
+
+    def _pump(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        now = self._loop.time()
+        if not self._wanted or self.unsent:
+            return
+        if self.answers and sum(self.unanswered) > WINDOW_BYTES:
+            self._timer = self._loop.call_later(PROBE_SECONDS, self._probe)
+            return
+        is_urgent = now < self._urgent_until
+        if self._paid_until > now and not is_urgent:
+            self._timer = self._loop.call_at(self._paid_until, self._pump)
+            return
+        self._wanted = self._answered_probe = False
+        frame = self._render()
+        if not frame:
+            return
+        if not (is_urgent or CLEAR in frame):
+            start = max(self._paid_until, now - BURST_SECONDS)
+            self._paid_until = start + (len(frame) + len(QUERY)) / BYTES_PER_SECOND
+        if self.answers:
+            self.ask(frame)
+        else:
+            self.send(frame)
+
+    def _probe(self) -> None:
+        """Silence is a stalled link or, if a probe gets through, answers that were lost."""
+        if self._answered_probe:
+            self.unanswered.clear()
+        else:
+            self._probes += 1
+            self.ask()
+        self._pump()
+
+    def send(self, data: bytes = b"") -> None:
+        """Never blocks: what the terminal will not take yet is sent when it does."""
+        self.unsent += data
+        try:
+            os.set_blocking(self._fd, False)  # only for a moment: the shell shares this flag
+            try:
+                self.unsent = self.unsent[os.write(self._fd, self.unsent) :]
+            finally:
+                os.set_blocking(self._fd, True)
+        except BlockingIOError:
+            pass
+        except OSError:
+            self.unsent = b""
+            self._on_lost()
+        if self.unsent:
+            self._loop.add_writer(self._fd, self._resume)
+        else:
+            self._loop.remove_writer(self._fd)
+
+    def _resume(self) -> None:
+        self.send()
+        self._pump()

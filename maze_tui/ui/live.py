@@ -1,0 +1,185 @@
+"""The main screen: it keeps the pacer going, and draws the state that it finds."""
+
+import asyncio
+import math
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from maze_tui.drawing.main_screen import draw_broken, draw_main_screen
+from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.sheet import BAD, FAINT, GOOD, PLAIN, Sheet
+from maze_tui.errors import InputError, LearnerError
+from maze_tui.text import counted
+from maze_tui.training.report import outcome
+from maze_tui.training.run import Run
+from maze_tui.ui.canvas import CanvasScreen
+from maze_tui.ui.judge import Judge
+from maze_tui.ui.pacer import Pacer
+
+# While the run is a blur, these parts are redrawn only so often: they cost the most bytes.
+SLOW_PARTS = {"curve": 0.7, "maze": 0.5, "why": 1.0}
+
+
+class LiveScreen(CanvasScreen[None]):
+    def __init__(self, run: Run, speed: float, paused: bool) -> None:
+        super().__init__()
+        self.steering = self.has_fast_forwarded = False
+        self._wake = asyncio.Event()
+        self._show(Scene(run), speed, paused)
+
+    def _show(self, scene: Scene, speed: float, paused: bool) -> None:
+        self.scene, self.pacer, self.judge = scene, Pacer(scene, speed, paused), Judge(scene)
+        self._parts: dict[str, tuple[float, Sheet]] = {}
+        self._broken: object = None  # the moment at which the learner could not be drawn
+
+    def begin(self, run: Run, paused: bool) -> None:
+        """Put another run on show. The old one is saved first."""
+        old = self.scene
+        if old.run.history.frontier:
+            self.app.save()
+        self.app.keeper.follow(run)
+        scene = Scene(run, why=old.why)
+        scene.cursor = (
+            old.cursor if run.maze == old.run.maze else run.maze.start if old.why else None
+        )
+        if run.spec.kind is old.run.spec.kind:
+            scene.view = old.view
+        self.steering = self.steering and not scene.plans
+        self._show(scene, self.pacer.speed, paused or self.steering)
+
+    def on_mount(self) -> None:
+        self.tell(self.scene.run.learner.caution(), FAINT)
+        self.run_worker(self._keep_pace())
+
+    async def _keep_pace(self) -> None:
+        """Other screens hold the run, so that a dialog acts on the moment at which it opened."""
+        while True:
+            now = time.monotonic()
+            if now < self.app.busy_until:
+                await asyncio.sleep(self.app.busy_until - now)
+                continue
+            delay = self._tick(now) if self.is_active else math.inf
+            self._wake.clear()
+            if delay <= 0:
+                await asyncio.sleep(0)
+                continue
+            with suppress(asyncio.TimeoutError):
+                await asyncio.wait_for(self._wake.wait(), delay if delay < math.inf else None)
+
+    def _tick(self, now: float) -> float:
+        pacer, verdict = self.pacer, self.scene.verdict
+        try:
+            delay = pacer.tick(now)
+            if not (self.judge.is_instant or self._broken == pacer.run.stamp):
+                delay = min(delay, self.judge.update(pacer.is_running or pacer.is_seeking))
+        except InputError as error:
+            self.failed(error)
+            self._broken, pacer.frame_due, delay = pacer.run.stamp, True, 0.0
+        if pacer.frame_due or (verdict is not self.scene.verdict and not pacer.is_blurred):
+            pacer.frame_due = False
+            self.redraw()
+        return delay
+
+    def failed(self, error: InputError) -> None:
+        super().failed(error)
+        if isinstance(error, LearnerError) or self.pacer.is_seeking:
+            self.pacer.halt()
+
+    def redraw(self) -> None:
+        self._wake.set()
+        if not self.pacer.is_unseen:
+            super().redraw()
+
+    def draw(self, sheet: Sheet) -> None:
+        scene, run = self.scene, self.scene.run
+        if run.diverged:
+            run.diverged = False
+            self.tell(
+                "The replay went another way, so this is a new branch. The learner's code has "
+                "changed, or it draws random numbers from somewhere other than self.rng.",
+                BAD,
+            )
+        try:
+            with run.blaming_learner():
+                if self.judge.is_instant:
+                    self.judge.update(is_moving=False)
+                self._describe(scene)
+                draw_main_screen(sheet, scene, self._reuse)
+        except LearnerError as error:
+            self.pacer.halt()
+            scene.status, scene.pace = "paused", "error"
+            draw_broken(sheet, scene, str(error))
+
+    def _reuse(self, name: str, sheet: Sheet, draw: Callable[[Sheet], None]) -> Sheet:
+        now = time.monotonic()
+        drawn_at, old = self._parts.get(name, (-math.inf, sheet))
+        fits = (old.width, old.height) == (sheet.width, sheet.height)
+        is_asked_for = now < self.app.busy_until + 0.05
+        if fits and self.scene.blurred and now < drawn_at + SLOW_PARTS[name] and not is_asked_for:
+            return old
+        draw(sheet)
+        self._parts[name] = (now, sheet)
+        return sheet
+
+    def _describe(self, scene: Scene) -> None:
+        """Put the pacer's state into the scene's words."""
+        run, pacer = scene.run, self.pacer
+        learner = run.learner
+        verdict = scene.verdict if run.stopped_by and self.judge.is_current else None
+        scene.blurred = pacer.is_blurred or pacer.is_seeking
+        scene.status = "paused" if pacer.paused else "running"
+        scene.pace = f"{pacer.speed:,g} {learner.move_name}{'s' * (pacer.speed != 1)}/s"
+        scene.message = ("", PLAIN)
+        if verdict:
+            scene.status = "solved" if verdict.solved else "stopped"
+            is_replay = scene.replayed is not None
+            scene.pace = "replay" if is_replay else counted(run.episodes, learner.episode_name)
+            if not scene.why:
+                scene.message = (outcome(run, verdict), GOOD if verdict.solved else PLAIN)
+        elif pacer.is_seeking or run.stopped_by:
+            scene.status, scene.pace = "running", "seeking" if pacer.is_seeking else "checking"
+        elif pacer.lapse:
+            scene.pace = "time-lapse"
+        elif self.steering:
+            scene.pace = "you steer"
+        elif pacer.speed == math.inf:
+            scene.pace = "flat out"
+        is_slow = not (scene.blurred or scene.why or self.has_fast_forwarded or self.steering)
+        if is_slow and run.episodes and learner.settles and not run.stopped_by:
+            scene.message = (
+                "At this pace, learning takes an hour or more. Press f to fast-forward.",
+                FAINT,
+            )
+        if self.notice[0]:
+            scene.message = self.notice
+        scene.keys = [*self._footer(), ("?", "help"), ("q", "quit")]
+
+    def _footer(self) -> list[tuple[str, str]]:
+        """The few keys that matter now."""
+        scene = self.scene
+        pause = ("space", "resume" if self.pacer.paused else "pause")
+        step, episode, back = ("s", "step"), ("e", scene.run.learner.episode_name), ("b", "back")
+        why, reset = ("w", "why"), ("r", "reset")
+        if self.steering:
+            return [("↑↓←→", "steer"), ("t", "give the wheel back"), why, back]
+        if scene.why:
+            return [
+                ("↑↓←→", "cell"),
+                ("i", "the idea"),
+                ("w", "close"),
+                episode,
+                back,
+                ("o", "options"),
+            ]
+        if self.went_wrong:
+            return [("enter", "rewind to where it went wrong"), ("o", "options"), why, reset]
+        if scene.run.stopped_by:
+            return [why, back, reset, ("n", "new seed"), ("o", "options"), ("m", "mazes")]
+        if self.pacer.paused:
+            return [pause, step, episode, back, why, reset, ("f", "fast")]
+        return [pause, step, episode, ("f", "fast"), ("+/-", "speed"), reset]
+
+    @property
+    def went_wrong(self) -> bool:
+        return self.scene.status == "stopped" and self.scene.run.stopped_by in ("stall", "limit")
