@@ -186,7 +186,8 @@ class _View:
         if height > 1 and name:
             if len(label) + len(name) >= width:
                 name = name[0]
-            self.grid[y][x + width - len(name) : x + width] = [(letter, style) for letter in name]
+            at = x + min(len(label) + 1, width - 1)
+            self.grid[y][at : at + len(name)] = [(letter, style) for letter in name]
         if name and cell == maze.start and height <= 1:
             self.grid[y][x] = ("S", style)
         elif name and tile != FLOOR:

@@ -73,10 +73,9 @@ def draw_counters(sheet: Sheet, scene: Scene) -> None:
     expected = brief(verdict.expected_steps) if verdict else "…"
     sheet.add(*facts(("expected moves", expected), ("shortest", f"{maze.shortest_steps:,}")))
     change = run.curve.changes[last] if last >= 0 else math.nan
-    goal = "stop below" if learner.settles else "none below"
     threshold = f"{run.now.threshold:.1e}".replace(".0e", "e")
     shown = "-" if math.isnan(change) else f"{change:.1e}"
-    sheet.add(*facts((learner.change_name, shown), (goal, threshold)))
+    sheet.add(*facts((learner.change_name, shown), *[("stop below", threshold)] * learner.settles))
     if not maze.counts_moves:
         value, best = map(brief, (verdict.value, verdict.optimal_value)) if verdict else "……"
         sheet.add(*facts(("value", value), ("optimal", best)))

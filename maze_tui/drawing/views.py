@@ -47,8 +47,9 @@ def current_view(scene: Scene) -> View:
         return ARROWS[row.index(best)], STRONG if best >= 0.8 and width > 2 else PLAIN
 
     if name in tables:
-        has_actions = len(tables[name].row(maze.start)) == len(ACTION_NAMES)
-        return View(name, tables[name], ACTION_NAMES if has_actions else [name], arrow)
+        if len(tables[name].row(maze.start)) == len(ACTION_NAMES):
+            return View(name, tables[name], ACTION_NAMES, arrow)
+        return View("", tables[name], [name], arrow)
     if name == "visits":
         visits = run.now.visits
         most = math.log(max(2, max(visits)))

@@ -5,7 +5,7 @@ import gc
 import signal
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
@@ -23,8 +23,9 @@ from maze_tui.ui.internals import FrameApp
 from maze_tui.ui.keeper import Keeper
 from maze_tui.ui.run_screen import RunScreen
 from maze_tui.ui.watchdog import watching
+from maze_tui.ui.wire import Row
 
-GIVE_WAY_SECONDS = 0.008  # about what Textual needs to take a key through to a frame
+GIVE_WAY_SECONDS = 0.005  # more than it takes a key to become a frame
 
 
 class MazeApp(FrameApp):
@@ -83,6 +84,13 @@ class MazeApp(FrameApp):
 
     def on_mount(self) -> None:
         self.set_interval(SAVE_SECONDS, self.save)
+
+    def current_frame(self) -> Sequence[Row]:
+        """A canvas covers the whole terminal, so Textual has nothing to compose."""
+        stack = self.screen_stack
+        if stack and isinstance(stack[-1], CanvasScreen):
+            return stack[-1].canvas.lines
+        return self.composed_frame()
 
     def give_way(self) -> None:
         """Training stands aside while a key is dealt with."""

@@ -7,13 +7,13 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.geometry import Region
 from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
 
 from maze_tui.drawing.sheet import BAD, PLAIN, Line, Sheet
 from maze_tui.errors import InputError
+from maze_tui.ui.internals import FrameDriver
 from maze_tui.world.maze import ACTIONS
 
 if TYPE_CHECKING:
@@ -62,14 +62,6 @@ class Canvas(Widget):
         super().__init__()
         self.lines: list[Line] = []
 
-    def show(self, lines: list[Line]) -> None:
-        old, self.lines = self.lines, lines
-        changed = [
-            y for y in range(max(len(old), len(lines))) if old[y : y + 1] != lines[y : y + 1]
-        ]
-        if changed:
-            self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
-
     def render_line(self, y: int) -> Strip:
         line = self.lines[y] if y < len(self.lines) else []
         strip = Strip([Segment(text, Style.parse(style)) for text, style in line])
@@ -95,7 +87,15 @@ class CanvasScreen(Screen[Result]):
     def redraw(self) -> None:
         sheet = Sheet(*self.app.size, self.app.ascii)
         self.draw(sheet)
-        self.canvas.show(sheet.lines)
+        sheet.fill_to(sheet.height)
+        self.canvas.lines = sheet.lines
+        if self.is_active and isinstance(self.app.terminal, FrameDriver):
+            self.app.terminal.frame_changed()  # straight to the wire, a few milliseconds sooner
+        else:
+            self.canvas.refresh()
+
+    def on_screen_suspend(self) -> None:
+        self.canvas.refresh()  # Textual is about to draw a dialog over it
 
     def on_mount(self) -> None:
         self.redraw()

@@ -32,6 +32,7 @@ class Field(NamedTuple):
 
 
 class Dialog(ModalScreen[None]):
+    CSS_PATH = Path(__file__).with_suffix(".tcss")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss", priority=True),
         Binding("enter", "accept", priority=True),

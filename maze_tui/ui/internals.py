@@ -8,7 +8,8 @@ from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.driver import Driver
 from textual.message import Message
-from textual.strip import Strip
+
+from maze_tui.ui.wire import Row
 
 # Textual waits up to 1/60 s before it paints. Our link paces the frames instead.
 textual.screen.UPDATE_PERIOD = 0.0005  # type: ignore[misc]
@@ -32,11 +33,12 @@ class FrameApp(App[None]):
     def terminal(self) -> Driver | None:
         return self._driver
 
-    def current_frame(self) -> list[Strip]:
-        """Empty while a screen is still to be laid out, or the app is closing."""
+    def composed_frame(self) -> list[Row]:
+        """Every widget of the screen on top. Empty if there is none, or it is in mid-change."""
         if not self._running or self._batch_count or not self._screen_stack:
             return []
-        return self.screen._compositor.render_strips()
+        strips = self.screen._compositor.render_strips()
+        return [[(text, style) for text, style, _ in strip] for strip in strips]
 
     def crash(self, error: Exception) -> None:
         """End as on any unhandled exception: restore the terminal, then print the traceback."""

@@ -24,7 +24,7 @@ SLOW_PARTS = {"curve": 0.7, "maze": 0.5, "why": 1.0}
 class LiveScreen(CanvasScreen[None]):
     def __init__(self, run: Run, speed: float, paused: bool) -> None:
         super().__init__()
-        self.steering = self.has_fast_forwarded = False
+        self.steering = self.has_fast_forwarded = self._is_hasty = False
         self._wake = asyncio.Event()
         self._show(Scene(run), speed, paused)
 
@@ -111,12 +111,19 @@ class LiveScreen(CanvasScreen[None]):
             scene.status, scene.pace = "paused", "error"
             draw_broken(sheet, scene, str(error))
 
+    async def action_press(self, action: str) -> None:
+        """A key that ends a blur is answered at once. The slow parts follow in the next frame."""
+        self._is_hasty = self.scene.blurred
+        await super().action_press(action)
+        self.pacer.frame_due, self._is_hasty = self._is_hasty, False
+        self._parts.clear()
+
     def _reuse(self, name: str, sheet: Sheet, draw: Callable[[Sheet], None]) -> Sheet:
         now = time.monotonic()
         drawn_at, old = self._parts.get(name, (-math.inf, sheet))
         fits = (old.width, old.height) == (sheet.width, sheet.height)
-        is_asked_for = now < self.app.busy_until + 0.05
-        if fits and self.scene.blurred and now < drawn_at + SLOW_PARTS[name] and not is_asked_for:
+        is_recent = self.scene.blurred and now < drawn_at + SLOW_PARTS[name]
+        if fits and (is_recent or self._is_hasty):
             return old
         draw(sheet)
         self._parts[name] = (now, sheet)

@@ -36,7 +36,7 @@ class Terminal(FrameDriver):
     def __init__(self, app: "MazeApp", **options: Any) -> None:
         super().__init__(app, **options)
         self.app = app
-        self._wire = Wire(app.ascii)
+        self._wire = Wire(app.ascii, colour=not os.environ.get("NO_COLOR"))
         self._link = Link(STDOUT, self._render, self._hang_up)
         self._parser = InputParser()
         self._decode = codecs.getincrementaldecoder("utf-8")("ignore").decode
@@ -189,7 +189,9 @@ class Terminal(FrameDriver):
             self._link.want_frame()
 
     def _render(self) -> bytes:
-        return self._wire.encode(self.app.current_frame()).encode(errors="replace")
+        return self._wire.encode(self.app.current_frame(), self.app.size.width).encode(
+            errors="replace"
+        )
 
     def write(self, data: str) -> None:
         """Only frames go out. What Textual writes besides is the bell and the clipboard."""

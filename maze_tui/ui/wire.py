@@ -5,22 +5,21 @@ from functools import lru_cache
 
 from rich.cells import cell_len
 from rich.color import ColorSystem
-from rich.segment import Segment
 from rich.style import Style
-from textual.strip import Strip
 
 from maze_tui.text import ascii_shapes
 
+Row = Sequence[tuple[str, str | Style | None]]  # text and style
 Cell = tuple[str, str]  # a character ("" for a wide one's second half), and its SGR codes
 BLANK: Cell = (" ", "")
 _SHOWS_ON_A_SPACE = {"4", "7", *map(str, [*range(40, 48), *range(100, 108)])}
 
 
 @lru_cache(maxsize=512)
-def _codes(style: Style | None) -> tuple[str, str]:
+def _codes(style: str | Style | None, colour: bool) -> tuple[str, str]:
     """The style's SGR codes in 16 colours: for a character, and for a space."""
-    if style is None:
-        return "", ""
+    style = style if isinstance(style, Style) else Style.parse(style or "none")
+    style = style if colour else style.without_color
     # Rich remembers a style's first rendering, whatever the colour system, so render a new one.
     effects = {name: getattr(style, name) for name in ("bold", "dim", "underline", "reverse")}
     fresh = Style(color=style.color, bgcolor=style.bgcolor, **effects)
@@ -30,42 +29,46 @@ def _codes(style: Style | None) -> tuple[str, str]:
     return codes, codes if _SHOWS_ON_A_SPACE.intersection(listed) else ""
 
 
+@lru_cache(maxsize=2048)
+def _is_narrow(text: str) -> bool:
+    return all(cell_len(letter) == 1 for letter in set(text))
+
+
 class Wire:
-    def __init__(self, ascii: bool) -> None:
-        self._ascii = ascii
+    def __init__(self, ascii: bool, colour: bool) -> None:
+        self._ascii, self._colour = ascii, colour
         self.forget()
 
     def forget(self) -> None:
         """Whatever is on the terminal now, it is not ours: the next frame is drawn whole."""
-        self._segments: list[list[Segment]] = []
+        self._rows: list[Row] = []
         self._cells: list[list[Cell]] = []
         self._pen = ""
         self._at = (-1, -1)
 
-    def encode(self, frame: Sequence[Strip]) -> str:
+    def encode(self, frame: Sequence[Row], width: int) -> str:
         out: list[str] = []
         if not frame:
             return ""
-        width = frame[0].cell_length
         if len(frame) != len(self._cells) or width != len(self._cells[0]):
             self.forget()
-            self._segments = [[] for _ in frame]
+            self._rows = [[] for _ in frame]
             self._cells = [[BLANK] * width for _ in frame]
             out.append("\x1b[m\x1b[2J")
-        for y, strip in enumerate(frame):
-            segments = list(strip)
-            if segments != self._segments[y]:
-                cells = (self._cells_of(segments) + [BLANK] * width)[:width]
+        for y, row in enumerate(frame):
+            if row != self._rows[y]:
+                cells = (self._cells_of(row) + [BLANK] * width)[:width]
                 self._draw_row(out, y, self._cells[y], cells)
-                self._segments[y], self._cells[y] = segments, cells
+                self._rows[y], self._cells[y] = row, cells
         return "".join(out)
 
-    def _cells_of(self, segments: list[Segment]) -> list[Cell]:
+    def _cells_of(self, row: Row) -> list[Cell]:
         cells: list[Cell] = []
-        for text, style, _ in segments:
-            codes, space_codes = _codes(style)
+        for text, style in row:
+            codes, space_codes = _codes(style, self._colour)
             space = (" ", space_codes)
-            if text.isascii() and text.isprintable():
+            if text.isprintable() and (text.isascii() or _is_narrow(text)):
+                text = ascii_shapes(text) if self._ascii else text
                 cells += [space if letter == " " else (letter, codes) for letter in text]
                 continue
             for letter in text:
