@@ -15,6 +15,7 @@ _ASCII_WORDS = str.maketrans(
         "Δ": "d",
         "Σ": "sum",
         "∇": "grad ",
+        "·": "*",
         "∞": "inf",
         "…": "...",
     }
@@ -47,7 +48,8 @@ def to_ascii(text: str) -> str:
     """Spell Greek letters out and swap each shape for its nearest ASCII character."""
     if text.isascii():
         return text
-    return ascii_shapes(text.replace(" · ", " | ").translate(_ASCII_WORDS))
+    text = text.replace(" · ", " | ").replace(" ← ", " <- ")
+    return ascii_shapes(text.translate(_ASCII_WORDS))
 
 
 def ascii_shapes(text: str) -> str:

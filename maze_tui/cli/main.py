@@ -4,6 +4,7 @@ import argparse
 import gc
 import io
 import os
+import re
 import signal
 import sys
 from collections.abc import Sequence
@@ -63,7 +64,7 @@ def _run(argv: list[str]) -> int:
     parser.add_argument("--version", action="version", version=f"maze-tui {__version__}")
     parser.add_argument("--ascii", action="store_true", help="draw with ASCII characters alone")
     command.add_arguments(parser)
-    arguments, unknown = parser.parse_known_intermixed_args(argv)
+    arguments, unknown = parser.parse_known_intermixed_args(_negatives_attached(argv))
     if unknown:
         is_misplaced = not name and unknown[0] in COMMANDS
         parser.error(
@@ -71,3 +72,14 @@ def _run(argv: list[str]) -> int:
         )
     status: int = command.run(arguments)
     return status
+
+
+def _negatives_attached(argv: list[str]) -> list[str]:
+    """argparse takes -1e-3 and -inf for options, unless they follow an equals sign."""
+    attached: list[str] = []
+    for word in argv:
+        if re.match(r"-([\d.]|inf)", word) and attached and re.fullmatch("--[a-z-]+", attached[-1]):
+            attached[-1] += f"={word}"
+        else:
+            attached.append(word)
+    return attached

@@ -40,6 +40,7 @@ def text_width() -> int:
 
 
 def warn(message: str) -> None:
+    _PROGRESS.show("")
     line = spelled(f"maze-tui: {message}", needs_ascii(sys.stderr))
     with suppress(OSError):
         print(line, file=sys.stderr, flush=True)
@@ -56,7 +57,7 @@ def long_job() -> Iterator[Callable[[float, str], None]]:
     So a signal never lands in mid-move. A second one does, in case the job is stuck.
     """
     caught: list[int] = []
-    due, drawn = time.monotonic() + QUIET_SECONDS, False
+    due = time.monotonic() + QUIET_SECONDS
 
     def on_signal(number: int, frame: object) -> None:
         if caught and number != getattr(signal, "SIGHUP", None):
@@ -64,13 +65,13 @@ def long_job() -> Iterator[Callable[[float, str], None]]:
         caught.append(number)
 
     def report(share: float, text: str) -> None:
-        nonlocal due, drawn
+        nonlocal due
         if caught:
             raise Signalled(caught[0])
         if time.monotonic() > due and is_terminal(sys.stderr):
-            due, drawn = time.monotonic() + 0.2, True
+            due = time.monotonic() + 0.2
             line = f"[{'#' * round(24 * min(share, 1)):-<24}] {min(share, 1):4.0%}  {text}"
-            _overwrite(line[: shutil.get_terminal_size().columns - 1])
+            _PROGRESS.show(line[: shutil.get_terminal_size().columns - 1])
 
     numbers = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
     heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
@@ -78,12 +79,21 @@ def long_job() -> Iterator[Callable[[float, str], None]]:
     try:
         yield report
     finally:
-        if drawn:
-            _overwrite("")
+        _PROGRESS.show("")
         for number, handler in handlers.items():
             signal.signal(number, handler)
 
 
-def _overwrite(line: str) -> None:
-    with suppress(OSError):
-        print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
+class _ProgressLine:
+    """The line of stderr that is drawn over and over."""
+
+    is_drawn = False
+
+    def show(self, line: str) -> None:
+        if line or self.is_drawn:
+            self.is_drawn = bool(line)
+            with suppress(OSError):
+                print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
+
+
+_PROGRESS = _ProgressLine()

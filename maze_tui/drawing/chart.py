@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from maze_tui.drawing.sheet import FAINT, PLAIN, Sheet, Span, merged
+from maze_tui.drawing.sheet import FAINT, PLAIN, Sheet, Span
 from maze_tui.text import compact
 
 GUTTER = 6
@@ -97,7 +97,7 @@ def draw_chart(
         labels = {dot(1, middle)[1] // tall: middle} | labels
     for row, cells in enumerate(grid):
         axis = f"{compact(labels[row]):>{GUTTER - 1}}┤" if row in labels else f"{'│':>{GUTTER}}"
-        sheet.add((axis, FAINT), *merged(cells))
+        sheet.add_cells([(axis, FAINT), *cells])
     axis_cells = ["─"] * cols
     for episode in ticks:
         axis_cells[dot(episode, low)[0] // wide] = "┴"

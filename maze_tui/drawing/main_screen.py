@@ -14,6 +14,7 @@ from maze_tui.drawing.views import View, current_view
 from maze_tui.drawing.why import draw_explanation
 from maze_tui.learners.base import Explanation
 
+LONGEST_MESSAGE = 6  # lines
 SMALL_MAZE = 100  # cells
 
 # Draws a part of the given name on the given sheet, or returns a recent drawing of it.
@@ -26,19 +27,20 @@ def draw_main_screen(screen: Sheet, scene: Scene, reuse: Reuse) -> None:
     draw_status(page, scene)
     has_footer = page.height >= TABLE_ROWS + 3
     layout = plan(scene.run.maze, page.width, page.room - has_footer, scene.why)
-    message = page.part(height=min(5, max(1, (page.height - 14) // 2)))
-    message.wrap(*scene.message)
-    message.fill_to(min(message.height, len(message.lines)))
-    end = page.height - has_footer - len(message.lines)
     if layout:
         page.fill_to(1 + layout.top)
-        _draw_body(body := page.part(layout.width, end - len(page.lines)), scene, layout, reuse)
+        room = page.room - has_footer
+        # A message may cover the counters, and an error a row of the table too.
+        spare = room - (1 + TABLE_ROWS) - (0 if layout.gap else layout.maze[1])
+        message = page.part(height=min(LONGEST_MESSAGE, max(spare, scene.message[1] == BAD)))
+        message.wrap(*scene.message)
+        body = page.part(layout.width, room - min(message.height, len(message.lines)))
+        _draw_body(body, scene, layout, reuse)
+        body.fill_to(body.height)
         page.paste(body, margin=(page.width - layout.width) // 2)
+        page.paste(message)
     else:
         page.wrap("Not enough room for the maze and its table. Make the terminal larger.")
-    if layout and (page.height > TABLE_ROWS + 3 or scene.message[1] == BAD):
-        page.fill_to(end)
-        page.paste(message)
     page.fill_to(page.height - has_footer)
     page.add_keys(scene.keys)
     screen.paste(page, margin=margin)

@@ -15,7 +15,6 @@ from maze_tui.drawing.sheet import (
     STRONG,
     Sheet,
     Span,
-    merged,
 )
 from maze_tui.world.maze import BLOCK, CLIFF, DOWN, FLOOR, GOAL, HOLE, OFFSETS, RIGHT, Maze
 
@@ -95,7 +94,7 @@ def draw_maze(
             walked.add(cell)
             view.draw_step(grid, cell, direction)
     for cell in view.centres:
-        if maze.tiles[cell] == FLOOR and not (cell == maze.start and scale.width < 3):
+        if maze.tiles[cell] == FLOOR and not (cell == maze.start and scale.width == 1):
             text, style = mark(cell, scale.width) or ("", PLAIN)
             if cell in walked and scale.width < 3:
                 text, style = text.strip(" ·") or "•", f"bold {ACCENT}"
@@ -113,7 +112,7 @@ def draw_maze(
         text, style = grid[y][x]
         grid[y][x] = ("_", PLAIN) if text == " " and not style else (text, f"{style} underline")
     for row in grid:
-        sheet.add(*merged(row))
+        sheet.add_cells(row)
 
 
 class _View:
@@ -189,7 +188,7 @@ class _View:
             at = x + min(len(label) + 1, width - 1)
             self.grid[y][at : at + len(name)] = [(letter, style) for letter in name]
         if name and cell == maze.start and height <= 1:
-            self.grid[y][x] = ("S", style)
+            self.grid[y][x + (width == 2)] = ("S", style)
         elif name and tile != FLOOR:
             self.write(self.grid, cell, "★" if tile == GOAL and height > 1 else name[0], style)
 

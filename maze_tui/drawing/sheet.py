@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from rich.cells import cell_len, set_cell_size
 
-from maze_tui.text import spelled
+from maze_tui.text import ascii_shapes, spelled
 
 Span = tuple[str, str]  # text, and a Rich style
 Line = list[Span]
@@ -20,12 +20,6 @@ GOOD, BAD, ACCENT, AGENT = "green", "red", "cyan", "bold magenta"
 
 def width_of(line: Line) -> int:
     return sum(cell_len(text) for text, _ in line)
-
-
-def merged(characters: Iterable[Span]) -> Line:
-    """Neighbours of one style, joined."""
-    runs = groupby(characters, itemgetter(1))
-    return [("".join([text for text, _ in run]), style) for style, run in runs]
 
 
 def cropped(line: Line, width: int) -> Line:
@@ -74,6 +68,12 @@ class Sheet:
 
     def add(self, *spans: Span | str) -> None:
         self.lines.append(cropped(self.line(*spans), self.width))
+
+    def add_cells(self, cells: Iterable[Span]) -> None:
+        """A row of a picture: every character keeps its place."""
+        runs = groupby(cells, itemgetter(1))
+        line = [("".join([text for text, _ in run]), style) for style, run in runs]
+        self.lines.append([(ascii_shapes(t), s) for t, s in line] if self.ascii else line)
 
     def add_apart(self, left: Line, right: Line) -> None:
         """`left`, and `right` against the other edge if there is room for it."""

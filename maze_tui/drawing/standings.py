@@ -34,7 +34,7 @@ def _cells(standing: Standing) -> dict[str, str]:
         "solved": f"{standing.solved_share:.0%}",
         "episodes needed": spread("episodes_needed"),
         "moves needed": spread("moves_needed"),
-        "final gap": brief((standing.spread("gap") or [0, 0])[1]),
+        "gap": brief((standing.spread("gap") or [0, 0])[1]),
         "worst seed": str(standing.worst.seed),
     }
     if standing.episodes:

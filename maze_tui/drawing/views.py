@@ -54,7 +54,7 @@ def current_view(scene: Scene) -> View:
         visits = run.now.visits
         most = math.log(max(2, max(visits)))
         mark = _numbers(visits, lambda count: math.log(count) / most if count else None)
-        return View("", Table(lambda state: [visits[state]]), ["visits"], mark)
+        return View("", Table(lambda state: [visits[state]]), ["visits"], mark, trail=())
     if scene.verdict is None or name not in OVERLAYS:
         return View("π", policy, ACTION_NAMES, arrow)
     solver = solver_for(maze)
@@ -73,6 +73,7 @@ def current_view(scene: Scene) -> View:
             table,
             ["under π", "optimal"],
             lambda cell, width: reachable(cell, width) if cell in solver.optimal_actions else None,
+            trail=(),
         )
     route: dict[int, int] = {}
     state = maze.start

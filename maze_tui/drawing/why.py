@@ -5,7 +5,8 @@ from maze_tui.learners.base import Explanation
 from maze_tui.text import fitted
 from maze_tui.world.maze import ACTION_NAMES
 
-WIDEST_COLUMN = 11
+WIDEST_COLUMN = 12
+MOST_DECIMALS = 6
 
 
 def draw_explanation(sheet: Sheet, explanation: Explanation) -> None:
@@ -25,5 +26,6 @@ def draw_explanation(sheet: Sheet, explanation: Explanation) -> None:
 
 
 def _number(number: float, width: int) -> str:
-    """A column's decimals stay the same whatever the signs, so one place is left for a minus."""
-    return str(number) if type(number) is int else fitted(number + 0.0, width, max(0, width - 3))
+    """One place is left for a minus, so that a column's decimals line up."""
+    decimals = max(0, min(MOST_DECIMALS, width - 3))
+    return str(number) if type(number) is int else fitted(number + 0.0, width, decimals)

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 from maze_tui.errors import LearnerError
@@ -88,7 +89,7 @@ class Moment:
 
     def to_data(self) -> dict[str, Any]:
         return {
-            **{name: getattr(self, name) for name in _COUNTERS},
+            **{name: copy(getattr(self, name)) for name in _COUNTERS},
             "settings": self.settings,
             "rng": self.rng.getstate()[1:],
             "current": list(map(move_number, self.current)),

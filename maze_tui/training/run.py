@@ -218,27 +218,29 @@ class Run:
 
         At most `effort` moves are replayed: if it returns False, call it again.
         """
-        history = self.history
-        step = max(step, 0)
-        if self.count is not None and self.count <= len(self.curve.moves):
-            step = min(step, self.curve.steps_in(self.count))
-        if not history.latest_checkpoint(step)[0] <= self.steps <= step:
-            self._restore(step)
+        step = self._approach(step)
         halt = step - NEARBY if self.steps < step - 2 * NEARBY else step
         self.advance(min(effort, halt - self.steps))
         if self.steps == halt < step and not self.stopped_by:  # makes the next step back quick
-            history.nearby = {halt: compress(self.now.to_data())}
+            self.history.nearby = {halt: compress(self.now.to_data())}
             self.advance(NEARBY)
         return self.steps == step or bool(self.stopped_by)
 
     def seek_episode(self, episodes: int, effort: int = ENDLESS) -> bool:
         """Like `seek`, to the end of an episode. 0 is the start of the run."""
-        known = min(max(episodes, 0), len(self.curve.moves))
-        if self.episodes < known or known >= episodes:
-            arrived = self.seek(self.curve.steps_in(known), effort)
-            return arrived and (known >= episodes or bool(self.stopped_by))
+        if episodes <= self.episodes or self.episodes < len(self.curve.moves):
+            self._approach(self.curve.steps_in(max(episodes, 0)))
         self.advance(effort, until_episode=episodes)
-        return self.episodes == episodes or bool(self.stopped_by)
+        return self.episodes >= episodes or bool(self.stopped_by)
+
+    def _approach(self, step: int) -> int:
+        """Stand at or before `step`, as near as is free. Returns it, kept within the run."""
+        step = max(step, 0)
+        if self.count is not None and self.count <= len(self.curve.moves):
+            step = min(step, self.curve.steps_in(self.count))
+        if not self.history.latest_checkpoint(step)[0] <= self.steps <= step:
+            self._restore(step)
+        return step
 
     def _restore(self, step: int) -> None:
         at, checkpoint = self.history.latest_checkpoint(step)

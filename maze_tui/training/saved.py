@@ -132,8 +132,13 @@ def _spec_for(
 def _rebuild(archive: zipfile.ZipFile, head: dict[str, Any], spec: LearnerSpec) -> Run:
     drawn, log = head["maze"], head["history"]
     walls = frozenset((a, b) for a, b in drawn["walls"])
-    maze = Maze(**drawn | {"walls": walls, "rules": Rules(**drawn["rules"])})
+    try:
+        maze = Maze(**drawn | {"walls": walls, "rules": Rules(**drawn["rules"])})
+    except InputError as error:
+        raise ValueError(str(error)) from None
     run = Run(maze, spec, seed=head["seed"], episodes=head["count"])
+    if spec.is_built_in and (lost := run.now.to_data()["learner"].keys() - head["now"]["learner"]):
+        raise ValueError(f"it lacks the learner's {', '.join(sorted(lost))}")
     run.now = Moment.from_data(head["now"], maze, spec, run.seed)
     curve = Curve.empty()
     for name, column in curve._asdict().items():
@@ -155,6 +160,7 @@ def _rebuild(archive: zipfile.ZipFile, head: dict[str, Any], spec: LearnerSpec) 
         ending=log["ending"],
     )
     is_whole = 0 in checkpoints and len(curve.moves) == len(curve.returns) == len(curve.changes)
-    if not (is_whole and curve.steps_in(run.episodes) == run.now.began and log["gap"] > 0):
+    is_whole &= run.episodes <= len(curve.moves) and curve.steps_in(run.episodes) == run.now.began
+    if not (is_whole and log["gap"] > 0):
         raise ValueError("its curve and its state disagree")
     return run

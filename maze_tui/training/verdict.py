@@ -109,9 +109,11 @@ class Verdict:
 def policy_table(maze: Maze, policy: Callable[[int], Row]) -> Floats:
     """π with a row for every cell: zeros where the agent never has to move."""
     rows = [policy(state) if actions else NO_ACTIONS for state, actions in enumerate(maze.actions)]
-    table, states, exists = np.array(rows, dtype=float), maze.states, solver_for(maze).exists
-    if table.shape != (maze.cells, 4):
-        raise ValueError("policy(state) must return four probabilities")
+    try:
+        table = np.array(rows, dtype=float).reshape(maze.cells, 4)
+    except (TypeError, ValueError):
+        raise ValueError("policy(state) must return four probabilities") from None
+    states, exists = maze.states, solver_for(maze).exists
     used = table[states]
     valid = (used >= 0).all(axis=1) & (abs((used * exists.T).sum(axis=1) - 1) < 1e-6)
     valid &= abs(used.sum(axis=1) - 1) < 1e-6

@@ -1,4 +1,4 @@
-"""All that we use of Textual's private API. tests/test_internals.py notices when it changes."""
+"""All that we use of Textual's private API. tests/test_wire.py notices when it changes."""
 
 from collections.abc import Iterator
 from typing import Any

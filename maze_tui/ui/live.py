@@ -49,8 +49,12 @@ class LiveScreen(CanvasScreen[None]):
         self._show(scene, self.pacer.speed, paused or self.steering)
 
     def on_mount(self) -> None:
-        self.tell(self.scene.run.learner.caution(), FAINT)
+        self.caution()
         self.run_worker(self._keep_pace())
+
+    def caution(self) -> None:
+        if not self.notice[0]:
+            self.tell(self.scene.run.learner.caution(), FAINT)
 
     async def _keep_pace(self) -> None:
         """Other screens hold the run, so that a dialog acts on the moment at which it opened."""
@@ -152,10 +156,10 @@ class LiveScreen(CanvasScreen[None]):
             scene.pace = "you steer"
         elif pacer.speed == math.inf:
             scene.pace = "flat out"
-        is_slow = not (scene.blurred or scene.why or self.has_fast_forwarded or self.steering)
+        is_slow = pacer.speed <= 5 and not (scene.why or self.has_fast_forwarded or self.steering)
         if is_slow and run.episodes and learner.settles and not run.stopped_by:
             scene.message = (
-                "At this pace, learning takes an hour or more. Press f to fast-forward.",
+                "Press f to fast-forward: at this pace it takes over an hour.",
                 FAINT,
             )
         if self.notice[0]:

@@ -117,7 +117,7 @@ class RunScreen(LiveScreen):
 
     def train_on(self, maze: Maze) -> None:
         self.restart(maze, self.run.current_spec, self.run.seed)
-        self.tell(self.run.learner.caution(), FAINT)
+        self.caution()
 
     def show_finished(self, run: Run) -> None:
         self.begin(run, paused=True)
@@ -127,12 +127,12 @@ class RunScreen(LiveScreen):
         was_over = bool(self.run.stopped_by)
         if self.pacer.is_seeking or self.pacer.lapse:
             self.pacer.halt()
+        self.tell("The run goes on with the new settings. r starts again with them.", FAINT)
         self.app.save()
         self.run.fork(**settings)
         self.scene.replayed = None
         if was_over:
             self.pacer.resume()
-        self.tell("The run goes on with the new settings. r starts again with them.", FAINT)
 
     def action_reset(self) -> None:
         self.restart(self.run.maze, self.run.current_spec, self.run.seed)

@@ -1,5 +1,6 @@
 """Our driver for POSIX terminals: no threads, no mouse, and every way out restores them."""
 
+import asyncio
 import codecs
 import copy
 import os
@@ -43,6 +44,7 @@ class Terminal(FrameDriver):
         self._keys: deque[events.Event] = deque()
         self._found_modes = termios.tcgetattr(STDIN)
         self._is_ours = False
+        self._waking: asyncio.TimerHandle | None = None
         self._asked_at = 0.0
         self._patience = PATIENCE_AFTER_KEY
 
@@ -52,7 +54,7 @@ class Terminal(FrameDriver):
             handle(number, self._signalled, number)
         handle(signal.SIGWINCH, self._resized)
         handle(signal.SIGTSTP, self.suspend)
-        handle(signal.SIGCONT, self._take_terminal)
+        handle(signal.SIGCONT, self._take_terminal_soon)
         self._loop.set_exception_handler(self._callback_failed)
         self._take_terminal()
 
@@ -60,12 +62,18 @@ class Terminal(FrameDriver):
         if "exception" in context:
             self.app.crash(context["exception"])
 
+    def _take_terminal_soon(self) -> None:
+        """`kill` wakes a stopped job to end it, so its signal must be seen first."""
+        if self._waking:
+            self._waking.cancel()
+        self._waking = self._loop.call_later(0.05, self._take_terminal)
+
     def _take_terminal(self) -> None:
         if self.app.is_leaving:
             return
         if _in_background():
             os.kill(os.getpid(), signal.SIGTTIN)  # sleep until fg
-            self._loop.call_later(0.05, self._take_terminal)
+            self._take_terminal_soon()
             return
         modes = copy.deepcopy(self._found_modes)
         modes[tty.IFLAG] &= ~(termios.IXON | termios.IXOFF | termios.ICRNL | termios.INLCR)
@@ -121,7 +129,7 @@ class Terminal(FrameDriver):
         self._loop.remove_signal_handler(signal.SIGTSTP)
         os.killpg(os.getpgrp(), signal.SIGTSTP)
         self._loop.add_signal_handler(signal.SIGTSTP, self.suspend)
-        self._loop.call_later(0.05, self._take_terminal)
+        self._take_terminal_soon()
 
     def _signalled(self, number: int) -> None:
         self._patience = PATIENCE_AFTER_SIGNAL

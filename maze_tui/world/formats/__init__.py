@@ -7,7 +7,7 @@ from typing import Protocol
 from maze_tui.errors import InputError
 from maze_tui.files import explained
 from maze_tui.world.formats import block, lake, matrix, thin
-from maze_tui.world.formats.rule_lines import RULE_LINE, read_rules
+from maze_tui.world.formats.rule_lines import RULE_LINE, check_not_a_rule, read_rules
 from maze_tui.world.formats.sketch import Line, Sketch
 
 MAX_FILE_BYTES = 4_000_000
@@ -41,7 +41,7 @@ def parse_sketch(text: str, source: str = "maze") -> Sketch:
     lines = [
         Line(source, number, text.rstrip())
         for number, text in enumerate(texts, 1)
-        if re.search(r"""[^\s,;"\[\]()]""", text)
+        if re.search(r"""[^\s,;"\[\]()]""", text) and not text.startswith("```")
     ]
     rule_lines = [line for line in lines if RULE_LINE.fullmatch(line.text)]
     lines = [line for line in lines if not RULE_LINE.fullmatch(line.text)]
@@ -58,6 +58,7 @@ def _without_captions(lines: list[Line], reader: Format) -> list[Line]:
     """Drop a title above, and notes below a blank line. All else must be part of the maze."""
 
     def is_caption(line: Line) -> bool:
+        check_not_a_rule(line)
         has_words = len({mark for mark in line.text if mark.isalnum()}) > 1
         is_sized = re.fullmatch(r"\s*\d+[\sx,]+\d+|\s*[-=]+", line.text)
         return bool(has_words or is_sized) and not reader.fit(line.text)

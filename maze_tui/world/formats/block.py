@@ -37,7 +37,7 @@ def read(lines: list[Line]) -> Sketch:
 
 def _rows(texts: list[str]) -> list[str]:
     for separator in ",;\t":  # from a spreadsheet, where an empty cell is floor
-        cells = [text.split(separator) for text in texts]
+        cells = [[cell.strip() for cell in text.split(separator)] for text in texts]
         if all(len(row) > 2 and max(map(len, row)) == 1 for row in cells):
             return ["".join(cell or " " for cell in row).rstrip() for row in cells]
     return textwrap.dedent("\n".join(texts)).split("\n")

@@ -17,6 +17,8 @@ def fit(text: str) -> int:
 
 
 def read(lines: list[Line]) -> Sketch:
+    if len(lines) == 1 and (quoted := re.findall(r"""["'](\w\w+)["']""", lines[0].text)):
+        lines = [lines[0]._replace(text=row) for row in quoted]
     sketch = Sketch.of_rows((line, _row(line)) for line in lines)
     sketch.rules, sketch.gaps = LAKE, []
     return sketch

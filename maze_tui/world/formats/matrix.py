@@ -24,6 +24,9 @@ def read(lines: list[Line]) -> Sketch:
     size = sorted(str(count) for count in (len(rows) - 1, len(rows[-1][1])))
     if sorted(rows[0][1]) == size and len(rows[-1][1]) != 2:
         del rows[0]
+    line, first = rows[0]
+    if len(first) > 2 and first == [str(number) for number in range(len(first))] and len(rows) > 1:
+        raise line.error("this row counts 0, 1, 2 like a header. Remove it, or write S for 2.")
     margin = min(next((i for i, cell in enumerate(row) if cell), 0) for _, row in rows)
     return Sketch.of_rows(
         (line, [_tile(line, cell) for cell in row[margin:] or [""]]) for line, row in rows

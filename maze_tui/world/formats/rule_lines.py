@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import fields, replace
+from difflib import get_close_matches
 from typing import Any
 
 from maze_tui.errors import InputError
@@ -13,12 +14,22 @@ RULE_LINE = re.compile(rf"\s*({_NAMES})\s*[:=]\s*(.*?)[\s,;]*", re.IGNORECASE | 
 _SWITCH = {"yes": True, "true": True, "no": False, "false": False}
 
 
+def check_not_a_rule(line: Line) -> None:
+    """A misspelt rule must not pass for a title."""
+    found = re.fullmatch(r"\s*([\w -]{1,20}?)\s*[:=]\s*\S+", line.text)
+    names = [each.name.replace("_", "-") for each in fields(Rules)]
+    if found and (near := get_close_matches(found[1].lower(), names, cutoff=0.74)):
+        raise line.error(f"{found[1]!r} is not a rule. Did you mean {near[0]}?")
+
+
 def read_rules(lines: list[Line], rules: Rules) -> Rules:
     changes: dict[str, Any] = {}
     for line in lines:
         found = RULE_LINE.fullmatch(line.text)
         assert found
         name, value = re.sub("[- ]", "_", found[1].lower()), found[2].lower()
+        if name in changes:
+            raise line.error(f"{found[1]} is set twice. Keep one.")
         try:
             changes[name] = _SWITCH[value] if name == "bump" else float(value)
         except (KeyError, ValueError):

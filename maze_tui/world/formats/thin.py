@@ -21,7 +21,7 @@ def fit(text: str) -> int:
 def read(lines: list[Line]) -> Sketch:
     edges = [index for index, line in enumerate(lines) if re.search("[-+oO]", line.text)]
     for index, side in (0, "top"), (len(lines) - 1, "bottom"):
-        if index not in edges or len(edges) < 2:
+        if index not in edges or (index == 0 and len(lines) == 1):
             raise lines[index].error(f"the {side} wall is missing. Draw it as +---+---+.")
     posts = _post_columns([lines[index] for index in edges])
     sketch = Sketch(lines[0].source, len(posts) - 1)

@@ -1,0 +1,112 @@
+"""What several test files share."""
+
+import io
+import json
+import shlex
+from contextlib import asynccontextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import NamedTuple
+
+from maze_tui import Run
+from maze_tui.cli.main import main
+from maze_tui.ui.app import MazeApp
+
+ROOT = Path(__file__).parent.parent
+LEARNER_FILE = """\
+from maze_tui import ValueLearner
+
+class Mine(ValueLearner):
+    def observe(self, move):
+        {line}
+        self.update(move, max(self.q[move.next_state]))
+"""
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+def cli(arguments):
+    out, err = io.StringIO(), io.StringIO()
+    with redirect_stdout(out), redirect_stderr(err):
+        try:
+            status = main(shlex.split(arguments) if isinstance(arguments, str) else arguments)
+        except SystemExit as exit:
+            status = exit.code
+    return Ran(status, out.getvalue(), err.getvalue())
+
+
+def cli_json(arguments):
+    def refuse(constant):
+        raise AssertionError(f"{constant} is not JSON")
+
+    ran = cli(f"{arguments} --json")
+    assert ran.status == 0, ran.err
+    return json.loads(ran.out, parse_constant=refuse)
+
+
+def refusal(arguments):
+    """The one line with which the command refuses."""
+    ran = cli(arguments)
+    assert (ran.status, ran.out, ran.err.count("\n")) == (2, "", 1), ran
+    return ran.err
+
+
+def own_learner(line="pass"):
+    """Writes a Q-learner whose line 5 is `line`, and returns its name."""
+    Path("mine.py").write_text(LEARNER_FILE.format(line=line))
+    return "mine.py:Mine"
+
+
+def state_of(run):
+    """Everything that two runs at the same moment must share."""
+    curve = [column[: run.episodes].tobytes() for column in run.curve]
+    return run.now.to_data(), curve, run.pi.tolist()
+
+
+class Player:
+    """The app under Textual's Pilot."""
+
+    def __init__(self, app, pilot):
+        self.app, self.pilot = app, pilot
+
+    @property
+    def run(self):
+        return self.app.training
+
+    @property
+    def lines(self):
+        rows = self.app.composed_frame()
+        return ["".join(text for text, _ in row).rstrip() for row in rows]
+
+    @property
+    def text(self):
+        return "\n".join(self.lines)
+
+    @property
+    def prose(self):
+        return " ".join(self.text.replace("│", " ").split())
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.until(lambda: not self.app.main.pacer.is_seeking)
+
+    async def enter(self, text):
+        await self.press(*text, "enter")
+
+    async def until(self, wanted):
+        for _ in range(3000):
+            if wanted() if callable(wanted) else wanted in self.prose:
+                return await self.pilot.pause(0.005)
+            await self.pilot.pause(0.01)
+        raise AssertionError(f"never saw {wanted!r} in:\n{self.text}")
+
+
+@asynccontextmanager
+async def playing(run=None, size=(80, 24), paused=True, **options):
+    app = MazeApp(run or Run(seed=7), paused=paused, **options)
+    async with app.run_test(size=size) as pilot:
+        await pilot.pause()
+        yield Player(app, pilot)

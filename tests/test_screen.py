@@ -1,0 +1,322 @@
+"""The main screen, key by key."""
+
+import math
+import re
+from pathlib import Path
+
+import pytest
+
+from maze_tui import Run, load_maze, load_run, train
+from maze_tui.training.autosave import RUNS
+from maze_tui.ui import pacer
+from maze_tui.ui.run_screen import RunScreen
+from tests.helpers import own_learner, playing, state_of
+
+
+async def test_the_first_screen_has_the_maze_the_table_and_the_counters():
+    async with playing() as player:
+        for text in [
+            "book · policy-gradient · η 0.1 · seed 7 paused · 5 moves/s",
+            "π up right down left",
+            "S0 START S1 S2 ▶ S0 - 0.500 0.500 -",
+            "S3 0.333 0.333 0.333 -",
+            "S8 GOAL",
+            "episode 1 · move 0",
+            "expected moves 46 · shortest 4",
+            "stop below 1e-04",
+            "moves per episode",
+        ]:
+            assert text in player.prose
+        assert player.text.count("●") == 1
+
+
+async def test_it_starts_running_and_space_holds_the_agent_still():
+    async with playing(paused=False, speed=20) as player:
+        await player.until(lambda: player.run.steps > 2)
+        assert "running" in player.lines[0]
+        await player.press("space")
+        held = player.run.steps
+        await player.pilot.pause(0.2)
+        assert "paused" in player.lines[0] and player.run.steps == held
+        await player.press("space")
+        await player.until(lambda: player.run.steps > held)
+
+
+async def test_s_makes_one_move_and_e_finishes_the_episode():
+    async with playing(paused=False, speed=0.01) as player:
+        await player.press("s")
+        assert player.run.steps == 1 and "paused" in player.lines[0]
+        assert (
+            "S0 - [0.500 ] 0.500" in player.prose and "▶ S1" in player.text and "•" in player.text
+        )
+        await player.press("space", "e")
+        assert (player.run.episodes, player.run.now.current) == (1, [])
+        assert "paused" in player.lines[0] and "▲" in player.text and "▼" in player.text
+        assert f"last took {player.run.steps}" in player.text and "Press f" in player.text
+
+
+async def test_r_repeats_the_run_and_n_draws_another_and_both_save_first():
+    async with playing() as player:
+        await player.press("e")
+        first = state_of(player.run)
+        await player.press("r")
+        assert player.run.steps == 0 and state_of(load_run(RUNS.newest_first()[0])) == first
+        await player.press("e")
+        assert state_of(player.run) == first
+        await player.press("n")
+        assert player.run.seed != 7 and f"seed {player.run.seed}" in player.lines[0]
+        assert len(RUNS.newest_first()) == 2
+
+
+async def test_speed_goes_from_one_move_a_second_to_flat_out():
+    async with playing(speed=7) as player:
+        await player.press("minus")
+        assert "5 moves/s" in player.lines[0]
+        await player.press(*["minus"] * 4)
+        assert "1 move/s" in player.lines[0]
+        await player.press(*["plus"] * 13)
+        assert "flat out" in player.lines[0]
+
+
+async def test_any_speed_and_any_pauses_give_the_librarys_run_then_one_replay():
+    async with playing(paused=False, speed=1000) as player:
+        await player.press("space", "s", "e", "space", "plus", "space", "b", "plus", "space")
+        await player.until("solved · replay")
+        await player.until("solved · 4,216 episodes")
+        assert "Solved after 4,216 episodes" in player.text
+        assert state_of(player.run) == state_of(train(seed=7))
+        await player.press("s")
+        assert "The run is over" in player.text
+
+
+async def test_f_reaches_the_stop_by_stages(monkeypatch):
+    monkeypatch.setattr(pacer, "LAPSE_SECONDS", 2.0)
+    async with playing() as player:
+        await player.press("f")
+        await player.until("solved")
+        assert state_of(player.run) == state_of(train(seed=7))
+
+
+def test_a_time_lapse_starts_slowly_and_ends_on_time():
+    lapse = pacer.TimeLapse(Run(seed=7), now=0)
+    lapse.scout.advance()
+    total = train(seed=7).steps
+    assert 0 < lapse.target(1) < total / 100
+    assert 0.9 * total < lapse.target(14.9) < total and lapse.target(15) == math.inf
+
+
+async def test_a_random_walk_keeps_walking():
+    async with playing(Run(learner="random-walk"), paused=False, speed=math.inf) as player:
+        await player.until(lambda: player.run.steps > 1_100_000)
+        assert "running" in player.lines[0]
+
+
+async def test_help_lists_every_key_and_the_palette_runs_them():
+    async with playing() as player:
+        await player.press("question_mark")
+        for key in RunScreen.KEYS:
+            assert f"{key.shown} {key.help}".strip() in player.prose
+        await player.press("escape", "ctrl+p", *"one move")
+        await player.until("One move s")
+        await player.press("enter")
+        await player.until(lambda: player.run.steps == 1)
+
+
+@pytest.mark.parametrize(
+    ("keys", "status"),
+    [(["q"], 0), (["question_mark", "q"], 0), (["m", "q"], 0), (["g", "ctrl+c"], 130)],
+)
+async def test_quitting_saves_the_run(keys, status):
+    async with playing() as player:
+        await player.press("s", "s")
+        await player.pilot.press(*keys)
+    assert player.app.return_code == status and load_run(RUNS.newest_first()[0]).steps == 2
+
+
+async def test_why_follows_the_cursor_and_arrows_never_change_the_run():
+    run = Run(seed=7)
+    run.play_episode("drdr")
+    async with playing(run) as player:
+        await player.press("w")
+        assert "S0 · episode 1 · T = 4" in player.text
+        assert "down 1 0.50000 0.50000 0.12500 1.00000 1.01250 0.50000 0.50625" in player.prose
+        assert "π(S0, down) rose by 0.0062" in player.prose
+        await player.press("down")
+        assert "right 1 0.33333 0.66667 0.16667 1.00000 1.01667 0.33333 0.33891" in player.prose
+        await player.press("k", "l")
+        assert "no move from S1" in player.text and player.run.steps == 4
+        await player.press("i")
+        assert "policy gradient theorem" in player.prose
+        await player.press("escape", "escape")
+        assert "moves per episode" in player.text
+
+
+async def test_going_back_shows_each_moment_as_it_was():
+    async with playing() as player:
+        await player.press("w", "e")
+        end_of_first = player.text
+        await player.press("e", "s")
+        one_move_in = player.text
+        await player.press("s", "b")
+        assert player.text == one_move_in
+        await player.press("B", "B")
+        assert player.text == end_of_first
+        await player.press("g")
+        await player.enter("2,000")
+        assert state_of(player.run) == state_of(train(seed=7, episodes=2000))
+        await player.press("g")
+        await player.enter("1")
+        assert player.text == end_of_first
+        await player.press("g")
+        await player.enter("x")
+        assert "must be a whole number" in player.text
+
+
+async def test_options_fork_the_run_and_leave_the_old_curve():
+    async with playing(run := train(seed=7, episodes=400)) as player:
+        await player.press("g")
+        await player.enter("100")
+        await player.press("o", "down")
+        await player.enter("-1")
+        assert "eta must be" in player.text
+        await player.press("backspace", "backspace", *"0.5", "down", "down", "right", "enter")
+        assert (run.episodes, run.learner.eta, run.learner.rule) == (100, 0.5, "subtract")
+        assert "rule subtract" in player.lines[0] and "old branch" in player.text
+
+
+async def test_options_switch_the_learner():
+    async with playing() as player:
+        await player.press("o", "left", "left", "left", "left")
+        await player.until("epsilon-decay")
+        await player.press("enter")
+        assert "q-learning · η 0.5 · ε 0.1 · seed 7" in player.lines[0]
+
+
+async def test_at_the_wheel_the_learner_learns_from_the_users_episode():
+    async with playing(paused=False, speed=0.01) as player:
+        await player.press("t", "left")
+        assert "there is a wall" in player.text
+        await player.press("down", "l", "j", "right")
+        assert player.run.pi[0, 2] == pytest.approx(0.50624967)
+        await player.press("t", "down")
+        assert player.run.steps == 4
+
+
+async def test_a_trapped_run_offers_the_way_back():
+    async with playing(train(seed=3, eta=50)) as player:
+        assert "stopped" in player.lines[0] and "loops between S3 and S4" in player.prose
+        assert "rewind to where it went wrong" in player.lines[-1]
+        await player.press("enter")
+        before = player.run.verdict().expected_steps
+        await player.press("s")
+        assert player.run.verdict().expected_steps > 100 * before
+
+
+async def test_v_steps_through_the_tables_and_the_overlays():
+    run = Run(seed=7)
+    run.play_episode("drdr")
+    async with playing(run) as player:
+        for shown in (
+            "S0 - 0.988▼ 1.012▲ -",
+            "visits S0 START S1 S2 S0 1",
+            "under π optimal",
+            "optimal route",
+        ):
+            await player.press("v")
+            assert shown in re.sub("[─┌┐]+ ?", "", player.prose)
+        await player.press("v")
+        assert "S0 - 0.494▼ 0.506▲ -" in player.prose
+
+
+async def test_a_slip_shows_both_the_choice_and_what_happened():
+    run = Run("frozen-lake", "q-learning", seed=1)
+    move = next(move for move in run if move.direction != move.action)
+    names = ("up", "right", "down", "left")
+    async with playing(run) as player:
+        assert f"chose {names[move.action]}, slipped {names[move.direction]}" in player.text
+
+
+async def test_in_a_large_maze_the_view_and_the_table_follow_the_agent():
+    maze = load_maze("random:40x40", loops=0.3)
+    run = Run(maze, "q-learning", seed=0)
+    for state in maze.shortest_route[:-2]:
+        run.steer(maze.toward_goal(state))
+    async with playing(run) as player:
+        assert "●" in player.text and "G" in player.text and f"▶ S{run.now.state}" in player.text
+        await player.until(lambda: "expected moves …" not in player.text)
+        await player.press("w")
+        assert "› S0" in player.text and "●" not in player.text
+
+
+@pytest.mark.parametrize(
+    ("size", "shown", "shed"),
+    [
+        ((200, 50), ["START", "S7", "moves per episode"], []),
+        ((80, 20), ["START", "S7", "expected"], ["moves per episode"]),
+        ((50, 11), ["●", "S7", "seed 7", "paused"], ["expected"]),
+        ((40, 24), ["●", "S7", "seed 7"], []),
+        ((30, 8), ["Not enough room"], ["●"]),
+    ],
+)
+async def test_a_smaller_terminal_sheds_the_curve_then_the_detail(size, shown, shed):
+    async with playing() as player:
+        await player.press("e")
+        await player.pilot.resize_terminal(*size)
+        await player.until(lambda: all(text in player.text for text in shown))
+        assert not any(text in player.text for text in shed)
+
+
+async def test_ctrl_s_saves_and_asks_before_overwriting():
+    async with playing() as player:
+        await player.press("s", "ctrl+s", "enter")
+        await player.press("s", "ctrl+s", "enter")
+        assert "exists" in player.text and load_run("run-7.mazerun").steps == 1
+        await player.press("down", "enter")
+        assert load_run("run-7.mazerun").steps == 2
+    async with playing(save=Path("chosen")) as player:
+        await player.press("s", "ctrl+s")
+        assert "Saved to chosen" in player.text and load_run("chosen").steps == 1
+
+
+async def test_it_saves_by_itself_from_time_to_time(monkeypatch):
+    monkeypatch.setattr("maze_tui.ui.app.SAVE_SECONDS", 0.05)
+    async with playing() as player:
+        await player.press("e")
+        await player.until(lambda: any(load_run(path).episodes for path in RUNS.newest_first()))
+
+
+async def test_a_disk_that_cannot_be_written_gives_a_notice_and_the_run_goes_on():
+    Path("state").write_text("a file where the folder should be")
+    async with playing() as player:
+        await player.press("s", "r")
+        assert "not saved" in player.text
+        await player.press("e")
+        assert player.run.episodes == 1
+
+
+async def test_a_fault_in_a_users_learner_pauses_the_run_and_shows_the_line():
+    run = Run(learner=own_learner("1 / (7 - move.next_state)"), seed=1)
+    async with playing(run, paused=False, speed=math.inf) as player:
+        await player.until("mine.py:5: ZeroDivisionError: division by zero, in: 1 / (7 - move")
+        assert "paused" in player.lines[0] and "▶ S4" in player.text
+        broken_at = run.steps
+        await player.press("b")
+        assert run.steps == broken_at - 1
+
+
+async def test_a_learner_that_cannot_be_drawn_can_be_rewound():
+    run = Run(learner=own_learner("self.q[0] = None if move.ended else self.q[0]"), episodes=5)
+    async with playing(run) as player:
+        await player.press("e")
+        assert "TypeError" in player.text
+        await player.press("b")
+        assert "START" in player.text
+
+
+async def test_a_file_name_stays_text():
+    Path(name := "[red]\x1b[2J迷.txt").write_text("S.G")
+    async with playing(Run(name, seed=7), size=(120, 24)) as player:
+        assert player.lines[0].startswith(" [red]\\x1b[2J迷.txt ·")
+        await player.press("ctrl+s")
+        await player.enter("[b]/x")
+        assert "no folder [b]" in player.text

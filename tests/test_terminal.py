@@ -1,0 +1,281 @@
+"""The real program on a real pty."""
+
+import random
+import re
+import shlex
+import signal
+import sys
+from pathlib import Path
+
+import pytest
+
+from maze_tui import load_run, train
+from maze_tui.training.autosave import DRAFTS, RUNS
+from tests.helpers import cli_json, own_learner
+from tests.terminal import (
+    PROGRAM,
+    Terminal,
+    cpu_seconds,
+    descendants,
+    process_stat,
+    take_terminal,
+    wait_until,
+)
+
+FLAT_OUT = ("--seed", 7, "--speed", "max", "--episodes", 10**7, "--eta", 0.0003)
+ESC = "\x1b"
+TOUR = [
+    ("eew", "N(s,a)"),
+    ("i", "REINFORCE"),
+    ("i?", "this help"),
+    ("?o", "stop-epsilon"),
+    ("\rm", "frozen-lake"),
+    ("kk\r", "editor"),
+    ("\rc", "race"),
+    ("c\x10", "Back a move"),
+]
+
+
+def started(*arguments, **options):
+    terminal = Terminal(*arguments, **options)
+    terminal.wait_for("q quit")
+    return terminal
+
+
+def test_the_maze_and_the_table_can_be_read_off_the_screen():
+    with started("--seed", 7, "--paused") as terminal:
+        assert [line[1:32] for line in terminal.lines[6:8]] == [
+            "│         ╶─────────┐         │",
+            "│S3        S4       │S5       │",
+        ]
+        terminal.press("g50\r", "episode 50 ·")
+        shown = [re.findall(r"\d\.\d{3}|-", line[32:]) for line in terminal.lines[3:11]]
+        pi = train(seed=7, episodes=50).pi[:8]
+        assert shown == [[f"{p:.3f}" if p else "-" for p in row] for row in pi]
+
+
+def test_every_move_is_animated():
+    with started("--seed", 7, "--speed", 20, "--paused") as terminal:
+        terminal.send(" ")
+        terminal.wait_for("episode 2 · move 3")
+    # Replaying the bytes frame by frame shows what a slow reader would have missed.
+    terminal.answers, seen = False, []
+    for frame in bytes(terminal.received).split(b"\x1b[6n"):
+        terminal.stream.feed(frame)
+        seen += re.findall(r"episode 1 · move (\d+)", terminal.text)
+    assert sorted(set(map(int, seen))) == list(range(train(seed=7, episodes=1).steps + 1))
+
+
+@pytest.mark.parametrize(
+    ("how", "status"),
+    [("q", 0), ("\x03", 130), (signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGHUP, 129)],
+)
+def test_every_way_out_restores_the_terminal_and_leaves_the_result(how, status):
+    with started(*FLAT_OUT) as terminal:
+        terminal.watch(0.3)
+        terminal.send(how) if isinstance(how, str) else terminal.process.send_signal(how)
+        assert terminal.wait_for_exit() == status
+        assert terminal.is_as_found() and terminal.unread_input() == b""
+        assert "seed 7" in terminal.text and "S7" in terminal.text and "--resume" in terminal.text
+        assert not re.search(rb"\x1b\[\?100\dh|\x1b\[>\d+u", terminal.received)
+    assert load_run(RUNS.newest_first()[0]).steps > 0
+
+
+@pytest.mark.parametrize("broken", ["run_screen.RunScreen.action_step", "wire.Wire._move"])
+def test_a_crash_restores_the_terminal_and_saves_the_run(broken):
+    code = f"""
+import signal, sys
+from maze_tui.cli.main import main
+from maze_tui.ui import run_screen, wire
+def spoil(*_): {broken} = lambda *_: 1 / 0
+signal.signal(signal.SIGUSR1, spoil)
+sys.exit(main())"""
+    with started("--paused", command=[sys.executable, "-c", code]) as terminal:
+        terminal.press("e", "Press f")
+        terminal.process.send_signal(signal.SIGUSR1)
+        terminal.watch(0.2)
+        terminal.send("s")
+        assert terminal.wait_for_exit() == 1
+        assert terminal.is_as_found() and "ZeroDivisionError" in terminal.text
+    assert load_run(RUNS.newest_first()[0]).episodes == 1
+
+
+def test_ctrl_z_gives_the_shell_back_and_fg_repaints():
+    with Terminal(command=["bash", "--norc", "--noediting"], env={"PS1": "ready$ "}) as shell:
+        shell.wait_for("ready$")
+        shell.press(f"{shlex.join(PROGRAM)} --seed 7 --paused\n", "q quit")
+        (pid,) = descendants(shell.process.pid)
+        before = shell.text
+        shell.press("\x1a", "Stopped")
+        assert shell.is_as_found() and process_stat(pid)[0] == "T"
+        shell.press("bg; sleep 0.3; echo $((6 * 7))\n", "42")
+        assert shell.is_as_found()
+        shell.press("fg\n", lambda: shell.text == before)
+        shell.press("s", "move 1")
+        shell.press(
+            "\x1a", lambda: shell.screen.shell_screen is None and process_stat(pid)[0] == "T"
+        )
+        shell.send("kill %1\n")
+        shell.wait_for(lambda: not process_stat(pid))
+        assert shell.is_as_found()
+
+
+def test_ctrl_z_with_no_shell_to_return_to_does_not_freeze_it():
+    with started("--paused") as terminal:
+        terminal.send("\x1a")
+        terminal.wait_for(lambda: terminal.received.count(b"\x1b[?1049h") == 2)
+        terminal.press("s", "move 1")
+
+
+def ignore_hang_ups():
+    take_terminal()
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+
+
+@pytest.mark.parametrize("prepare", [take_terminal, ignore_hang_ups, None])
+def test_a_dropped_link_ends_it_and_the_run_resumes(prepare):
+    with started("--seed", 7, "--speed", 200, prepare=prepare) as terminal:
+        terminal.wait_for(lambda: "episode 1 ·" not in terminal.text)
+        terminal.hang_up()
+        assert terminal.process.wait(30) == 129
+    run = load_run(RUNS.newest_first()[0])
+    assert run.episodes and cli_json("train --resume") == cli_json("train --seed 7")
+    with started("--resume", "--paused") as terminal:
+        assert f"last took {run.curve.moves[-1]}" in terminal.text and "seed 7" in terminal.text
+
+
+def test_a_dropped_link_keeps_the_draft_and_ends_the_race():
+    with started() as terminal:
+        terminal.press("mkk\rLJ", "no route")
+        terminal.hang_up()
+        terminal.process.wait(30)
+    assert "| S |" in DRAFTS.newest_first()[0].read_text()
+    with started("--maze", "random:16x16") as terminal:
+        terminal.press("c", "race")
+        workers = descendants(terminal.process.pid)
+        terminal.hang_up()
+        assert terminal.process.wait(30) == 129 and workers
+        wait_until(lambda: not any(map(process_stat, workers)))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "word"), [(["--paused"], "paused"), (["--speed", "max"], "solved · 4")]
+)
+def test_paused_or_finished_it_is_silent_and_asleep(arguments, word):
+    with started("--seed", 7, *arguments) as terminal:
+        terminal.wait_for(word)
+        terminal.wait_until_quiet()
+        before = cpu_seconds(terminal.process.pid)
+        assert terminal.watch(1) == 0 and cpu_seconds(terminal.process.pid) - before <= 0.02
+
+
+def episode(terminal):
+    return int(re.search(r"(?:episode|ep\.) ([\d,]+) ·", terminal.text)[1].replace(",", ""))
+
+
+def test_a_stalled_link_queues_no_frames_and_training_goes_on():
+    with started(*FLAT_OUT) as terminal:
+        terminal.watch(0.3)
+        terminal.rate, before = 0, episode(terminal)
+        terminal.watch(2)
+        assert len(terminal.buffered) < 1500
+        cpu = cpu_seconds(terminal.process.pid)
+        terminal.wait_for(lambda: cpu_seconds(terminal.process.pid) > cpu + 0.2)
+        terminal.rate = 2000
+        terminal.press(" ", "paused")
+        terminal.wait_for(lambda: episode(terminal) > before)
+
+
+def test_training_does_not_wait_for_a_terminal_that_reads_nothing():
+    with Terminal(
+        "--speed", "max", "--episodes", 200_000, "--save", "run", size=(1000, 300), answers=False
+    ) as terminal:
+        wait_until(lambda: cpu_seconds(terminal.process.pid) > 1)
+        terminal.send("\x13")
+        wait_until(Path("run").exists)
+        assert load_run("run").episodes > 0
+
+
+def test_answers_that_come_late_do_not_leak_into_the_shell():
+    with started(*FLAT_OUT) as terminal:
+        terminal.watch(0.3)
+        terminal.rate = 0
+        terminal.watch(0.5)
+        terminal.send("q")
+        terminal.watch(0.5)
+        terminal.rate = None
+        assert terminal.wait_for_exit() == 0 and terminal.unread_input() == b""
+
+
+def test_a_terminal_that_answers_nothing_still_works():
+    with started(*FLAT_OUT, answers=False) as terminal:
+        terminal.wait_for(lambda: len(terminal.received) > 6000)
+        terminal.press(" ", "paused")
+        terminal.send("q")
+        assert terminal.wait_for_exit() == 0 and terminal.is_as_found()
+
+
+def test_lost_answers_do_not_freeze_the_screen():
+    with started(*FLAT_OUT) as terminal:
+        terminal.watch(0.3)
+        terminal.answers = False
+        terminal.wait_until_quiet()
+        terminal.answers = True
+        terminal.press(" ", "paused")
+
+
+def test_a_dumb_terminal_gets_what_train_prints():
+    with Terminal("--seed", 7, env={"TERM": "dumb"}) as terminal:
+        assert terminal.wait_for_exit() == 0
+        assert "Solved after 4,216" in terminal.text and b"ssh -t" in terminal.received
+        assert b"\x1b" not in terminal.received
+
+
+@pytest.mark.parametrize(
+    ("arguments", "env", "forbidden"),
+    [
+        ([], {"COLORTERM": "truecolor"}, rb"\x1b\[(\d+;)*([34]8|4\d|10\d|30|37|97)(;\d+)*m"),
+        ([], {"NO_COLOR": "1"}, rb"\x1b\[(\d+;)*([349]\d|10\d)(;\d+)*m"),
+        (["--ascii"], {}, rb"[\x80-\xff]|\?\?"),
+        ([], {"PYTHONIOENCODING": "latin-1"}, rb"[\x80-\xff]|\?\?"),
+    ],
+    ids=["own colours", "no colour", "ascii", "not utf-8"],
+)
+def test_every_screen_keeps_to_what_the_terminal_can_show(arguments, env, forbidden):
+    with started("--paused", *arguments, env=env) as terminal:
+        for keys, text in TOUR:
+            terminal.press(keys, text)
+        terminal.send("\x03")
+        terminal.wait_for_exit()
+        assert not re.search(forbidden, terminal.received)
+
+
+def test_it_follows_a_resize():
+    with started("--paused") as terminal:
+        before = terminal.text
+        for size, text in ((20, 6), "Not enough"), ((1, 1), ""), ((160, 45), "START"):
+            terminal.resize(*size)
+            terminal.wait_until_quiet()
+            terminal.wait_for(text)
+        assert "q quit" in terminal.lines[44]
+        terminal.resize(80, 24)
+        terminal.wait_for(lambda: terminal.text == before)
+
+
+def test_pasted_text_is_not_keys_and_stray_bytes_do_no_harm():
+    with started("--seed", 7, "--paused") as terminal:
+        terminal.press(f"{ESC}[200~quit or reset, é{ESC}[201~s", "move 1")
+        harmless = bytes([*range(0x80, 0x100), 0, 1, 2, *b"[;09~"])
+        terminal.send(bytes(random.Random(0).choices(harmless, k=2000)))
+        terminal.send(f"{ESC}[99999999999u{ESC}[48;0;0;0;0t{ESC}[<0;5;5M{ESC}[1;1R{ESC}[")
+        terminal.watch(0.4)
+        terminal.press("s", "move 2")
+        terminal.press("w", "No update yet")
+        terminal.press(ESC, "moves per episode")
+
+
+def test_an_endless_loop_in_a_users_learner_is_broken():
+    with started("--paused", "--learner", own_learner("while True: pass")) as terminal:
+        terminal.press("s", "mine.py:5: TimeoutError")
+        terminal.send("q")
+        assert terminal.wait_for_exit() == 0

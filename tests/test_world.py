@@ -1,0 +1,168 @@
+"""The transition table and the exact solver, against Gymnasium and plain iteration."""
+
+import math
+import warnings
+from collections import Counter
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from hypothesis import given
+from hypothesis import strategies as st
+
+import maze_tui.world.gym  # noqa: F401 - registers the environment
+from maze_tui import InputError, Maze, Run, load_maze
+from maze_tui.training.verdict import Verdict
+from maze_tui.world import exact
+from maze_tui.world.catalog import BUILT_IN
+from tests.benchmarks.baseline_loops import THETA_0
+from tests.strategies import mazes
+
+LAKE_ACTIONS = (3, 2, 1, 0)  # Gymnasium's lake counts left, down, right, up
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "actions"),
+    [
+        (load_maze("frozen-lake"), gymnasium.make("FrozenLake-v1"), LAKE_ACTIONS),
+        (load_maze("frozen-lake-8x8"), gymnasium.make("FrozenLake8x8-v1"), LAKE_ACTIONS),
+        (
+            load_maze("frozen-lake", slip=0),
+            gymnasium.make("FrozenLake-v1", is_slippery=False),
+            LAKE_ACTIONS,
+        ),
+        (load_maze("cliff"), gymnasium.make("CliffWalking-v1"), range(4)),
+        (
+            load_maze("cliff", slip=2 / 3),
+            gymnasium.make("CliffWalking-v1", is_slippery=True),
+            range(4),
+        ),
+    ],
+)
+def test_transitions_equal_gymnasiums(ours, theirs, actions):
+    def tally(outcomes):
+        return Counter((round(p, 12), int(s), float(r), bool(e)) for p, s, r, e in outcomes)
+
+    assert ours.start == theirs.reset(seed=0)[0]
+    assert len(ours.states) == ours.tiles.count(".")
+    for state in ours.states:
+        for action, their_action in enumerate(actions):
+            moves = [
+                (m.probability, m.next_state, m.reward, m.ended) for m in ours.table[state][action]
+            ]
+            assert tally(moves) == tally(theirs.unwrapped.P[state][their_action])
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("book", -4),
+        ("cliff", -13),
+        ("frozen-lake", 0.542026),
+        ("frozen-lake-8x8", 0.414640),
+        ("dyna", 0.95**13),
+    ],
+)
+def test_built_in_worlds_have_their_published_optimum(name, value):
+    assert exact.Solver(load_maze(name)).optimal_value == pytest.approx(value, abs=1e-6)
+
+
+def iterate(maze, combine):
+    values = [0.0] * maze.cells
+    for _ in range(300):
+        for state in maze.states:
+            worth = {
+                action: sum(
+                    m.probability * (m.reward + maze.rules.gamma * values[m.next_state])
+                    for m in moves
+                )
+                for action, moves in maze.table[state].items()
+            }
+            values[state] = combine(state, worth)
+    return values
+
+
+@pytest.mark.parametrize("dense_states", [0, 200])
+@given(maze=mazes(gammas=st.floats(0.1, 0.9), largest=4), seed=st.integers(0, 99))
+def test_exact_values_equal_those_of_plain_iteration(dense_states, maze, seed):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(exact, "DENSE_STATES", dense_states)
+        solver, run = exact.Solver(maze), Run(maze, "actor-critic", seed=seed)
+        run.advance(20)
+        pi = run.pi
+        best = iterate(maze, lambda state, worth: max(worth.values()))
+        mean = iterate(maze, lambda state, worth: sum(pi[state, a] * q for a, q in worth.items()))
+        assert solver.optimal_values == pytest.approx(best, abs=1e-6)
+        assert solver.values(pi) == pytest.approx(mean, abs=1e-6)
+
+
+@pytest.mark.parametrize("length", [2, 10, 1000])
+def test_a_random_walk_down_a_corridor_takes_its_length_squared(length):
+    corridor = Maze(length + 1, "." * length + "G")
+    assert Run(corridor).verdict().expected_steps == pytest.approx(length**2, rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("rows", "steps", "learnt"),
+    [
+        ({0: [0, 1, 0, 0], 1: [0, 0, 0, 1]}, math.inf, "loops between S0 and S1"),
+        (
+            {0: [0, 1e-4, 1 - 1e-4, 0], 1: [0, 1, 0, 0], 2: [0, 0, 0, 1]},
+            math.inf,
+            "reaches the goal",
+        ),
+        ({1: [0, 1, 0, 0], 2: [0, 0, 0, 1]}, 4, "reaches the goal in 4 moves"),
+    ],
+)
+def test_a_loop_is_endless_only_if_the_policy_can_get_into_it(rows, steps, learnt):
+    maze = load_maze("book")
+    shortest = {state: np.eye(4)[maze.toward_goal(state)] for state in maze.states}
+    verdict = Verdict(maze, (shortest | rows).__getitem__)
+    assert (verdict.expected_steps, verdict.solved) == (steps, steps == 4)
+    assert verdict.learnt.startswith(learnt)
+
+
+def test_slips_are_sampled_at_their_rate():
+    run = Run("frozen-lake", "random-walk", seed=0, episodes=1000)
+    turns = Counter((move.direction - move.action) % 4 for move in run)
+    assert [turns[turn] / run.steps for turn in range(4)] == pytest.approx(
+        [1 / 3, 1 / 3, 0, 1 / 3], abs=0.02
+    )
+
+
+def test_a_hole_costs_as_much_as_the_maze_has_cells():
+    assert Maze(3, ".H...G").table[0][1][0].reward == -6
+
+
+def test_the_books_theta_makes_the_books_maze():
+    assert Maze.from_theta(THETA_0, 3) == load_maze("book")
+    assert Maze.from_theta([*THETA_0, [np.nan] * 4], 3) == load_maze("book")
+    with pytest.raises(InputError, match="not the way back"):
+        Maze.from_theta([THETA_0[0], [np.nan, 1, 1, 1], *THETA_0[2:]], 3)
+    with pytest.raises(InputError, match="S0 right, out of"):
+        Maze.from_theta(THETA_0, 1)
+
+
+@given(st.integers(1, 12), st.integers(2, 12), st.integers(0, 999))
+def test_a_generated_maze_is_a_tree_until_loops_are_asked_for(rows, cols, seed):
+    name, inner_walls = f"random:{rows}x{cols}", 2 * rows * cols - rows - cols
+    maze = load_maze(name, maze_seed=seed)
+    assert inner_walls - len(maze.walls) == rows * cols - 1 and maze.shortest_route
+    assert maze == load_maze(name, maze_seed=seed)
+    assert not load_maze(name, maze_seed=seed, loops=1).walls
+
+
+@pytest.mark.parametrize("name", [*BUILT_IN, "random:5x7"])
+def test_any_maze_is_a_gymnasium_environment(name):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        check_env(gymnasium.make("maze_tui/Maze-v0", maze=name).unwrapped)
+
+
+def test_the_environment_plays_by_the_mazes_rules():
+    env = gymnasium.make("maze_tui/Maze-v0", render_mode="ansi")
+    assert env.reset(seed=0)[1]["action_mask"].tolist() == [0, 1, 1, 0]
+    steps = [env.step(action)[:3] for action in (0, 2, 1, 2, 1)]
+    assert steps == [(0, -1, False), (3, -1, False), (4, -1, False), (7, -1, False), (8, -1, True)]
+    assert "@" in env.render()
