@@ -117,7 +117,7 @@ async def test_help_lists_every_key_and_the_palette_runs_them():
         for key in RunScreen.KEYS:
             assert f"{key.shown} {key.help}".strip() in player.prose
         await player.press("escape", "ctrl+p", *"one move")
-        await player.until("One move s")
+        assert "s one move" in player.prose and "back a move" not in player.text
         await player.press("enter")
         await player.until(lambda: player.run.steps == 1)
 

@@ -32,7 +32,7 @@ TOUR = [
     ("\rm", "frozen-lake"),
     ("kk\r", "editor"),
     ("\rc", "race"),
-    ("c\x10", "Back a move"),
+    ("c\x10", "back a move"),
 ]
 
 

@@ -5,13 +5,11 @@ import gc
 import signal
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
@@ -30,7 +28,8 @@ GIVE_WAY_SECONDS = 0.005  # more than it takes a key to become a frame
 
 class MazeApp(FrameApp):
     TITLE = "maze-tui"
-    CSS_PATH = "app.tcss"
+    CSS = "Screen { overflow: hidden; } Canvas { width: 100%; height: 100%; }"
+    ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c", "interrupt", priority=True),
         Binding("ctrl+z", "stop_job", priority=True),
@@ -122,10 +121,3 @@ class MazeApp(FrameApp):
         self.save()
         if suspend := getattr(self.terminal, "suspend", None):
             suspend()
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if isinstance(screen, CanvasScreen):
-            for key in screen.KEYS:
-                if key.shown and key.action:
-                    title = f"{key.help[0].upper()}{key.help[1:]}"
-                    yield SystemCommand(title, key.shown, partial(screen.action_press, key.action))

@@ -50,7 +50,7 @@ def bindings(keys: Sequence[Key]) -> list[BindingType]:
 
 ALWAYS = [
     Key("question_mark", "help", "?", "this help", "always"),
-    Key("", "", "ctrl+p", "search the commands", "always"),
+    Key("ctrl+p", "palette", "ctrl+p", "search the commands", "always"),
     Key("q", "app.quit", "q", "quit (ctrl+c too)", "always"),
 ]
 
@@ -126,3 +126,8 @@ class CanvasScreen(Screen[Result]):
         from maze_tui.ui.pages import help_page
 
         await self.app.push_screen(help_page(self.KEYS, self.LEGEND))
+
+    async def action_palette(self) -> None:
+        from maze_tui.ui.palette import Palette
+
+        await self.app.push_screen(Palette(self))

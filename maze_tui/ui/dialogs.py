@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from textual import events
+from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
-from textual.message import Message
 from textual.screen import ModalScreen, Screen
 from textual.widgets import Input, OptionList, Static
 
@@ -71,21 +71,22 @@ class Dialog(ModalScreen[None]):
         except InputError as error:
             self.hint(str(error), is_problem=True)
             return
+        await self.give_way_to(following)
+
+    async def give_way_to(self, following: Next) -> None:
         self.dismiss()
         if following:
             await self.app.push_screen(following)
 
 
+def text_entry(field: Field) -> Input:
+    entry = Input(field.value, name=field.name, classes="field", compact=True)
+    entry.cursor_blink = False  # a blink is output, for as long as the dialog stays open
+    return entry
+
+
 class Choice(Static, can_focus=True):
-    """One of a few words. Left, right and space step through them."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left,h", "step(-1)"),
-        Binding("right,l,space", "step(1)"),
-    ]
-
-    class Changed(Message):
-        pass
+    """One of a few words."""
 
     def __init__(self, field: Field) -> None:
         super().__init__(name=field.name, classes="field")
@@ -95,16 +96,17 @@ class Choice(Static, can_focus=True):
         assert isinstance(self.screen, Dialog)
         return self.screen.literal(f"‹ {self.value} ›").stylize("reverse" if self.has_focus else "")
 
-    def action_step(self, by: int) -> None:
+    def step(self, by: int) -> None:
         self.value = self.choices[(self.choices.index(self.value) + by) % len(self.choices)]
         self.refresh()
-        self.post_message(self.Changed())
 
 
 class Form(Dialog):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up", "app.focus_previous", priority=True),
-        Binding("down", "app.focus_next", priority=True),
+        Binding("up,shift+tab", "app.focus_previous", priority=True),
+        Binding("down,tab", "app.focus_next", priority=True),
+        Binding("left,h", "step(-1)", priority=True),
+        Binding("right,l,space", "step(1)", priority=True),
     ]
 
     def __init__(
@@ -120,15 +122,19 @@ class Form(Dialog):
                 if field.choices:
                     yield Choice(field)
                 else:
-                    entry = Input(field.value, name=field.name, classes="field", compact=True)
-                    entry.cursor_blink = False
-                    yield entry
-
-    def on_mount(self) -> None:
-        self.set_focus(self.query(".field").first())
+                    yield text_entry(field)
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         self.hint("".join(field.hint for field in self.fields if field.name == event.widget.name))
+
+    async def action_step(self, by: int) -> None:
+        if not isinstance(self.focused, Choice):
+            raise SkipAction  # the key is for the text being typed
+        self.focused.step(by)
+        await self.choice_changed()
+
+    async def choice_changed(self) -> None:
+        pass
 
     @property
     def values(self) -> dict[str, str]:
@@ -152,16 +158,9 @@ class Menu(Dialog):
     def contents(self) -> ComposeResult:
         yield OptionList(*(self.literal(label) for label, _ in self.entries))
 
-    def on_mount(self) -> None:
-        self.query_one("#hint").display = False
-
-    def hint(self, text: str, is_problem: bool = False) -> None:
-        self.query_one("#hint").display = True
-        super().hint(text, is_problem)
-
     def action_move(self, by: int) -> None:
         options = self.query_one(OptionList)
-        options.highlighted = ((options.highlighted or 0) + by) % len(self.entries)
+        options.highlighted = ((options.highlighted or 0) + by) % max(1, options.option_count)
 
     def accept(self) -> Next:
         return self.entries[self.query_one(OptionList).highlighted or 0][1]()

@@ -14,12 +14,12 @@ from maze_tui.ui.run_screen import RunScreen
 class OptionsForm(Form):
     """Changed options fork the run. Another learner starts a new one."""
 
-    def __init__(self, main: RunScreen) -> None:
+    def __init__(self, main: RunScreen, learner: str) -> None:
         self.main = main
         self.specs = {name: LearnerSpec.of(name) for name in LEARNERS}
         for spec in main.app.first_spec, main.run.current_spec:
             self.specs[spec.name] = spec
-        self.spec = self.specs[main.run.spec.name]
+        self.spec = self.specs[learner]
         super().__init__("Options", self._fields(), self._apply)
 
     def _fields(self) -> list[Field]:
@@ -40,13 +40,9 @@ class OptionsForm(Form):
             for option in spec.options
         ]
 
-    async def on_choice_changed(self) -> None:
-        name = self.values["learner"]
-        if name != self.spec.name:
-            self.spec = self.specs[name]
-            self.fields = self._fields()
-            await self.recompose()
-            self.on_mount()
+    async def choice_changed(self) -> None:
+        if (learner := self.values["learner"]) != self.spec.name:
+            await self.give_way_to(OptionsForm(self.main, learner))
 
     def _apply(self, values: dict[str, str]) -> None:
         run = self.main.run

@@ -193,7 +193,7 @@ class RunScreen(LiveScreen):
     async def action_options(self) -> None:
         from maze_tui.ui.run_dialogs import OptionsForm
 
-        await self.app.push_screen(OptionsForm(self))
+        await self.app.push_screen(OptionsForm(self, self.run.spec.name))
 
     async def action_mazes(self) -> None:
         from maze_tui.ui.picker import maze_menu
