@@ -56,6 +56,7 @@ def test_train_prints_the_table_the_episode_and_the_explanation():
 def test_a_count_overrides_the_stop_rule():
     result = cli_json("train --seed 7 --episodes 6000")
     assert (result["episodes"], result["stopped_by"]) == (6000, "episodes")
+    assert "Stopped after 0 episodes" in cli("train --episodes 0").out
     assert cli_json("train --learner random-walk")["episodes"] == 1
 
 

@@ -89,6 +89,17 @@ def test_every_earlier_moment_comes_back_exactly():
         assert state_of(run) == moments[step]
 
 
+@pytest.mark.parametrize("effort", [70, 10**9])
+def test_a_second_step_back_replays_little(effort, monkeypatch):
+    run, replayed = Run("cliff", "q-learning", seed=0, episodes=1000), []
+    run.advance(15_000)
+    while not run.seek(14_999, effort):
+        pass
+    monkeypatch.setattr(type(run.learner), "choose", lambda self, s: replayed.append(s) or 0)
+    run.seek(14_998)
+    assert 0 < len(replayed) <= 1000
+
+
 def test_the_stop_is_the_same_after_a_rewind():
     run = train(seed=2)
     end = state_of(run)

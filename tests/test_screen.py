@@ -99,7 +99,7 @@ async def test_f_reaches_the_stop_by_stages(monkeypatch):
 
 def test_a_time_lapse_starts_slowly_and_ends_on_time():
     lapse = pacer.TimeLapse(Run(seed=7), now=0)
-    lapse.scout.advance()
+    lapse.scout_ahead(10**6)
     total = train(seed=7).steps
     assert 0 < lapse.target(1) < total / 100
     assert 0.9 * total < lapse.target(14.9) < total and lapse.target(15) == math.inf

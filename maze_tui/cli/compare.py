@@ -57,6 +57,7 @@ def run(arguments: Namespace) -> int:
             seeds=arguments.seeds,
             first_seed=arguments.seed,
             episodes=arguments.episodes,
+            workers=arguments.workers,
             **learner_settings(arguments),
         )
     sources = (standing.spec.source for standing in study.standings)
@@ -67,7 +68,6 @@ def run(arguments: Namespace) -> int:
         check_figure(arguments.plot)
     with long_job() as report:
         study.run(
-            arguments.workers,
             lambda: report(study.finished / study.size, f"{study.finished} of {study.size} runs"),
         )
     try:

@@ -98,7 +98,7 @@ def _draw_maze(sheet: Sheet, scene: Scene, view: View) -> None:
     if trail is None:
         moves = [] if scene.plans or races_by else scene.recent_moves
         trail = list({(move.state, move.direction) for move in moves})
-    focus = scene.cursor if races_by else scene.focus
+    focus = scene.focus if scene.follows else scene.cursor
     draw_maze(sheet, maze, scene.camera, focus, view.mark, trail, scene.agent, scene.cursor)
 
 

@@ -22,6 +22,7 @@ class Scene:
     why: bool = False
     replayed: int | None = None  # how many of the last episode's moves to show, if not all
     blurred: bool = False  # too fast for the eye to follow single moves
+    follows: bool = True  # whether the view of a large maze keeps up with the agent
     message: tuple[str, str] = ("", "")  # text and style
     keys: list[tuple[str, str]] = field(default_factory=list)
     camera: Camera = field(default_factory=Camera)

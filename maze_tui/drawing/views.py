@@ -49,7 +49,14 @@ def current_view(scene: Scene) -> View:
     if name in tables:
         if len(tables[name].row(maze.start)) == len(ACTION_NAMES):
             return View(name, tables[name], ACTION_NAMES, arrow)
-        return View("", tables[name], [name], arrow)
+
+        def arrow_and_number(cell: int, width: int) -> Span | None:
+            mark = arrow(cell, width)
+            if mark is None or width < 9:
+                return mark
+            return f"{mark[0]} {compact(tables[name].row(cell)[0])}"[:width], PLAIN
+
+        return View("", tables[name], [name], arrow_and_number)
     if name == "visits":
         visits = run.now.visits
         most = math.log(max(2, max(visits)))

@@ -64,6 +64,12 @@ class History:
             due.append(self.frontier)
         return step + 1 if step in self.steered else min(due)
 
+    def wants_checkpoint(self, step: int, moves_held: int) -> bool:
+        """Fewer while episodes are long, since a checkpoint holds two. None at a stop."""
+        stride = self.gap << (moves_held // self.gap).bit_length()
+        is_stop = self.ending is not None and step == self.frontier
+        return step % stride == 0 and step not in self.checkpoints and not is_stop
+
     def keep(self, step: int, checkpoint: bytes) -> None:
         self.checkpoints[step] = checkpoint
         kept = self.checkpoints

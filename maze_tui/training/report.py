@@ -57,15 +57,15 @@ def outcome(run: Run, verdict: Verdict) -> str:
         return f"Solved after {done}: {standing(verdict)}."
     if not learner.learns:
         return f"Stopped after {done}: {standing(verdict)}."
+    stopped = f"Stopped after {done}. It {verdict.learnt}."
+    if run.stopped_by == "episodes":
+        return stopped
     episodes, moves = f"{learner.episode_name}s", f"{learner.move_name}s"
-    reason = {
-        "episodes": "",
-        "stall": f"Nothing has changed in {STALL_MOVES:,} {moves}{_why_stalled(run)}.",
-        "limit": f"The limit is {EPISODE_LIMIT:,} {episodes} or {MOVE_LIMIT:,} {moves}.",
-    }[run.stopped_by]
+    reason = f"The limit is {EPISODE_LIMIT:,} {episodes} or {MOVE_LIMIT:,} {moves}."
+    if run.stopped_by == "stall":
+        reason = f"Nothing has changed in {STALL_MOVES:,} {moves}{_why_stalled(run)}."
     with run.blaming_learner():
-        advice = learner.advice() if reason else ""
-    return f"Stopped after {done}. It {verdict.learnt}. {reason} {advice}".strip()
+        return f"{stopped} {reason} {learner.advice()}".strip()
 
 
 def standing(verdict: Verdict) -> str:

@@ -156,8 +156,7 @@ class Run:
                 history.frontier = max(history.frontier, now.steps)
             if now.steps in history.forks:
                 now.fork(history.forks[now.steps])
-            is_due = now.steps % history.gap == 0 and now.steps not in history.checkpoints
-            if is_due and not (history.ending and now.steps == history.frontier):
+            if history.wants_checkpoint(now.steps, len(now.current) + len(now.previous)):
                 history.keep(now.steps, compress(now.to_data()))
 
     def _play(self, halt: int, until_episode: int) -> None:
@@ -219,7 +218,8 @@ class Run:
         At most `effort` moves are replayed: if it returns False, call it again.
         """
         step = self._approach(step)
-        halt = step - NEARBY if self.steps < step - 2 * NEARBY else step
+        is_far = self.history.latest_checkpoint(step)[0] < step - 2 * NEARBY
+        halt = step - NEARBY if is_far and self.steps < step - NEARBY else step
         self.advance(min(effort, halt - self.steps))
         if self.steps == halt < step and not self.stopped_by:  # makes the next step back quick
             self.history.nearby = {halt: compress(self.now.to_data())}

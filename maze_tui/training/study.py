@@ -146,6 +146,7 @@ class Study:
         seeds: int | str = DEFAULT_SEEDS,
         first_seed: int = 0,
         episodes: int | str | None = None,
+        workers: int | None = None,
         **options: Setting,
     ) -> None:
         """`options` go to every contender that does not set them for itself."""
@@ -163,6 +164,8 @@ class Study:
             name = contender if isinstance(contender, str) else own.text
             self.standings.append(Standing(name, spec, self.episodes))
         self.finished = 0
+        self._is_stopped = False
+        self._worker_count = core_count() if workers is None else int(WORKERS.parse(workers))
         self._workers: Workers[tuple[int, int], tuple[Trial, Curve | None]] | None = None
 
     @property
@@ -175,7 +178,7 @@ class Study:
 
     @property
     def is_running(self) -> bool:
-        return bool(self._workers and not self._workers.done)
+        return not (self.done or self._is_stopped)
 
     def summary(self) -> dict[str, Any]:
         """What `compare --json` prints."""
@@ -186,28 +189,24 @@ class Study:
             "contenders": [standing.summary() for standing in self.standings],
         }
 
-    def start(self, workers: int | None = None) -> None:
-        count = core_count() if workers is None else int(WORKERS.parse(workers))
-        specs = [standing.spec for standing in self.standings]
-        jobs = ((index, seed) for seed in self.seeds for index in range(len(specs)))
-        work = partial(_run_trial, self.maze, specs, self.episodes)
-        self._workers = Workers(work, jobs, min(count, self.size))
-
     def collect(self, timeout: float) -> None:
-        assert self._workers
+        """Take in the trials that end within `timeout` seconds. The first call starts them."""
+        if self._workers is None:
+            specs = [standing.spec for standing in self.standings]
+            jobs = ((index, seed) for seed in self.seeds for index in range(len(specs)))
+            work = partial(_run_trial, self.maze, specs, self.episodes)
+            self._workers = Workers(work, jobs, min(self._worker_count, self.size))
         for trial, curve in self._workers.collect(timeout):
             self.standings[trial.contender].add(trial.seed - self.seeds.start, trial, curve)
             self.finished += 1
 
     def stop(self) -> None:
+        self._is_stopped = True
         if self._workers:
             self._workers.stop()
 
-    def run(
-        self, workers: int | None = None, on_progress: Callable[[], object] = lambda: None
-    ) -> "Study":
+    def run(self, on_progress: Callable[[], object] = lambda: None) -> "Study":
         try:
-            self.start(workers)
             while not self.done:
                 self.collect(0.1)
                 on_progress()

@@ -32,13 +32,14 @@ class Workers(Generic[Job, Result]):
         with _interrupts_ignored(), redirect_stderr(sys.__stderr__):
             for _ in range(count):
                 ours, theirs = context.Pipe()
-                self._busy[ours] = context.Process(target=_serve, args=(theirs,), daemon=True)
-                self._busy[ours].start()
+                process = context.Process(target=_serve, args=(theirs,), daemon=True)
+                try:
+                    process.start()
+                except OSError as error:
+                    self.stop()
+                    raise InputError(f"cannot start a worker process: {error.strerror}") from error
+                self._busy[ours] = process
                 theirs.close()
-
-    @property
-    def done(self) -> bool:
-        return not self._busy
 
     def collect(self, timeout: float) -> Iterator[Result]:
         """The results that arrive within `timeout` seconds. Their workers get new jobs."""

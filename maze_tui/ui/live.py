@@ -139,6 +139,7 @@ class LiveScreen(CanvasScreen[None]):
         learner = run.learner
         verdict = scene.verdict if run.stopped_by and self.judge.is_current else None
         scene.blurred = pacer.is_blurred or pacer.is_seeking
+        scene.follows = pacer.is_followable
         scene.status = "paused" if pacer.paused else "running"
         scene.pace = f"{pacer.speed:,g} {learner.move_name}{'s' * (pacer.speed != 1)}/s"
         scene.message = ("", PLAIN)
@@ -156,12 +157,9 @@ class LiveScreen(CanvasScreen[None]):
             scene.pace = "you steer"
         elif pacer.speed == math.inf:
             scene.pace = "flat out"
-        is_slow = pacer.speed <= 5 and not (scene.why or self.has_fast_forwarded or self.steering)
-        if is_slow and run.episodes and learner.settles and not run.stopped_by:
-            scene.message = (
-                "Press f to fast-forward: at this pace it takes over an hour.",
-                FAINT,
-            )
+        is_busy = scene.why or self.steering or self.has_fast_forwarded or run.stopped_by
+        if run.episodes and learner.learns and pacer.speed <= 5 and not is_busy:
+            scene.message = ("Too slow? Press f to fast-forward, or w to ask why.", FAINT)
         if self.notice[0]:
             scene.message = self.notice
         scene.keys = [*self._footer(), ("?", "help"), ("q", "quit")]
@@ -171,7 +169,7 @@ class LiveScreen(CanvasScreen[None]):
         scene = self.scene
         pause = ("space", "resume" if self.pacer.paused else "pause")
         step, episode, back = ("s", "step"), ("e", scene.run.learner.episode_name), ("b", "back")
-        why, reset = ("w", "why"), ("r", "reset")
+        why, reset, seed = ("w", "why"), ("r", "reset"), ("n", "new seed")
         if self.steering:
             return [("↑↓←→", "steer"), ("t", "give the wheel back"), why, back]
         if scene.why:
@@ -186,10 +184,10 @@ class LiveScreen(CanvasScreen[None]):
         if self.went_wrong:
             return [("enter", "rewind to where it went wrong"), ("o", "options"), why, reset]
         if scene.run.stopped_by:
-            return [why, back, reset, ("n", "new seed"), ("o", "options"), ("m", "mazes")]
+            return [why, back, reset, seed, ("o", "options"), ("m", "mazes")]
         if self.pacer.paused:
-            return [pause, step, episode, back, why, reset, ("f", "fast")]
-        return [pause, step, episode, ("f", "fast"), ("+/-", "speed"), reset]
+            return [pause, step, episode, back, why, reset, ("f", "fast"), seed]
+        return [pause, step, episode, ("f", "fast"), ("+/-", "speed"), reset, seed, why]
 
     @property
     def went_wrong(self) -> bool:

@@ -6,11 +6,13 @@ from collections import deque
 from collections.abc import Callable
 
 from maze_tui.drawing.scene import Scene
+from maze_tui.errors import LearnerError
 from maze_tui.slices import Slicer
 from maze_tui.training.run import Run
 
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 10_000, math.inf)
 EVERY_MOVE_SPEED = 20  # up to here each move gets a frame of its own
+FOLLOWABLE_SPEED = 200  # beyond this, a view that followed the agent would only flicker
 FRAME_SECONDS = 0.1
 SLICE_SECONDS = 0.001  # the longest that a key waits for training
 REPLAY_SPEED, REPLAY_FRAMES = 5, 60
@@ -25,14 +27,22 @@ class TimeLapse:
 
     def __init__(self, run: Run, now: float) -> None:
         self.scout, self.first_step, self.began = run.copy(), run.steps, now
+        self.has_found_end = False
+
+    def scout_ahead(self, effort: int) -> None:
+        try:
+            self.scout.advance(effort)
+        except LearnerError:  # the run itself will report it, once it gets there
+            self.has_found_end = True
+        self.has_found_end |= bool(self.scout.stopped_by)
 
     def is_scouting(self, now: float) -> bool:
-        return not self.scout.stopped_by and now < self.began + LAPSE_SECONDS / 4
+        return not self.has_found_end and now < self.began + LAPSE_SECONDS / 4
 
     def target(self, now: float) -> float:
         """The step to have reached. A run too long to scout simply goes flat out."""
         elapsed = now - self.began
-        if elapsed >= LAPSE_SECONDS or not (self.scout.stopped_by or self.is_scouting(now)):
+        if elapsed >= LAPSE_SECONDS or not (self.has_found_end or self.is_scouting(now)):
             return math.inf
         eased = (self.scout.steps - self.first_step) * (elapsed / LAPSE_SECONDS) ** 2.2
         return self.first_step + max(eased, 2 * REPLAY_SPEED * elapsed)
@@ -58,6 +68,10 @@ class Pacer:
     @property
     def is_blurred(self) -> bool:
         return self.is_running and (bool(self.lapse) or self.speed > EVERY_MOVE_SPEED)
+
+    @property
+    def is_followable(self) -> bool:
+        return not self.is_running or (not self.lapse and self.speed <= FOLLOWABLE_SPEED)
 
     @property
     def is_seeking(self) -> bool:
@@ -127,7 +141,7 @@ class Pacer:
             self.frame_due |= self._owed < 1
             return 0.0
         if self.lapse and self.lapse.is_scouting(now):
-            self._slicer.run(self.lapse.scout.advance)
+            self._slicer.run(self.lapse.scout_ahead)
             return 0.0
         return self._next_beat - now
 

@@ -51,7 +51,6 @@ class RaceScreen(CanvasScreen[None]):
 
     def on_mount(self) -> None:
         self.poller = self.set_interval(POLL_SECONDS, self._poll)
-        self.study.start()
 
     def on_unmount(self) -> None:
         self.study.stop()
@@ -59,7 +58,8 @@ class RaceScreen(CanvasScreen[None]):
     def _poll(self) -> None:
         study, now = self.study, time.monotonic()
         try:
-            study.collect(0)
+            if study.is_running:
+                study.collect(0)
         except InputError as error:
             self.failed(error)
             study.stop()
@@ -125,7 +125,6 @@ class RaceScreen(CanvasScreen[None]):
             )
             self.study.stop()
             self.study, self.selected, self._drawn = study, 0, (0, 0.0)
-            study.start()
             self.poller.resume()
 
         study = self.study

@@ -128,7 +128,6 @@ class RunScreen(LiveScreen):
         if self.pacer.is_seeking or self.pacer.lapse:
             self.pacer.halt()
         self.tell("The run goes on with the new settings. r starts again with them.", FAINT)
-        self.app.save()
         self.run.fork(**settings)
         self.scene.replayed = None
         if was_over:

@@ -6,6 +6,7 @@ import sys
 import tempfile
 
 import maze_tui
+from tests.benchmarks.features import HEADINGS, features
 from tests.benchmarks.targets import TARGETS
 
 
@@ -21,5 +22,7 @@ def table(headings, benchmarks):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as state:
         os.environ["XDG_STATE_HOME"] = state
+        os.chdir(state)
         compileall.compile_dir(maze_tui.__path__[0], quiet=1)  # as installing does
         table(["", "Measured", "Target", "Met"], TARGETS)
+        table(HEADINGS, [features])
