@@ -63,7 +63,9 @@ def animation():
                 terminal.send("f")
             terminal.watch(0.2)
             frames.append(picture_later(terminal))
-    images = [picture(frame).quantize(48, dither=Image.Dither.NONE) for frame in frames]
+    images = [picture(frame) for frame in frames]
+    palette = images[-1].quantize(64)  # shared, so that each frame stores only its changes
+    images = [image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images]
     durations = [200] * (len(images) - 1) + [4000]
     images[0].save(
         IMAGES / "learning.gif", save_all=True, append_images=images[1:], duration=durations, loop=0

@@ -151,7 +151,7 @@ def test_a_dropped_link_keeps_the_draft_and_ends_the_race():
         terminal.process.wait(30)
     assert "| S |" in DRAFTS.newest_first()[0].read_text()
     with started("--maze", "random:16x16") as terminal:
-        terminal.press("c", "race")
+        terminal.press("c", lambda: descendants(terminal.process.pid))
         workers = descendants(terminal.process.pid)
         terminal.hang_up()
         assert terminal.process.wait(30) == 129 and workers
