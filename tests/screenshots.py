@@ -64,7 +64,8 @@ def animation():
             terminal.watch(0.2)
             frames.append(picture_later(terminal))
     images = [picture(frame) for frame in frames]
-    palette = images[-1].quantize(64)  # shared, so that each frame stores only its changes
+    # With one palette for all, each frame stores only its changes.
+    palette = images[-1].quantize(96, Image.Quantize.MAXCOVERAGE)
     images = [image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images]
     durations = [200] * (len(images) - 1) + [4000]
     images[0].save(
@@ -84,7 +85,7 @@ def still(name, arguments, keys, until):
         terminal.wait_for("quit")
         terminal.press(keys, until)
         terminal.wait_until_quiet()
-        picture(terminal.screen).quantize(64).save(IMAGES / f"{name}.png", optimize=True)
+        picture(terminal.screen).save(IMAGES / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":

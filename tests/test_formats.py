@@ -137,6 +137,8 @@ def test_cells_that_cannot_be_reached_are_normal():
         ("Dear reader,\nhello.\n", "not a maze"),
         ("S.G".encode("utf-16"), "not UTF-8"),
         pytest.param("S" + "." * 100_000 + "G", "limit of 100,000 cells", id="wide"),
+        pytest.param("S" + ".\n" * 2001, "limit of 2,000 cells a side", id="tall"),
+        pytest.param("\n" * 30_000, "limit of 20,000 lines", id="long"),
         pytest.param("#" * 5_000_000, "limit of 4,000,000 bytes", id="huge"),
     ],
 )

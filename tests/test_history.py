@@ -227,7 +227,8 @@ def test_a_failed_write_leaves_the_old_save_whole(monkeypatch):
 
     save_run(train(seed=0, episodes=5), "run")
     monkeypatch.setattr(os, "fsync", full_disk)
-    assert "No space left" in refusal("train --save run")
+    ran = cli("train --save run")
+    assert ran.status == 2 and "No space left" in ran.err and "Solved" in ran.out
     assert load_run("run").episodes == 5 and os.listdir() == ["run"]  # noqa: PTH208
 
 

@@ -42,9 +42,16 @@ def test_the_notebooks_episode_gives_the_notebooks_table():
 
 
 def test_an_episode_that_changes_nothing_does_not_stop_an_untrained_run():
-    run = after(EPISODE_C)
-    assert run.curve.changes[0] < 1e-12
-    assert run.stopped_by is None
+    run, script = Run(seed=0), map("urdl".index, EPISODE_C)
+    run.learner.choose = lambda state: next(script)
+    run.finish_episode()
+    assert (run.steps, run.stopped_by) == (46, None) and run.curve.changes[0] < 1e-12
+
+
+def test_a_steered_episode_is_learnt_from_even_after_the_stop():
+    run = train(seed=7)
+    run.play_episode("drdr")
+    assert run.stopped_by is None and "episode 4,217" in run.learner.explain(0).title
 
 
 @given(st.integers(0, 10**6), st.floats(0, 1.5), st.floats(0.1, 1.5))

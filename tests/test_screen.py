@@ -82,6 +82,7 @@ async def test_any_speed_and_any_pauses_give_the_librarys_run_then_one_replay():
     async with playing(paused=False, speed=1000) as player:
         await player.press("space", "s", "e", "space", "plus", "space", "b", "plus", "space")
         await player.until("solved · replay")
+        assert "episode 4,216 · move" in player.text
         await player.until("solved · 4,216 episodes")
         assert "Solved after 4,216 episodes" in player.text
         assert state_of(player.run) == state_of(train(seed=7))
@@ -226,6 +227,13 @@ async def test_v_steps_through_the_tables_and_the_overlays():
             assert shown in re.sub("[─┌┐]+ ?", "", player.prose)
         await player.press("v")
         assert "S0 - 0.494▼ 0.506▲ -" in player.prose
+
+
+async def test_v_goes_from_a_value_learners_own_table_to_its_policy():
+    async with playing(Run(learner="sarsa")) as player:
+        assert "Q up right" in player.prose
+        await player.press("v")
+        assert "π up right" in player.prose
 
 
 async def test_a_slip_shows_both_the_choice_and_what_happened():

@@ -18,7 +18,7 @@ from maze_tui.cli.arguments import (
     maze_from,
     output_sheet,
 )
-from maze_tui.cli.output import long_job, print_json, wants_colour
+from maze_tui.cli.output import json_line, long_job, wants_colour
 from maze_tui.drawing.figure import check_figure, save_figure
 from maze_tui.drawing.sheet import FAINT, STRONG, Sheet
 from maze_tui.drawing.standings import draw_medians, draw_standings, study_title
@@ -77,7 +77,7 @@ def run(arguments: Namespace) -> int:
             save_figure(study, arguments.plot)
     finally:  # a full disk must not cost the result too
         if arguments.json:
-            print_json(study.summary())
+            print(json_line(study.summary()), end="")
         else:
             _print(output_sheet(arguments), study)
     return 0

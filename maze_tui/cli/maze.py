@@ -9,7 +9,7 @@ from maze_tui.cli.arguments import (
     maze_from,
     output_sheet,
 )
-from maze_tui.cli.output import print_json
+from maze_tui.cli.output import json_line
 from maze_tui.files import user_path
 from maze_tui.text import counted
 from maze_tui.training.report import finite
@@ -40,16 +40,15 @@ def run(arguments: Namespace) -> int:
         write_maze(maze, arguments.out)
     optimal_value = solver_for(maze).optimal_value
     if arguments.json:
-        print_json(
-            {
-                "rows": maze.rows,
-                "cols": maze.cols,
-                "start": maze.position(maze.start),
-                "goals": [maze.position(goal) for goal in maze.goals],
-                "shortest_steps": maze.shortest_steps,
-                "optimal_value": finite(optimal_value),
-            }
-        )
+        facts = {
+            "rows": maze.rows,
+            "cols": maze.cols,
+            "start": maze.position(maze.start),
+            "goals": [maze.position(goal) for goal in maze.goals],
+            "shortest_steps": maze.shortest_steps,
+            "optimal_value": finite(optimal_value),
+        }
+        print(json_line(facts), end="")
         return 0
     sheet = output_sheet(arguments)
     sheet.wrap(

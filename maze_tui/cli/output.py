@@ -46,8 +46,8 @@ def warn(message: str) -> None:
         print(line, file=sys.stderr, flush=True)
 
 
-def print_json(data: dict[str, Any]) -> None:
-    print(json.dumps(data, allow_nan=False))
+def json_line(data: dict[str, Any]) -> str:
+    return json.dumps(data, allow_nan=False) + "\n"
 
 
 @contextmanager

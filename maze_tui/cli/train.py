@@ -14,7 +14,7 @@ from maze_tui.cli.arguments import (
     output_sheet,
     run_from,
 )
-from maze_tui.cli.output import Signalled, long_job, print_json, warn
+from maze_tui.cli.output import Signalled, json_line, long_job, warn
 from maze_tui.drawing.result import draw_result
 from maze_tui.drawing.why import draw_explanation
 from maze_tui.errors import InputError
@@ -52,24 +52,29 @@ def run(arguments: Namespace, notice: str = "") -> int:
         training = _prepare(arguments)
         if notice:
             warn(notice)
-        _train(training, arguments.save, arguments.csv)
+        problems = _train(training, arguments.save, arguments.csv)
         explanations = _explanations(training) if arguments.explain else {}
-        if arguments.json:
-            data = summary(training)
-        else:
-            sheet = output_sheet(arguments)
-            draw_result(sheet, training, MOST_ROWS, MOST_STATES)
-    if arguments.json:
-        explained = [_explanation_data(*each) for each in explanations.items()]
-        print_json(data | {"explain": explained} if arguments.explain else data)
-        return 0
+        report = _as_json if arguments.json else _as_text
+        text = report(training, explanations, arguments)
+    print(text, end="")
+    if problems:  # only now, so that a full disk does not cost the result too
+        raise problems[0]
+    return 0
+
+
+def _as_json(training: Run, explanations: dict[int, Explanation], arguments: Namespace) -> str:
+    explained = [_explanation_data(*each) for each in explanations.items()]
+    return json_line(summary(training) | ({"explain": explained} if arguments.explain else {}))
+
+
+def _as_text(training: Run, explanations: dict[int, Explanation], arguments: Namespace) -> str:
+    draw_result(sheet := output_sheet(arguments), training, MOST_ROWS, MOST_STATES)
     for explanation in islice(explanations.values(), MOST_EXPLAINED):
         sheet.add()
         draw_explanation(sheet, explanation)
     if len(explanations) > MOST_EXPLAINED:
         sheet.add(f"… and {counted(len(explanations) - MOST_EXPLAINED, 'more state')}")
-    print(sheet.text, end="")
-    return 0
+    return sheet.text
 
 
 def _prepare(arguments: Namespace) -> Run:
@@ -94,35 +99,39 @@ def _prepare(arguments: Namespace) -> Run:
     return training
 
 
-def _train(training: Run, save: Path | None, csv: Path | None) -> None:
-    """However it ends, what was done is saved."""
+def _train(training: Run, save: Path | None, csv: Path | None) -> list[InputError]:
+    """However it ends, what was done is saved. Returns the failures to write."""
     slicer, save_at = Slicer(0.05), time.monotonic() + SAVE_SECONDS
     with long_job() as report:
         try:
             while not training.stopped_by:
                 slicer.run(training.advance)
                 report(*_progress(training))
-                if save and time.monotonic() > save_at:
+                if time.monotonic() > save_at:
                     save_at = time.monotonic() + SAVE_SECONDS
-                    _try_saving(training, save)
-        except Signalled:
-            if save:
+                    for problem in _write(training, save, None):
+                        warn(f"{problem}. The run goes on.")
+        except (Signalled, InputError) as ending:
+            problems = _write(training, save, csv)
+            if problems:
+                warn(str(problems[0]))
+            elif save and isinstance(ending, Signalled):
                 warn(f"interrupted. Go on with --resume {save}")
             raise
-        finally:
-            if save:
-                save_run(training, save)
-            if csv:
-                _write_csv(training, csv)
-    if training.diverged:
-        warn("the replay went another way than the saved run: the learner's code has changed")
+        if training.diverged:
+            warn("the replay went another way than the saved run: the learner's code has changed")
+        return _write(training, save, csv)
 
 
-def _try_saving(training: Run, path: Path) -> None:
-    try:
-        save_run(training, path)
-    except InputError as error:
-        warn(f"{error}. The run goes on.")
+def _write(training: Run, save: Path | None, csv: Path | None) -> list[InputError]:
+    problems = []
+    for write, path in (save_run, save), (_write_csv, csv):
+        try:
+            if path:
+                write(training, path)
+        except InputError as error:
+            problems.append(error)
+    return problems
 
 
 def _progress(training: Run) -> tuple[float, str]:

@@ -25,7 +25,11 @@ def best_level(maze: Maze) -> tuple[float, str]:
 def draw_curve(sheet: Sheet, run: Run) -> None:
     learner, branches = run.learner, run.history.branches
     if run.curve_column == "changes":
-        title, level, caption = f"{learner.change_name} per {learner.episode_name}", 0.0, "none"
+        title, level, caption = (
+            f"{learner.change_name} per {learner.episode_name}",
+            0.0,
+            "no change",
+        )
     else:
         title, (level, caption) = curve_name(run.maze), best_level(run.maze)
     reach = max(FIRST_EXTENT, run.episodes, *(branch.episodes[-1] for branch in branches))

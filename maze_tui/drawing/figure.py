@@ -46,6 +46,7 @@ def save_figure(study: Study, path: Path) -> None:
     if drawn.y0 * drawn.y1 > 0:
         nearest = min(abs(drawn.y0), abs(drawn.y1)) / 10
         axes.set_yscale("symlog", linthresh=nearest)
+        axes.set_ylim(drawn.y0 - 0.15 * abs(drawn.y0), drawn.y1 + 0.15 * abs(drawn.y1))
         axes.yaxis.set_major_locator(
             SymmetricalLogLocator(base=10, linthresh=nearest, subs=(1, 2, 5))
         )

@@ -86,9 +86,10 @@ def _draw_body(body: Sheet, scene: Scene, layout: Layout, reuse: Reuse) -> None:
     if layout.curve_below:
         add_curve(body, layout.curve_below)
     if layout.why:
-        if body.room > layout.why:
+        why = reuse("why", body.part(height=layout.why), lambda sheet: _draw_why(sheet, scene))
+        if body.room > len(why.lines):
             body.add()
-        body.paste(reuse("why", body.part(height=layout.why), lambda s: _draw_why(s, scene)))
+        body.paste(why)
 
 
 def _draw_maze(sheet: Sheet, scene: Scene, view: View) -> None:

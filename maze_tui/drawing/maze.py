@@ -38,7 +38,7 @@ class Scale(NamedTuple):
 
 SMALLEST = Scale(1, 0)
 SCALES = (
-    *map(Scale, (25, 19, 13, 9, 9, 7, 5, 3, 2), (9, 7, 5, 3, 2, 2, 1, 1, 1)),
+    *map(Scale, (25, 19, 13, 9, 9, 7, 5, 5, 3, 2), (9, 7, 5, 3, 2, 2, 2, 1, 1, 1)),
     SMALLEST,
 )
 

@@ -54,7 +54,7 @@ class Scene:
     @property
     def episode(self) -> int:
         """The number of the episode on show."""
-        is_new = bool(self.run.now.current) or not self.move_count
+        is_new = bool(self.run.now.current) or not (self.move_count or self.run.stopped_by)
         return self.run.episodes + is_new
 
     @property

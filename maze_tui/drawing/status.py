@@ -94,5 +94,7 @@ def _mishap(sheet: Sheet, scene: Scene) -> Line:
         result += ": cliff!"
     elif move.ended and not move.at_goal:
         result += ": hole!"
+    elif not maze.rules.slip:
+        return []
     chose = (f"chose {ACTION_NAMES[move.action]}, ", FAINT)
     return sheet.line(chose, (result, f"bold {BAD}" if slipped or "!" in result else FAINT))

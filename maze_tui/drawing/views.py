@@ -29,7 +29,8 @@ class View:
 
 
 def view_names(scene: Scene) -> list[str]:
-    return [*scene.run.learner.tables(), *OVERLAYS]
+    learner = scene.run.learner
+    return [*sorted(learner.tables(), key=lambda name: name != learner.first_table), *OVERLAYS]
 
 
 def current_view(scene: Scene) -> View:

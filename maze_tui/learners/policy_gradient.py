@@ -85,9 +85,11 @@ class PolicyGradient(SoftmaxLearner):
         return self.caution() or "Its steps are too small. Try a larger η, or q-learning."
 
     def caution(self) -> str:
-        if len(self.maze.states) <= BOOK_SCALE and not self.maze.has_hazards:
-            return ""
-        return (
-            "The book's rule does not scale to a maze like this: it learns only from episodes "
-            "that reach the goal, and hardly at all from long ones. Try q-learning."
-        )
+        if len(self.maze.states) > BOOK_SCALE:
+            return (
+                "The book's rule does not scale to a maze of this size: long episodes teach it "
+                "next to nothing. Try q-learning."
+            )
+        if self.maze.has_hazards:
+            return "The book's rule counts moves, and ignores what a fall costs. Try q-learning."
+        return ""

@@ -6,7 +6,6 @@ from typing import ClassVar
 from maze_tui.learners.base import Explanation, Learner, Table
 from maze_tui.learners.options import GAMMA, Option
 from maze_tui.learners.rows import Row, add_scaled, filled, greedy, highest, uniform
-from maze_tui.text import brief
 from maze_tui.world.maze import ACTION_NAMES, Maze, Move
 
 
@@ -107,13 +106,13 @@ class ValueLearner(Learner):
             return Explanation(title, f"No move from S{state} has been learnt from yet.")
         move, ahead, target, was, now, note = self.updates[state]
         action = ACTION_NAMES[move.action]
-        outlook = f"led to S{move.next_state}, worth {brief(ahead)}{note and f' ({note})'}"
+        outlook = f"led to S{move.next_state}, worth {ahead:.5g}{note and f' ({note})'}"
         if move.ended:
             ahead, outlook = 0.0, "ended the episode, so nothing lies ahead"
         verb = "stayed at" if now == was else "rose to" if now > was else "fell to"
         sentence = (
-            f"Going {action} from S{state} paid {brief(move.reward)} and {outlook}. The target "
-            f"was {brief(target)}, so Q(S{state}, {action}) {verb} {brief(now)}."
+            f"Going {action} from S{state} paid {move.reward:.5g} and {outlook}. The target "
+            f"was {target:.5g}, so Q(S{state}, {action}) {verb} {now:.5g}."
         )
         numbers = (move.reward, ahead, target, was, target - was, now)
         headings = ("r", "ahead", "target", "Q was", "error", "Q now")
@@ -123,4 +122,6 @@ class ValueLearner(Learner):
     def advice(self) -> str:
         if not self.seen_goal:
             return "It has never reached the goal. Try a higher initial value, or another ε."
-        return "Try a smaller η if Q keeps jumping, or a higher initial value to explore more."
+        if self.maze.rules.slip:
+            return "Slips keep Q jumping. Try a smaller η, to average over more of them."
+        return "Q needs more moves to settle, or more exploring. Try --episodes, or dyna-q."

@@ -198,6 +198,8 @@ class Run:
         is_new = now.episodes == len(lengths)
         if is_new:
             ending = reason_to_stop(now, steps, change) if self.count is None else None
+            if ending == "rule" and steps - 1 in history.steered:
+                ending = None  # the user walked this episode to see what it teaches
         else:
             ending = history.ending if steps == history.frontier else None
         if not (ending == "rule" and learner.settles):  # the book drops its last update

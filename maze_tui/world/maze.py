@@ -15,7 +15,7 @@ ACTIONS = UP, RIGHT, DOWN, LEFT = 0, 1, 2, 3
 ACTION_NAMES = ("up", "right", "down", "left")
 OFFSETS = ((-1, 0), (0, 1), (1, 0), (0, -1))
 FLOOR, BLOCK, GOAL, HOLE, CLIFF = ".", "#", "G", "H", "C"
-MAX_CELLS = 100_000
+MAX_CELLS, MAX_SIDE = 100_000, 2_000
 
 Wall = tuple[int, int]  # the two cells that it parts, the lower number first
 
@@ -46,6 +46,8 @@ def sample(outcomes: tuple[Move, ...], uniform: float) -> Move:
 def check_size(rows: int, cols: int) -> None:
     if rows * cols > MAX_CELLS:
         raise InputError(f"a {rows}x{cols} maze is over the limit of {MAX_CELLS:,} cells")
+    if max(rows, cols) > MAX_SIDE:
+        raise InputError(f"a {rows}x{cols} maze is over the limit of {MAX_SIDE:,} cells a side")
 
 
 def wall_between(cell: int, other: int) -> Wall:

@@ -10,7 +10,7 @@ from maze_tui.world.formats import block, lake, matrix, thin
 from maze_tui.world.formats.rule_lines import RULE_LINE, check_not_a_rule, read_rules
 from maze_tui.world.formats.sketch import Line, Sketch
 
-MAX_FILE_BYTES = 4_000_000
+MAX_FILE_BYTES, MAX_LINES, MAX_LINE_LENGTH = 4_000_000, 20_000, 400_000
 SAMPLE_LINES = 40  # how much of a file decides its format
 
 
@@ -38,6 +38,10 @@ def read_sketch(path: Path) -> Sketch:
 
 def parse_sketch(text: str, source: str = "maze") -> Sketch:
     texts = text.replace("\N{NO-BREAK SPACE}", " ").splitlines()
+    if len(texts) > MAX_LINES or max(map(len, texts), default=0) > MAX_LINE_LENGTH:
+        raise InputError(
+            f"{source} is over the limit of {MAX_LINES:,} lines, of {MAX_LINE_LENGTH:,} characters"
+        )
     lines = [
         Line(source, number, text.rstrip())
         for number, text in enumerate(texts, 1)

@@ -10,7 +10,7 @@ from maze_tui.world.formats.sketch import Line
 from maze_tui.world.rules import PLAIN, Rules
 
 _NAMES = "|".join(each.name.replace("_", "[-_ ]") for each in fields(Rules))
-RULE_LINE = re.compile(rf"\s*({_NAMES})\s*[:=]\s*(.*?)[\s,;]*", re.IGNORECASE | re.ASCII)
+RULE_LINE = re.compile(rf"\s*({_NAMES})\s*[:=]\s*(.{{0,80}}?)[\s,;]*", re.IGNORECASE | re.ASCII)
 _SWITCH = {"yes": True, "true": True, "no": False, "false": False}
 
 

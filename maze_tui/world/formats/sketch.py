@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from maze_tui.errors import InputError
-from maze_tui.world.maze import BLOCK, CLIFF, FLOOR, GOAL, HOLE, MAX_CELLS, Maze, Wall
+from maze_tui.world.maze import BLOCK, CLIFF, FLOOR, GOAL, HOLE, Maze, Wall, check_size
 from maze_tui.world.rules import PLAIN, Rules
 
 Position = tuple[int, int]
@@ -74,8 +74,10 @@ class Sketch:
         return sketch
 
     def add_row(self, line: Line, row: Sequence[str]) -> None:
-        if len(self.tiles) + len(row) > MAX_CELLS:
-            raise line.error(f"this maze is over the limit of {MAX_CELLS:,} cells")
+        try:
+            check_size(len(self.lines) + 1, len(row))
+        except InputError as error:
+            raise line.error(f"by this line, {error}") from None
         self.starts += [len(self.tiles) + col for col, tile in enumerate(row) if tile == START]
         self.tiles += [FLOOR if tile == START else tile for tile in row]
         self.lines.append(line)
