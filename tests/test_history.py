@@ -237,6 +237,10 @@ def test_a_save_opens_whole_after_the_code_has_changed(monkeypatch):
     monkeypatch.setattr(type(run.learner), "weight", lambda self, length: 5 / length)
     reopened = load_run("run")
     assert state_of(reopened) == state_of(run)
+    reopened.set_count(400)
+    reopened.advance(30)
+    reopened.seek(run.steps)
+    assert state_of(reopened) == state_of(run)
     reopened.seek_episode(200)
     assert reopened.diverged and reopened.episodes == 200
 

@@ -213,6 +213,11 @@ async def test_a_trapped_run_offers_the_way_back():
         assert player.run.verdict().expected_steps > 100 * before
 
 
+async def test_the_verdict_replaces_the_opening_caution():
+    async with playing(Run("cliff", seed=1, episodes=1), speed=math.inf, paused=False) as player:
+        await player.until("Stopped after 1 episode")
+
+
 async def test_v_steps_through_the_tables_and_the_overlays():
     run = Run(seed=7)
     run.play_episode("drdr")
@@ -310,6 +315,9 @@ async def test_a_fault_in_a_users_learner_pauses_the_run_and_shows_the_line():
         broken_at = run.steps
         await player.press("b")
         assert run.steps == broken_at - 1
+        own_learner("pass")
+        await player.press("r", "space")
+        await player.until("solved")
 
 
 async def test_a_learner_that_cannot_be_drawn_can_be_rewound():

@@ -20,6 +20,7 @@ class Scene:
     pace: str = ""
     cursor: int | None = None
     why: bool = False
+    steering: bool = False
     replayed: int | None = None  # how many of the last episode's moves to show, if not all
     blurred: bool = False  # too fast for the eye to follow single moves
     follows: bool = True  # whether the view of a large maze keeps up with the agent
@@ -34,6 +35,10 @@ class Scene:
     @property
     def plans(self) -> bool:
         return isinstance(self.run.learner, Planner)
+
+    @property
+    def went_wrong(self) -> bool:
+        return self.status == "stopped" and self.run.stopped_by in ("stall", "limit")
 
     @property
     def move_count(self) -> int:

@@ -1,12 +1,9 @@
 """One-step actor-critic (Sutton and Barto, 13.5): δ = r + γ·V(s′) − V(s) trains both."""
 
-from maze_tui.learners.base import Explanation, Table
-from maze_tui.learners.options import GAMMA, step_size
-from maze_tui.learners.reinforce import CRITIC_ETA
+from maze_tui.learners.base import Explanation
+from maze_tui.learners.critic import CriticLearner
 from maze_tui.learners.softmax import (
-    BETA,
     BareStep,
-    SoftmaxLearner,
     Step,
     before_and_after,
     shift_in_pi,
@@ -15,7 +12,7 @@ from maze_tui.text import brief
 from maze_tui.world.maze import ACTION_NAMES, Move
 
 
-class ActorCritic(SoftmaxLearner):
+class ActorCritic(CriticLearner):
     summary = "a policy and state values that learn from every move"
     background = """
         The critic, V, predicts the return from each state. After every move its surprise is
@@ -24,13 +21,9 @@ class ActorCritic(SoftmaxLearner):
         The critic moves V(s) toward what it saw. The actor makes the action more likely if δ
         is positive, and less likely if it is negative. Nothing waits for the episode's end.
     """
-    options = (step_size(0.1, high=1e12), BETA, GAMMA, CRITIC_ETA)
-    gamma: float
-    critic_eta: float
 
     def setup(self) -> None:
         super().setup()
-        self.v = [0.0] * self.maze.cells
         self.discount = 1.0  # γᵗ
         self.change = 0.0
         self.updates: dict[int, tuple[Move, float, float, float, BareStep]] = {}
@@ -50,11 +43,8 @@ class ActorCritic(SoftmaxLearner):
         change, self.change, self.discount = self.change, 0.0, 1.0
         return change
 
-    def tables(self) -> dict[str, Table]:
-        values = Table(
-            lambda s: [self.v[s]], lambda s: [self.updates[s][2]] if s in self.steps else None
-        )
-        return super().tables() | {"V": values}
+    def value_before(self, state: int) -> float:
+        return self.updates[state][2]
 
     def explain(self, state: int) -> Explanation:
         title = f"S{state} · δ = r + γ·V(s′) − V(s) · θ ← θ + η·γ^t·δ·∇ln π"

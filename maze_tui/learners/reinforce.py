@@ -1,17 +1,16 @@
 """REINFORCE with a baseline (Sutton and Barto, 13.4): θ ← θ + η·γᵗ·(G − V(s))·∇ ln π(a|s)."""
 
-from maze_tui.learners.base import Explanation, Table
-from maze_tui.learners.options import GAMMA, Option, step_size
+from maze_tui.learners.base import Explanation
+from maze_tui.learners.critic import CriticLearner
 from maze_tui.learners.rows import NO_ACTIONS, Row, add_scaled
-from maze_tui.learners.softmax import BETA, SoftmaxLearner, Step, before_and_after, shift_in_pi
+from maze_tui.learners.softmax import Step, before_and_after, shift_in_pi
 from maze_tui.text import brief
 from maze_tui.world.maze import Move
 
-CRITIC_ETA = Option("critic-eta", 0.1, "step size of the state values V", high=1)
 LARGEST_GRADIENT = 1.0  # unclipped, one long episode can make π certain of a loop
 
 
-class Reinforce(SoftmaxLearner):
+class Reinforce(CriticLearner):
     summary = "policy gradient on discounted returns, with a baseline"
     background = """
         After an episode, each move is credited with G, the discounted return that followed
@@ -24,13 +23,9 @@ class Reinforce(SoftmaxLearner):
         the rest of its return. And an episode's gradient is scaled down, as a whole, until no
         entry is over 1.
     """
-    options = (step_size(0.1, high=1e12), BETA, GAMMA, CRITIC_ETA)
-    gamma: float
-    critic_eta: float
 
     def setup(self) -> None:
         super().setup()
-        self.v = [0.0] * self.maze.cells
         self.credits: dict[int, tuple[float, float]] = {}  # G and V at each state's first visit
         self.scale = 1.0
 
@@ -53,10 +48,8 @@ class Reinforce(SoftmaxLearner):
         self.apply({s: self.step(s, self.eta * self.scale, row) for s, row in gradient.items()})
         return sum(step[-1] for step in self.steps.values())
 
-    def tables(self) -> dict[str, Table]:
-        credits = self.credits
-        values = Table(lambda s: [self.v[s]], lambda s: [credits[s][1]] if s in credits else None)
-        return super().tables() | {"V": values}
+    def value_before(self, state: int) -> float:
+        return self.credits[state][1]
 
     def explain(self, state: int) -> Explanation:
         title = f"S{state} · gradient = Σ γ^t·(G − V)·∇ln π · θ ← θ + η·Δθ"

@@ -38,10 +38,17 @@ class LearnerSpec:
         name = parts[1] if ".py:" in parts[1] else parts[1].lower()
         return cls(name, _find(name), _parse_settings(parts[2] or "") | given)
 
+    def reloaded(self) -> "LearnerSpec":
+        """With the class as its file defines it now, if it came from a file."""
+        return LearnerSpec.of(self._origin, **self.given)
+
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process has to load a learner's file for itself."""
-        learner = self.name if ".py:" in self.name else self.kind
-        return partial(LearnerSpec.of, learner, **self.given), ()
+        return partial(LearnerSpec.of, self._origin, **self.given), ()
+
+    @property
+    def _origin(self) -> str | type[Learner]:
+        return self.name if ".py:" in self.name else self.kind
 
     @property
     def options(self) -> tuple[Option, ...]:

@@ -17,7 +17,7 @@ from maze_tui.learners import LEARNERS
 from maze_tui.learners.base import Learner
 from maze_tui.learners.spec import LearnerSpec
 from maze_tui.training.curve import Curve
-from maze_tui.training.history import Branch, History
+from maze_tui.training.history import Branch, History, compress
 from maze_tui.training.moment import Moment
 from maze_tui.training.run import Run
 from maze_tui.world.maze import Maze
@@ -163,4 +163,7 @@ def _rebuild(archive: zipfile.ZipFile, head: dict[str, Any], spec: LearnerSpec) 
     is_whole &= run.episodes <= len(curve.moves) and curve.steps_in(run.episodes) == run.now.began
     if not (is_whole and log["gap"] > 0):
         raise ValueError("its curve and its state disagree")
+    if not (log["ending"] and run.steps == log["frontier"]):
+        # Should the code have changed, no replay could rebuild this moment.
+        run.history.keep(run.steps, compress(head["now"]))
     return run

@@ -8,14 +8,13 @@ from contextlib import suppress
 
 from maze_tui.drawing.main_screen import draw_broken, draw_main_screen
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import BAD, FAINT, GOOD, PLAIN, Sheet
+from maze_tui.drawing.sheet import BAD, FAINT, Sheet
 from maze_tui.errors import InputError, LearnerError
-from maze_tui.text import counted
-from maze_tui.training.report import outcome
 from maze_tui.training.run import Run
+from maze_tui.ui import captions
 from maze_tui.ui.canvas import CanvasScreen
 from maze_tui.ui.judge import Judge
-from maze_tui.ui.pacer import Pacer
+from maze_tui.ui.pacer import BOOK_SPEED, Pacer
 
 # While the run is a blur, these parts are redrawn only so often: they cost the most bytes.
 SLOW_PARTS = {"curve": 0.7, "maze": 0.5, "why": 1.0}
@@ -24,7 +23,7 @@ SLOW_PARTS = {"curve": 0.7, "maze": 0.5, "why": 1.0}
 class LiveScreen(CanvasScreen[None]):
     def __init__(self, run: Run, speed: float, paused: bool) -> None:
         super().__init__()
-        self.steering = self.has_fast_forwarded = self._is_hasty = False
+        self.has_fast_forwarded = self._is_hasty = False
         self._wake = asyncio.Event()
         self._show(Scene(run), speed, paused)
 
@@ -40,13 +39,14 @@ class LiveScreen(CanvasScreen[None]):
             self.app.save()
         self.app.keeper.follow(run)
         scene = Scene(run, why=old.why)
-        scene.cursor = (
-            old.cursor if run.maze == old.run.maze else run.maze.start if old.why else None
-        )
+        if run.maze == old.run.maze:
+            scene.cursor = old.cursor
+        elif old.why:
+            scene.cursor = run.maze.start
         if run.spec.kind is old.run.spec.kind:
             scene.view = old.view
-        self.steering = self.steering and not scene.plans
-        self._show(scene, self.pacer.speed, paused or self.steering)
+        scene.steering = old.steering and not scene.plans
+        self._show(scene, self.pacer.speed, paused or scene.steering)
 
     def on_mount(self) -> None:
         self.caution()
@@ -134,61 +134,15 @@ class LiveScreen(CanvasScreen[None]):
         return sheet
 
     def _describe(self, scene: Scene) -> None:
-        """Put the pacer's state into the scene's words."""
-        run, pacer = scene.run, self.pacer
-        learner = run.learner
-        verdict = scene.verdict if run.stopped_by and self.judge.is_current else None
-        scene.blurred = pacer.is_blurred or pacer.is_seeking
-        scene.follows = pacer.is_followable
-        scene.status = "paused" if pacer.paused else "running"
-        scene.pace = f"{pacer.speed:,g} {learner.move_name}{'s' * (pacer.speed != 1)}/s"
-        scene.message = ("", PLAIN)
-        if verdict:
-            scene.status = "solved" if verdict.solved else "stopped"
-            is_replay = scene.replayed is not None
-            scene.pace = "replay" if is_replay else counted(run.episodes, learner.episode_name)
-            if not scene.why:
-                scene.message = (outcome(run, verdict), GOOD if verdict.solved else PLAIN)
-        elif pacer.is_seeking or run.stopped_by:
-            scene.status, scene.pace = "running", "seeking" if pacer.is_seeking else "checking"
-        elif pacer.lapse:
-            scene.pace = "time-lapse"
-        elif self.steering:
-            scene.pace = "you steer"
-        elif pacer.speed == math.inf:
-            scene.pace = "flat out"
-        is_busy = scene.why or self.steering or self.has_fast_forwarded or run.stopped_by
-        if run.episodes and learner.learns and pacer.speed <= 5 and not is_busy:
-            scene.message = ("Too slow? Press f to fast-forward, or w to ask why.", FAINT)
-        if self.notice[0]:
-            scene.message = self.notice
-        scene.keys = [*self._footer(), ("?", "help"), ("q", "quit")]
-
-    def _footer(self) -> list[tuple[str, str]]:
-        """The few keys that matter now."""
-        scene = self.scene
-        pause = ("space", "resume" if self.pacer.paused else "pause")
-        step, episode, back = ("s", "step"), ("e", scene.run.learner.episode_name), ("b", "back")
-        why, reset, seed = ("w", "why"), ("r", "reset"), ("n", "new seed")
-        if self.steering:
-            return [("↑↓←→", "steer"), ("t", "give the wheel back"), why, back]
-        if scene.why:
-            return [
-                ("↑↓←→", "cell"),
-                ("i", "the idea"),
-                ("w", "close"),
-                episode,
-                back,
-                ("o", "options"),
-            ]
-        if self.went_wrong:
-            return [("enter", "rewind to where it went wrong"), ("o", "options"), why, reset]
-        if scene.run.stopped_by:
-            return [why, back, reset, seed, ("o", "options"), ("m", "mazes")]
-        if self.pacer.paused:
-            return [pause, step, episode, back, why, reset, ("f", "fast"), seed]
-        return [pause, step, episode, ("f", "fast"), ("+/-", "speed"), reset, seed, why]
-
-    @property
-    def went_wrong(self) -> bool:
-        return self.scene.status == "stopped" and self.scene.run.stopped_by in ("stall", "limit")
+        """Put the pacer's state into the scene."""
+        pacer = self.pacer
+        final = scene.verdict if scene.run.stopped_by and self.judge.is_current else None
+        if final and scene.status in ("running", "paused") and self.notice[1] == FAINT:
+            self.tell("")  # an old aside must not hide a new verdict
+        scene.blurred, scene.follows = pacer.is_blurred or pacer.is_seeking, pacer.is_followable
+        scene.status, scene.pace = captions.status(scene, pacer, final)
+        needs_hint = pacer.speed <= BOOK_SPEED and not self.has_fast_forwarded
+        scene.message = (
+            self.notice if self.notice[0] else captions.message(scene, final, needs_hint)
+        )
+        scene.keys = [*captions.footer(scene), ("?", "help"), ("q", "quit")]

@@ -15,7 +15,8 @@ EVERY_MOVE_SPEED = 20  # up to here each move gets a frame of its own
 FOLLOWABLE_SPEED = 200  # beyond this, a view that followed the agent would only flicker
 FRAME_SECONDS = 0.1
 SLICE_SECONDS = 0.001  # the longest that a key waits for training
-REPLAY_SPEED, REPLAY_FRAMES = 5, 60
+BOOK_SPEED = 5
+REPLAY_FRAMES = 60
 LAPSE_SECONDS = 15.0
 UNSEEN_SECONDS = 0.3  # an errand that ends sooner shows only where it ends
 
@@ -45,7 +46,7 @@ class TimeLapse:
         if elapsed >= LAPSE_SECONDS or not (self.has_found_end or self.is_scouting(now)):
             return math.inf
         eased = (self.scout.steps - self.first_step) * (elapsed / LAPSE_SECONDS) ** 2.2
-        return self.first_step + max(eased, 2 * REPLAY_SPEED * elapsed)
+        return self.first_step + max(eased, 2 * BOOK_SPEED * elapsed)
 
 
 class Pacer:
@@ -182,5 +183,5 @@ class Pacer:
         else:
             reached = scene.replayed + -(-length // REPLAY_FRAMES)
             scene.replayed = reached if reached < length else None
-        self._next_beat, self.frame_due = now + 1 / REPLAY_SPEED, True
-        return 1 / REPLAY_SPEED
+        self._next_beat, self.frame_due = now + 1 / BOOK_SPEED, True
+        return 1 / BOOK_SPEED

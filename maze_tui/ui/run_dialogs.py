@@ -48,7 +48,7 @@ class OptionsForm(Form):
         run = self.main.run
         spec = LearnerSpec.of(self.specs[values.pop("learner")], **values)
         settings = spec.settings_on(run.maze)
-        if spec.kind is not run.spec.kind or run.needs_restart(settings):
+        if spec.name != run.spec.name or run.needs_restart(settings):
             self.main.restart(run.maze, spec, run.seed)
         elif settings != run.now.settings:
             self.main.fork(settings)

@@ -98,7 +98,7 @@ class RunScreen(LiveScreen):
         await self.app.push_screen(episode_form(self.run, lambda n: self._seek_episode(lambda: n)))
 
     def action_turning_point(self) -> None:
-        if not self.went_wrong:
+        if not self.scene.went_wrong:
             return
         episode = turning_point(self.run)
         if episode is None:
@@ -113,7 +113,7 @@ class RunScreen(LiveScreen):
     def restart(self, maze: Maze, spec: LearnerSpec, seed: int | None) -> None:
         """The new run waits if the old one was paused, rather than finished."""
         paused = self.pacer.paused and not self.run.stopped_by
-        self.begin(Run(maze, spec, seed=seed, episodes=self.run.count), paused)
+        self.begin(Run(maze, spec.reloaded(), seed=seed, episodes=self.run.count), paused)
 
     def train_on(self, maze: Maze) -> None:
         self.restart(maze, self.run.current_spec, self.run.seed)
@@ -141,7 +141,7 @@ class RunScreen(LiveScreen):
 
     def action_point(self, direction: int) -> None:
         scene = self.scene
-        if self.steering:
+        if self.scene.steering:
             self.pacer.send(lambda: lambda effort: self._steer(direction))
         elif scene.cursor is None:
             scene.cursor = scene.agent
@@ -158,7 +158,7 @@ class RunScreen(LiveScreen):
     def action_wheel(self) -> None:
         if self.scene.plans:
             raise InputError("A planner works from the map: it has no moves to steer.")
-        self.steering = not self.steering
+        self.scene.steering = not self.scene.steering
         self.pacer.pause()
         if not self.scene.why:
             self.scene.cursor = None
