@@ -247,6 +247,9 @@ async def test_a_slip_shows_both_the_choice_and_what_happened():
     names = ("up", "right", "down", "left")
     async with playing(run) as player:
         assert f"chose {names[move.action]}, slipped {names[move.direction]}" in player.text
+        assert "optimal 0.542" in player.text
+    async with playing(Run(load_maze("book", slip=0.2))) as player:
+        assert "value -" in player.text and "optimal -" in player.text
 
 
 async def test_in_a_large_maze_the_view_and_the_table_follow_the_agent():

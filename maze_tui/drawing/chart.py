@@ -56,7 +56,7 @@ def draw_chart(
     values = [v for each in series for part in (each.values, *each.band) for v in part]
     low, high = _limits([value for value in values if math.isfinite(value)], level)
     height_of = _scale(low, high)
-    across = _scale(1 if log_episodes else 0, max(2, last_episode))
+    across = _scale(1, max(2, last_episode)) if log_episodes else _scale(0, last_episode)
     tall, wide = (1, 1) if sheet.ascii else (4, 2)
 
     def dot(episode: float, value: float) -> tuple[int, int]:

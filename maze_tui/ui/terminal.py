@@ -28,7 +28,7 @@ STDIN, STDOUT = 0, 1
 # The alternate screen, no cursor, no wrapping, and pasted text marked as such.
 ENTER = b"\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h"
 LEAVE = b"\x1b[m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l"
-FIRST_ANSWER_SECONDS = 1.5  # a terminal that takes longer is taken to give none
+FIRST_ANSWER_SECONDS = 2.5  # a terminal that takes longer is taken to give none
 PATIENCE_AFTER_KEY, PATIENCE_AFTER_SIGNAL = 8.0, 1.5  # seconds to wait for a stalled link
 TYPING_SECONDS = 0.004
 
@@ -110,7 +110,7 @@ class Terminal(FrameDriver):
         while (link.unsent or link.unanswered) and not self.app.hung_up:
             deadline = began + self._patience
             if not (link.answers or link.unsent):
-                deadline = self._asked_at + FIRST_ANSWER_SECONDS
+                deadline = min(deadline, self._asked_at + FIRST_ANSWER_SECONDS)
             timeout = deadline - time.monotonic()
             if timeout <= 0:
                 break

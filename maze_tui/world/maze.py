@@ -118,10 +118,10 @@ class Maze:
 
     @property
     def counts_moves(self) -> bool:
-        """Whether a policy's value is just minus its expected number of moves."""
+        """Whether the best policy is just the one that takes a shortest route, at −1 a move."""
         rules = self.rules
         costs_one = rules.move_reward == -1 and rules.goal_reward in (None, -1)
-        return costs_one and rules.gamma == 1 and not self.has_hazards
+        return costs_one and rules.gamma == 1 and not (self.has_hazards or rules.slip)
 
     def position(self, cell: int) -> tuple[int, int]:
         return divmod(cell, self.cols)
