@@ -54,6 +54,12 @@ def test_a_file_trains_like_the_built_in_learner_that_it_copies():
     assert mine == cli_json("train --seed 1 --learner q-learning:eta=0.3")
 
 
+def test_a_file_as_windows_saves_it_loads():
+    own_learner()
+    Path("MINE.PY").write_text(Path("mine.py").read_text(), "utf-8-sig", newline="\r\n")
+    assert cli_json("train --seed 1 --learner MINE.PY:Mine")["solved"]
+
+
 def test_a_saved_run_never_imports_code_by_itself():
     learner = own_learner()
     cli(f"train --seed 1 --episodes 5 --save run --learner {learner}")

@@ -182,15 +182,16 @@ class _View:
         name, style = ("START", STRONG) if cell == maze.start else _NAMES.get(tile, ("", PLAIN))
         label = f"S{cell}" if height > 1 else ""
         self.grid[y][x : x + len(label)] = [(letter, FAINT) for letter in label]
-        if height > 1 and name:
-            if len(label) + len(name) >= width:
-                name = name[0]
+        is_start = cell == maze.start
+        if name and (height > 2 or (height == 2 and is_start)):
+            tag = name if len(label) + len(name) < width else name[0]
             at = x + min(len(label) + 1, width - 1)
-            self.grid[y][at : at + len(name)] = [(letter, style) for letter in name]
-        if name and cell == maze.start and height <= 1:
+            self.grid[y][at : at + len(tag)] = [(letter, style) for letter in tag]
+        elif is_start:
             self.grid[y][x + (width == 2)] = ("S", style)
-        elif name and tile != FLOOR:
-            self.write(self.grid, cell, "★" if tile == GOAL and height > 1 else name[0], style)
+        if name and not is_start:
+            sign = "★" if tile == GOAL and height > 2 else name[0]
+            self.write(self.grid, cell, name if height == 2 else sign, style)
 
     def write(self, grid: Grid, cell: int, text: str, style: str, shift: int = 0) -> None:
         """Centre `text` in `cell`, if that is on show."""

@@ -33,9 +33,11 @@ class LearnerSpec:
         if not isinstance(learner, str):
             names = {kind: name for name, kind in LEARNERS.items()}
             return cls(names.get(learner, learner.__name__), learner, given)
-        parts = re.fullmatch(r"(.+\.py:[^:]*|[^:]*)(?::(.*))?", learner.strip(), re.DOTALL)
+        parts = re.fullmatch(
+            r"(.+\.py:[^:]*|[^:]*)(?::(.*))?", learner.strip(), re.DOTALL | re.IGNORECASE
+        )
         assert parts
-        name = parts[1] if ".py:" in parts[1] else parts[1].lower()
+        name = parts[1] if _is_file(parts[1]) else parts[1].lower()
         return cls(name, _find(name), _parse_settings(parts[2] or "") | given)
 
     def reloaded(self) -> "LearnerSpec":
@@ -48,7 +50,7 @@ class LearnerSpec:
 
     @property
     def _origin(self) -> str | type[Learner]:
-        return self.name if ".py:" in self.name else self.kind
+        return self.name if _is_file(self.name) else self.kind
 
     @property
     def options(self) -> tuple[Option, ...]:
@@ -80,6 +82,10 @@ class LearnerSpec:
         return LearnerError.caused_by(error, self.source)
 
 
+def _is_file(name: str) -> bool:
+    return ".py:" in name.lower()
+
+
 def _parse_settings(text: str) -> Settings:
     settings: Settings = {}
     for setting in filter(None, text.split(",")):
@@ -94,7 +100,7 @@ def _parse_settings(text: str) -> Settings:
 def _find(name: str) -> type[Learner]:
     if name in LEARNERS:
         return LEARNERS[name]
-    if ".py:" not in name:
+    if not _is_file(name):
         raise InputError(
             f"unknown learner {name!r}. Choose from {', '.join(LEARNERS)}, or give FILE.py:Class."
         )
