@@ -220,8 +220,27 @@ def test_lost_answers_do_not_freeze_the_screen():
         terminal.watch(0.3)
         terminal.answers = False
         terminal.wait_until_quiet()
-        terminal.answers = True
+        terminal.answers, frozen_at = True, episode(terminal)
+        terminal.wait_for(lambda: episode(terminal) > frozen_at, timeout=15)
         terminal.press(" ", "paused")
+
+
+def test_quitting_in_a_long_stall_leaks_no_answers():
+    code = """
+import sys
+from maze_tui.cli.main import main
+from maze_tui.ui import link
+link.PROBE_SECONDS = 0.02
+sys.exit(main())"""
+    with started(*FLAT_OUT, command=[sys.executable, "-c", code]) as terminal:
+        terminal.watch(0.3)
+        terminal.rate = 0
+        terminal.wait_for(lambda: terminal.buffered.count(b"\x1b[6n") > 20, timeout=15)
+        terminal.watch(2.5)  # past the wait for a first answer
+        terminal.send("q")
+        terminal.watch(0.5)
+        terminal.rate = None
+        assert terminal.wait_for_exit() == 0 and terminal.unread_input() == b""
 
 
 def test_a_dumb_terminal_gets_what_train_prints():

@@ -27,10 +27,11 @@ class Link:
         self.unanswered: deque[int] = deque()  # the size of each frame still on its way
         self.answers = False  # a terminal that never does is held to the byte rate alone
         self._probes = 0  # sent since the last answer
-        self._answered_probe = False
+        self._answered_probe = self._has_gone_mute = False
         self._wanted = False
         self._paid_until = self._urgent_until = 0.0
         self._timer: asyncio.TimerHandle | None = None
+        self._probe_timer: asyncio.TimerHandle | None = None  # only an answer restarts it
 
     def want_frame(self) -> None:
         self._wanted = True
@@ -40,15 +41,15 @@ class Link:
         """The user did something, and is waiting to see it."""
         self._urgent_until = self._loop.time() + URGENT_SECONDS
         if self._probes >= PROBES_UNTIL_MUTE:  # keys get through, so it has just stopped answering
-            self.answers, self._probes = False, 0
-            self.unanswered.clear()
+            self._has_gone_mute = True
             self._pump()
 
     def answered(self) -> None:
         if self.unanswered:
             self.unanswered.popleft()
         self.answers, self._answered_probe = True, self._answered_probe or self._probes > 0
-        self._probes = 0
+        self._probes, self._has_gone_mute = 0, False
+        self._cancel_probe()
         self._pump()
 
     def ask(self, frame: bytes = b"") -> None:
@@ -58,7 +59,13 @@ class Link:
     def rest(self) -> None:
         """Send no frame until one is wanted again."""
         self._wanted = False
+        self._cancel_probe()
         self._pump()
+
+    def _cancel_probe(self) -> None:
+        if self._probe_timer:
+            self._probe_timer.cancel()
+        self._probe_timer = None
 
     def _pump(self) -> None:
         if self._timer:
@@ -66,8 +73,10 @@ class Link:
         now = self._loop.time()
         if not self._wanted or self.unsent:
             return
-        if self.answers and sum(self.unanswered) > WINDOW_BYTES:
-            self._timer = self._loop.call_later(PROBE_SECONDS, self._probe)
+        expects_answers = self.answers and not self._has_gone_mute
+        if expects_answers and sum(self.unanswered) > WINDOW_BYTES:
+            if not self._probe_timer:
+                self._probe_timer = self._loop.call_later(PROBE_SECONDS, self._probe)
             return
         is_urgent = now < self._urgent_until
         if self._paid_until > now and not is_urgent:
@@ -80,13 +89,14 @@ class Link:
         if not (is_urgent or CLEAR in frame):
             start = max(self._paid_until, now - BURST_SECONDS)
             self._paid_until = start + (len(frame) + len(QUERY)) / BYTES_PER_SECOND
-        if self.answers:
+        if expects_answers:
             self.ask(frame)
         else:
             self.send(frame)
 
     def _probe(self) -> None:
         """Silence is a stalled link or, if a probe gets through, answers that were lost."""
+        self._probe_timer = None
         if self._answered_probe:
             self.unanswered.clear()
         else:
