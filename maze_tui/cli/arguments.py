@@ -16,7 +16,9 @@ from maze_tui.files import user_path
 from maze_tui.learners import DEFAULT_LEARNER, LEARNERS
 from maze_tui.learners.options import RUN_OPTIONS, Option, Settings
 from maze_tui.learners.spec import LearnerSpec
+from maze_tui.training.autosave import latest_run
 from maze_tui.training.run import SEED, Run
+from maze_tui.training.saved import check_replaceable, load_run
 from maze_tui.world.catalog import BUILT_IN, load_maze
 from maze_tui.world.maze import Maze
 
@@ -116,8 +118,6 @@ def check_outputs(arguments: Namespace, outputs: Iterable[Path | None], *inputs:
 def run_from(arguments: Namespace) -> Run:
     settings = learner_settings(arguments)
     if arguments.save:
-        from maze_tui.training.saved import check_replaceable
-
         check_replaceable(arguments.save)
     if arguments.resume is not None:
         return _resumed(arguments, settings)
@@ -127,9 +127,6 @@ def run_from(arguments: Namespace) -> Run:
 
 def _resumed(arguments: Namespace, settings: Settings) -> Run:
     """Options that differ from the saved ones fork the run."""
-    from maze_tui.training.autosave import latest_run
-    from maze_tui.training.saved import load_run
-
     spec = LearnerSpec.of(arguments.learner) if arguments.learner else None
     run = load_run(user_path(arguments.resume) if arguments.resume else latest_run(), spec)
     if arguments.seed is not None and SEED.parse(arguments.seed) != run.seed:

@@ -45,7 +45,7 @@ def draw_chart(
     sheet: Sheet,
     series: Sequence[Series],
     last_episode: int,
-    level: float | None = None,
+    level: float,
     log_episodes: bool = False,
     ticks: Sequence[int] = (),
 ) -> None:
@@ -64,8 +64,7 @@ def draw_chart(
         return round(x), round(y)
 
     grid: list[list[Span]] = [[(" ", PLAIN)] * cols for _ in range(rows)]
-    if level is not None:
-        grid[dot(1, level)[1] // tall] = [("┄", FAINT)] * cols
+    grid[dot(1, level)[1] // tall] = [("┄", FAINT)] * cols
     for each in series:
         edges = [
             _trace([dot(*p) for p in zip(each.episodes, side, strict=False)]) for side in each.band
@@ -105,9 +104,8 @@ def draw_chart(
     sheet.add((f"{'└':>{GUTTER}}{''.join(axis_cells[: -len(end)])}{end}", FAINT))
 
 
-def _limits(values: list[float], level: float | None) -> tuple[float, float]:
-    known = values + ([] if level is None else [level])
-    low, high = min(known, default=0.0), max(known, default=1.0)
+def _limits(values: list[float], level: float) -> tuple[float, float]:
+    low, high = min([level, *values]), max([level, *values])
     if high > 0:
         high = round_up(high)
     if low < 0:

@@ -34,7 +34,7 @@ def draw_curve(sheet: Sheet, run: Run) -> None:
         title, (level, caption) = curve_name(run.maze), best_level(run.maze)
     reach = max(FIRST_EXTENT, run.episodes, *(branch.episodes[-1] for branch in branches))
     extent = int(round_up(reach))
-    edges = even_edges(run.episodes, -(-extent // columns_in(sheet)))
+    edges = even_edges(run.episodes, columns_in(sheet), extent)
     values = run.curve.means(run.curve_column, edges).tolist()
     series = [Series(*branch, FAINT, dotted=True) for branch in branches]
     series.append(Series(edges[1:], values, ACCENT))

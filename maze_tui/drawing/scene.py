@@ -43,18 +43,17 @@ class Scene:
     @property
     def move_count(self) -> int:
         """Moves on show. A finished episode stays until the next one's first move."""
-        now = self.run.now
-        return len(now.current or now.previous) if self.replayed is None else self.replayed
+        return len(self.run.now.latest) if self.replayed is None else self.replayed
 
     @property
     def recent_moves(self) -> list[Move]:
-        now, count = self.run.now, self.move_count
-        return (now.current or now.previous)[max(0, count - TRAIL_MOVES) : count]
+        count = self.move_count
+        return self.run.now.latest[max(0, count - TRAIL_MOVES) : count]
 
     @property
     def last_move(self) -> Move | None:
-        now, count = self.run.now, self.move_count
-        return (now.current or now.previous)[count - 1] if count else None
+        count = self.move_count
+        return self.run.now.latest[count - 1] if count else None
 
     @property
     def episode(self) -> int:

@@ -27,8 +27,8 @@ def plotted(study: Study) -> list[tuple[int, Standing]]:
 
 def _cells(standing: Standing) -> dict[str, str]:
     def spread(name: str) -> str:
-        low, median, high = map(compact, found) if (found := standing.spread(name)) else "---"
-        return f"{median} ({low}-{high})" if found else "-"
+        found = standing.spread(name)
+        return "{1} ({0}-{2})".format(*map(compact, found)) if found else "-"
 
     cells = {
         "solved": f"{standing.solved_share:.0%}",

@@ -1,14 +1,14 @@
 """What REINFORCE and actor-critic share: state values V beside the policy."""
 
 from maze_tui.learners.base import Table
-from maze_tui.learners.options import GAMMA, Option, step_size
+from maze_tui.learners.options import GAMMA, Option
 from maze_tui.learners.rows import Row
-from maze_tui.learners.softmax import BETA, SoftmaxLearner
+from maze_tui.learners.softmax import BETA, ETA, SoftmaxLearner
 
 
 class CriticLearner(SoftmaxLearner):
     options = (
-        step_size(0.1, high=1e12),
+        ETA,
         BETA,
         GAMMA,
         Option("critic-eta", 0.1, "step size of the state values V", high=1),

@@ -69,10 +69,6 @@ def settle(
     }
 
 
-def step_size(default: float, high: float = 1.0) -> Option:
-    return Option("eta", default, "step size", high=high, symbol="η")
-
-
 GAMMA = Option("gamma", lambda maze: maze.rules.gamma, "discount; the maze's by default", high=1)
 STOP_EPSILON = Option("stop-epsilon", 1e-4, "an episode's change below this counts as none")
 MAX_MOVES = Option("max-moves", 100_000, "cut an episode off after this many", low=1, high=10**7)

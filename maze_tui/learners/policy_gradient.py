@@ -4,9 +4,9 @@ from typing import Any
 
 from maze_tui.learners import policy_gradient_why
 from maze_tui.learners.base import Explanation
-from maze_tui.learners.options import Option, step_size
+from maze_tui.learners.options import Option
 from maze_tui.learners.rows import add_scaled
-from maze_tui.learners.softmax import BETA, SoftmaxLearner
+from maze_tui.learners.softmax import BETA, ETA, SoftmaxLearner
 from maze_tui.world.maze import Move
 
 RULES = ("add", "subtract", "unweighted", "baseline")
@@ -17,7 +17,7 @@ class PolicyGradient(SoftmaxLearner):
     summary = 'the book\'s 2.3, which the book calls "policy iteration"'
     background = policy_gradient_why.BACKGROUND
     options = (
-        step_size(0.1, high=1e12),
+        ETA,
         BETA,
         Option("rule", "add", "how an episode is weighted", choices=RULES),
     )

@@ -8,6 +8,7 @@ from maze_tui.learners.options import Option
 from maze_tui.learners.rows import NO_ACTIONS, Row, add_scaled, draw, filled, highest
 from maze_tui.world.maze import ACTION_NAMES
 
+ETA = Option("eta", 0.1, "step size", symbol="η")
 BETA = Option("beta", 1.0, "inverse temperature of the softmax")
 
 

@@ -1,5 +1,6 @@
 """Three numbers for each finished episode, kept small enough for millions."""
 
+import math
 from array import array
 from itertools import pairwise
 from typing import NamedTuple
@@ -39,8 +40,9 @@ class Curve(NamedTuple):
         return np.asarray(sums / np.diff(edges))
 
 
-def even_edges(episodes: int, width: int) -> list[int]:
-    """Bins of `width` episodes; the last may be narrower."""
+def even_edges(episodes: int, bins: int, extent: int | None = None) -> list[int]:
+    """Equal bins, of which at most `bins` would cover `extent`. The last may be narrower."""
+    width = math.ceil((extent or episodes) / bins)
     return [*range(0, episodes, width), episodes]
 
 

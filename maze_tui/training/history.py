@@ -64,11 +64,13 @@ class History:
             due.append(self.frontier)
         return step + 1 if step in self.steered else min(due)
 
+    def ending_at(self, step: int) -> str | None:
+        return self.ending if step == self.frontier else None
+
     def wants_checkpoint(self, step: int, moves_held: int) -> bool:
         """Fewer while episodes are long, since a checkpoint holds two. None at a stop."""
         stride = self.gap << (moves_held // self.gap).bit_length()
-        is_stop = self.ending is not None and step == self.frontier
-        return step % stride == 0 and step not in self.checkpoints and not is_stop
+        return step % stride == 0 and step not in self.checkpoints and not self.ending_at(step)
 
     def keep(self, step: int, checkpoint: bytes) -> None:
         self.checkpoints[step] = checkpoint
@@ -87,7 +89,7 @@ class History:
         """Forget what came after `step`, but for a sketch of its curve."""
         recorded = len(self.curve.moves)
         if recorded > episodes:
-            edges = even_edges(recorded, -(-recorded // BRANCH_POINTS))
+            edges = even_edges(recorded, BRANCH_POINTS)
             branch = Branch(edges[1:], self.curve.means(column, edges).tolist())
             self.branches = [*self.branches, branch][-MAX_BRANCHES:]
         self.curve.cut(episodes)

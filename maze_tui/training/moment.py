@@ -47,6 +47,11 @@ class Moment:
         return self.began + len(self.current)
 
     @property
+    def latest(self) -> list[Move]:
+        """This episode or, until it has a move, the one before."""
+        return self.current or self.previous
+
+    @property
     def state(self) -> int:
         """Where the next move starts."""
         return self.current[-1].next_state if self.current else self.maze.start
@@ -97,14 +102,20 @@ class Moment:
             "learner": self._learner_data(),
         }
 
-    def _learner_data(self) -> dict[str, Any]:
+    @property
+    def learnt(self) -> dict[str, Any]:
+        """The learner's attributes, but for those that it was given and has left alone."""
         given: dict[str, object] = {"maze": self.maze, "rng": self.rng}
         given |= {option.attribute: self.settings[option.name] for option in self.learner.options}
+        return {
+            name: value
+            for name, value in vars(self.learner).items()
+            if not (callable(value) or (name in given and given[name] is value))
+        }
+
+    def _learner_data(self) -> dict[str, Any]:
         data = {}
-        for name, value in vars(self.learner).items():
-            # A learner may change an option by itself, as when it decays its own ε.
-            if callable(value) or (name in given and given[name] is value):
-                continue
+        for name, value in self.learnt.items():
             try:
                 data[name] = pack(value)
             except (TypeError, RecursionError) as error:

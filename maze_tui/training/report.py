@@ -93,7 +93,7 @@ def turning_point(run: Run) -> int | None:
     leaps = np.flatnonzero(changes >= LEAP)
     if run.stopped_by == "stall" and len(leaps):
         return int(leaps[-1]) + 1
-    edges = even_edges(run.episodes, -(-run.episodes // STRETCHES))
+    edges = even_edges(run.episodes, STRETCHES)
     means = run.curve.means(run.curve_column, edges)
     best = int(means.argmax() if run.curve_column == "returns" else means.argmin())
     return None if 0 < best >= 0.8 * len(means) else edges[best] + 1

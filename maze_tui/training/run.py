@@ -110,7 +110,7 @@ class Run:
     def stopped_by(self) -> str | None:
         if self.count is not None:
             return "episodes" if self.now.episodes >= self.count else None
-        return self.history.ending if self.now.steps == self.history.frontier else None
+        return self.history.ending_at(self.now.steps)
 
     @contextmanager
     def blaming_learner(self) -> Iterator[None]:
@@ -126,7 +126,7 @@ class Run:
         """Run to the stop, one move at a time."""
         while not self.stopped_by:
             self.advance(1)
-            yield (self.now.current or self.now.previous)[-1]
+            yield self.now.latest[-1]
 
     def finish_episode(self) -> None:
         self.advance(until_episode=self.episodes + 1)
@@ -201,7 +201,7 @@ class Run:
             if ending == "rule" and steps - 1 in history.steered:
                 ending = None  # the user walked this episode to see what it teaches
         else:
-            ending = history.ending if steps == history.frontier else None
+            ending = history.ending_at(steps)
         if not (ending == "rule" and learner.settles):  # the book drops its last update
             learner.commit()
         if is_new:
@@ -315,8 +315,7 @@ class Run:
             self.set_count(max(1, self.episodes + bool(self.now.current)))
 
     def _reopen(self) -> None:
-        dropped = self.history.ending == "rule" and self.learner.settles
-        if dropped and self.steps == self.history.frontier:
+        if self.history.ending_at(self.steps) == "rule" and self.learner.settles:
             self.learner.commit()
         self.history.ending = None
 

@@ -137,7 +137,7 @@ def _rebuild(archive: zipfile.ZipFile, head: dict[str, Any], spec: LearnerSpec) 
     except InputError as error:
         raise ValueError(str(error)) from None
     run = Run(maze, spec, seed=head["seed"], episodes=head["count"])
-    if spec.is_built_in and (lost := run.now.to_data()["learner"].keys() - head["now"]["learner"]):
+    if spec.is_built_in and (lost := run.now.learnt.keys() - head["now"]["learner"]):
         raise ValueError(f"it lacks the learner's {', '.join(sorted(lost))}")
     run.now = Moment.from_data(head["now"], maze, spec, run.seed)
     curve = Curve.empty()
@@ -163,7 +163,7 @@ def _rebuild(archive: zipfile.ZipFile, head: dict[str, Any], spec: LearnerSpec) 
     is_whole &= run.episodes <= len(curve.moves) and curve.steps_in(run.episodes) == run.now.began
     if not (is_whole and log["gap"] > 0):
         raise ValueError("its curve and its state disagree")
-    if not (log["ending"] and run.steps == log["frontier"]):
+    if not run.history.ending_at(run.steps):
         # Should the code have changed, no replay could rebuild this moment.
         run.history.keep(run.steps, compress(head["now"]))
     return run

@@ -50,7 +50,7 @@ class Band(NamedTuple):
 def curve_edges(episodes: int, is_fixed: bool) -> list[int]:
     """Even bins for a fixed count. Otherwise they widen, as runs end at all scales."""
     if is_fixed:
-        return even_edges(episodes, -(-episodes // CURVE_POINTS))
+        return even_edges(episodes, CURVE_POINTS)
     edges = [0]
     while (edge := edges[-1] + 1 + edges[-1] // 8) <= episodes:
         edges.append(edge)
@@ -112,7 +112,7 @@ class Standing:
         points = np.full((len(self.trials), length), np.nan)
         for row, trial in zip(points, self.trials, strict=True):
             row[: len(trial.points)] = trial.points[:length]
-        points.sort(axis=0)  # NaNs go last; np.nanquantile is a hundred times slower
+        points.sort(axis=0)  # NaNs go last; np.nanquantile would loop over columns in Python
         last = np.isfinite(points).sum(axis=0) - 1
         columns = np.arange(length)
         low, median, high = (

@@ -26,14 +26,17 @@ def move_start(maze: Maze, cell: int) -> Maze:
 
 def move_goal(maze: Maze, cell: int) -> Maze:
     """Make the cell the only goal."""
-    if cell == maze.start:
-        raise InputError("The start is here. Move it first.")
+    _check_not_start(maze, cell)
     return replace(maze, tiles=_with(maze.tiles.replace(GOAL, FLOOR), cell, GOAL))
 
 
-def _check_free(maze: Maze, cell: int) -> None:
+def _check_not_start(maze: Maze, cell: int) -> None:
     if cell == maze.start:
         raise InputError("The start is here. Move it first.")
+
+
+def _check_free(maze: Maze, cell: int) -> None:
+    _check_not_start(maze, cell)
     if maze.goals == [cell]:
         raise InputError("The only goal is here. Move it first.")
 
