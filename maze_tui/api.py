@@ -1,16 +1,18 @@
 """What `import maze_tui` offers."""
 
 from maze_tui.errors import InputError, LearnerError
-from maze_tui.learners.base import Explanation, Learner, Table
+from maze_tui.learners.base import Learner
 from maze_tui.learners.options import Option
 from maze_tui.learners.planner import Planner
 from maze_tui.learners.softmax import SoftmaxLearner
+from maze_tui.learners.updates import Explanation, Table
 from maze_tui.learners.value import ValueLearner
 from maze_tui.training.run import Run, train
 from maze_tui.training.saved import load_run, save_run
 from maze_tui.training.study import Study
 from maze_tui.world.catalog import load_maze
-from maze_tui.world.maze import DOWN, LEFT, RIGHT, UP, Maze, Move
+from maze_tui.world.maze import DOWN, LEFT, RIGHT, UP, Maze
+from maze_tui.world.mdp import Move
 from maze_tui.world.rules import Rules
 
 __all__ = [

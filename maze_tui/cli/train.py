@@ -19,7 +19,7 @@ from maze_tui.drawing.result import draw_result
 from maze_tui.drawing.why import draw_explanation
 from maze_tui.errors import InputError
 from maze_tui.files import check_writable, replacing, user_path
-from maze_tui.learners.base import Explanation
+from maze_tui.learners.updates import Explanation
 from maze_tui.slices import Slicer
 from maze_tui.text import counted
 from maze_tui.training.autosave import SAVE_SECONDS

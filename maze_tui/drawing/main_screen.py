@@ -12,7 +12,7 @@ from maze_tui.drawing.status import draw_counters, draw_status
 from maze_tui.drawing.table import draw_table
 from maze_tui.drawing.views import View, current_view
 from maze_tui.drawing.why import draw_explanation
-from maze_tui.learners.base import Explanation
+from maze_tui.learners.updates import Explanation
 
 LONGEST_MESSAGE = 6  # lines
 SMALL_MAZE = 100  # cells

@@ -3,8 +3,8 @@
 from maze_tui.drawing.sheet import Sheet
 from maze_tui.drawing.status import run_facts
 from maze_tui.drawing.table import draw_table
-from maze_tui.learners.base import Table
 from maze_tui.learners.planner import Planner
+from maze_tui.learners.updates import Table
 from maze_tui.text import counted
 from maze_tui.training.report import last_episode, outcome
 from maze_tui.training.run import Run

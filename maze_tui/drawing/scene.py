@@ -6,7 +6,7 @@ from maze_tui.drawing.maze import Camera
 from maze_tui.learners.planner import Planner
 from maze_tui.training.run import Run
 from maze_tui.training.verdict import Verdict
-from maze_tui.world.maze import Move
+from maze_tui.world.mdp import Move
 
 TRAIL_MOVES = 400
 

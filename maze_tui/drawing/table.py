@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from maze_tui.drawing.sheet import AGENT, BAD, FAINT, GOOD, PLAIN, STRONG, Sheet, Span
-from maze_tui.learners.base import Table
+from maze_tui.learners.updates import Table
 from maze_tui.text import fitted
-from maze_tui.world.maze import ACTION_NAMES, Maze, Move
+from maze_tui.world.maze import ACTION_NAMES, Maze
+from maze_tui.world.mdp import Move
 
 COLUMNS_WIDTH = 32
 

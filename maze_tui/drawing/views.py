@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from maze_tui.drawing.maze import ARROWS
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import FAINT, GOOD, PLAIN, STRONG, Span
-from maze_tui.learners.base import Table
+from maze_tui.learners.updates import Table
 from maze_tui.text import compact
 from maze_tui.world.exact import solver_for
 from maze_tui.world.maze import ACTION_NAMES

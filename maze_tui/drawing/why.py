@@ -1,7 +1,7 @@
 """One state's update, with its real numbers."""
 
 from maze_tui.drawing.sheet import FAINT, PLAIN, STRONG, Sheet
-from maze_tui.learners.base import Explanation
+from maze_tui.learners.updates import Explanation
 from maze_tui.text import fitted
 from maze_tui.world.maze import ACTION_NAMES
 

@@ -1,6 +1,5 @@
 """One-step actor-critic (Sutton and Barto, 13.5): δ = r + γ·V(s′) − V(s) trains both."""
 
-from maze_tui.learners.base import Explanation
 from maze_tui.learners.critic import CriticLearner
 from maze_tui.learners.softmax import (
     BareStep,
@@ -8,8 +7,10 @@ from maze_tui.learners.softmax import (
     before_and_after,
     shift_in_pi,
 )
+from maze_tui.learners.updates import Explanation
 from maze_tui.text import brief
-from maze_tui.world.maze import ACTION_NAMES, Move
+from maze_tui.world.maze import ACTION_NAMES
+from maze_tui.world.mdp import Move
 
 
 class ActorCritic(CriticLearner):

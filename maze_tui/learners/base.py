@@ -1,31 +1,12 @@
 """The interface that every learner shares. The screen and the loop know nothing else."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from random import Random
 from typing import ClassVar
 
 from maze_tui.learners.options import Option, Settings
-from maze_tui.learners.rows import Row
-from maze_tui.world.maze import Maze, Move
-
-
-@dataclass(frozen=True)
-class Table:
-    """Four numbers for each state, or just one."""
-
-    row: Callable[[int], Row]
-    before: Callable[[int], Row | None] = lambda state: None  # if the last update touched it
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """An update, worked through for one state."""
-
-    title: str
-    sentence: str
-    columns: Mapping[str, Row] = field(default_factory=dict)  # by heading; a number an action
-    actions: Sequence[int] = ()  # the actions that get a line
+from maze_tui.learners.updates import Explanation, Row, Table
+from maze_tui.world.maze import Maze
+from maze_tui.world.mdp import Move
 
 
 class Learner:

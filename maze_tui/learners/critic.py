@@ -1,9 +1,9 @@
 """What REINFORCE and actor-critic share: state values V beside the policy."""
 
-from maze_tui.learners.base import Table
 from maze_tui.learners.options import GAMMA, Option
 from maze_tui.learners.rows import Row
 from maze_tui.learners.softmax import BETA, ETA, SoftmaxLearner
+from maze_tui.learners.updates import Table
 
 
 class CriticLearner(SoftmaxLearner):

@@ -3,7 +3,7 @@
 from maze_tui.learners.options import Option
 from maze_tui.learners.q_learning import QLearning
 from maze_tui.learners.rows import highest
-from maze_tui.world.maze import Move
+from maze_tui.world.mdp import Move
 
 
 class DynaQ(QLearning):

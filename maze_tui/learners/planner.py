@@ -3,9 +3,10 @@
 from math import inf
 from typing import ClassVar
 
-from maze_tui.learners.base import Explanation, Learner, Table
+from maze_tui.learners.base import Learner
 from maze_tui.learners.options import GAMMA, Option
 from maze_tui.learners.rows import Row
+from maze_tui.learners.updates import Explanation, Table
 from maze_tui.text import brief
 
 

@@ -3,11 +3,11 @@
 from typing import Any
 
 from maze_tui.learners import policy_gradient_why
-from maze_tui.learners.base import Explanation
 from maze_tui.learners.options import Option
 from maze_tui.learners.rows import add_scaled
 from maze_tui.learners.softmax import BETA, ETA, SoftmaxLearner
-from maze_tui.world.maze import Move
+from maze_tui.learners.updates import Explanation
+from maze_tui.world.mdp import Move
 
 RULES = ("add", "subtract", "unweighted", "baseline")
 BOOK_SCALE = 50  # the most states on which this rule has a fair chance

@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from maze_tui.learners.base import Explanation
 from maze_tui.learners.rows import NO_ACTIONS, Row, add_scaled
 from maze_tui.learners.softmax import BareStep, Step, before_and_after, shift_in_pi
+from maze_tui.learners.updates import Explanation
 from maze_tui.text import counted
 from maze_tui.world.maze import ACTION_NAMES, Maze
 

@@ -2,7 +2,7 @@
 
 from maze_tui.learners.rows import highest
 from maze_tui.learners.value import ValueLearner
-from maze_tui.world.maze import Move
+from maze_tui.world.mdp import Move
 
 
 class QLearning(ValueLearner):

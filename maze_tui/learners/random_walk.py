@@ -1,7 +1,8 @@
 """The book's section 2.2: walk at random, and learn nothing."""
 
-from maze_tui.learners.base import Explanation, Learner
+from maze_tui.learners.base import Learner
 from maze_tui.learners.rows import Row, draw, uniform
+from maze_tui.learners.updates import Explanation
 
 
 class RandomWalk(Learner):

@@ -1,11 +1,11 @@
 """REINFORCE with a baseline (Sutton and Barto, 13.4): θ ← θ + η·γᵗ·(G − V(s))·∇ ln π(a|s)."""
 
-from maze_tui.learners.base import Explanation
 from maze_tui.learners.critic import CriticLearner
 from maze_tui.learners.rows import NO_ACTIONS, Row, add_scaled
 from maze_tui.learners.softmax import Step, before_and_after, shift_in_pi
+from maze_tui.learners.updates import Explanation
 from maze_tui.text import brief
-from maze_tui.world.maze import Move
+from maze_tui.world.mdp import Move
 
 LARGEST_GRADIENT = 1.0  # unclipped, one long episode can make π certain of a loop
 

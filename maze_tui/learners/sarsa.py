@@ -2,7 +2,8 @@
 
 from maze_tui.learners.options import Option
 from maze_tui.learners.value import ValueLearner
-from maze_tui.world.maze import ACTION_NAMES, Move
+from maze_tui.world.maze import ACTION_NAMES
+from maze_tui.world.mdp import Move
 
 FAINTEST_TRACE = 1e-3
 _NOTES = [f"the Q of its next action, {name}" for name in ACTION_NAMES]

@@ -3,9 +3,10 @@
 from math import exp
 from typing import NamedTuple
 
-from maze_tui.learners.base import Learner, Table
+from maze_tui.learners.base import Learner
 from maze_tui.learners.options import Option
 from maze_tui.learners.rows import NO_ACTIONS, Row, add_scaled, draw, filled, highest
+from maze_tui.learners.updates import Table
 from maze_tui.world.maze import ACTION_NAMES
 
 ETA = Option("eta", 0.1, "step size", symbol="η")

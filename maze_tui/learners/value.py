@@ -3,10 +3,12 @@
 from math import isfinite
 from typing import ClassVar
 
-from maze_tui.learners.base import Explanation, Learner, Table
+from maze_tui.learners.base import Learner
 from maze_tui.learners.options import GAMMA, Option
 from maze_tui.learners.rows import Row, add_scaled, filled, greedy, highest, uniform
-from maze_tui.world.maze import ACTION_NAMES, Maze, Move
+from maze_tui.learners.updates import Explanation, Table
+from maze_tui.world.maze import ACTION_NAMES, Maze
+from maze_tui.world.mdp import Move
 
 
 def _exploration(maze: Maze) -> float:

@@ -10,7 +10,8 @@ from maze_tui.learners.base import Learner
 from maze_tui.learners.options import MAX_MOVES, STOP_EPSILON, Settings, settle
 from maze_tui.learners.spec import LearnerSpec
 from maze_tui.training.plain_data import move_number, numbered_move, pack, unpack
-from maze_tui.world.maze import Maze, Move, sample
+from maze_tui.world.maze import Maze
+from maze_tui.world.mdp import Move, sample
 
 _COUNTERS = ("began", "episodes", "changed_at", "forked_at", "forked_in", "visits")
 

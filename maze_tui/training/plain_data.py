@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from maze_tui.world.maze import Maze, Move
+from maze_tui.world.maze import Maze
+from maze_tui.world.mdp import Move
 
 _SCALARS = {type(None), bool, int, float, str}
 _COLLECTIONS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}

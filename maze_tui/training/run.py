@@ -3,7 +3,6 @@
 import copy
 import math
 import random
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,16 +13,18 @@ from maze_tui.learners.base import Learner
 from maze_tui.learners.options import Option, Setting, Settings, settle
 from maze_tui.learners.planner import Planner
 from maze_tui.learners.spec import LearnerSpec
+from maze_tui.learners.updates import Explanation, Table
 from maze_tui.training.curve import Curve, telling_column
 from maze_tui.training.history import History, compress, expand
 from maze_tui.training.moment import Moment
 from maze_tui.training.stopping import MAX_EPISODES, reason_to_stop
+from maze_tui.training.timeline import ENDLESS, Fact
 from maze_tui.training.verdict import Verdict, policy_table
 from maze_tui.world.catalog import load_maze
 from maze_tui.world.exact import Floats
-from maze_tui.world.maze import ACTION_NAMES, ACTIONS, Maze, Move
+from maze_tui.world.maze import ACTION_NAMES, ACTIONS, Maze
+from maze_tui.world.mdp import Move
 
-ENDLESS = sys.maxsize
 NEARBY = 500  # how far behind a rewind's target a passing checkpoint is left
 SEED = Option("seed", 0, high=2**53 - 1)
 EPISODES = Option("episodes", 0, high=MAX_EPISODES)
@@ -100,6 +101,34 @@ class Run:
         """The judged policy: a row for each cell, in the order up, right, down, left."""
         with self.blaming_learner():
             return policy_table(self.maze, self.learner.policy)
+
+    @property
+    def title(self) -> str:
+        return self.spec.title
+
+    @property
+    def facts(self) -> list[Fact]:
+        changed, settings = self.current_spec.given, self.now.settings
+        return [
+            Fact(f"{option.symbol or option.name} {settings[option.name]}", option.name in changed)
+            for option in self.spec.options
+            if option.symbol or option.name in changed
+        ]
+
+    @property
+    def plans(self) -> bool:
+        return isinstance(self.learner, Planner)
+
+    @property
+    def frontier(self) -> int:
+        return self.history.frontier
+
+    def tables(self) -> dict[str, Table]:
+        tables = self.learner.tables()
+        return {self.learner.first_table: tables[self.learner.first_table], **tables}
+
+    def explain(self, state: int) -> Explanation:
+        return self.learner.explain(state)
 
     def verdict(self) -> Verdict:
         """The exact check of the policy as it is now."""

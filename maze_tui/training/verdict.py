@@ -10,7 +10,8 @@ import numpy as np
 from maze_tui.learners.rows import NO_ACTIONS, Row
 from maze_tui.text import brief, counted
 from maze_tui.world.exact import Floats, solver_for, tidy
-from maze_tui.world.maze import CLIFF, Maze, Move
+from maze_tui.world.maze import CLIFF, Maze
+from maze_tui.world.mdp import Move
 
 TOLERANCE = 0.1
 

@@ -11,7 +11,8 @@ from maze_tui.learners.options import Settings
 from maze_tui.learners.spec import LearnerSpec
 from maze_tui.text import counted
 from maze_tui.training.report import turning_point
-from maze_tui.training.run import ENDLESS, Run, new_seed
+from maze_tui.training.run import Run, new_seed
+from maze_tui.training.timeline import ENDLESS
 from maze_tui.ui.canvas import ALWAYS, Key, bindings, direction_keys
 from maze_tui.ui.live import LiveScreen
 from maze_tui.world.maze import Maze

@@ -8,7 +8,8 @@ from gymnasium.spaces import Discrete
 
 from maze_tui.world.catalog import load_maze
 from maze_tui.world.formats.writing import picture
-from maze_tui.world.maze import ACTIONS, Maze, sample
+from maze_tui.world.maze import ACTIONS, Maze
+from maze_tui.world.mdp import sample
 
 
 class MazeEnv(gymnasium.Env[Any, Any]):

@@ -1,7 +1,7 @@
 """A maze, and the one transition table that everything else reads."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from maze_tui.errors import InputError
+from maze_tui.world.mdp import Move, World
 from maze_tui.world.rules import PLAIN, Rules
 
 ACTIONS = UP, RIGHT, DOWN, LEFT = 0, 1, 2, 3
@@ -18,29 +19,6 @@ FLOOR, BLOCK, GOAL, HOLE, CLIFF = ".", "#", "G", "H", "C"
 MAX_CELLS, MAX_SIDE = 100_000, 2_000
 
 Wall = tuple[int, int]  # the two cells that it parts, the lower number first
-
-
-@dataclass(frozen=True, slots=True)
-class Move:
-    """One way in which an action can turn out."""
-
-    state: int
-    action: int
-    reward: float
-    next_state: int
-    ended: bool  # in a goal or a hole; an episode that is cut off has not ended
-    at_goal: bool
-    direction: int  # the way the agent really went: not `action`, if it slipped
-    probability: float
-
-
-def sample(outcomes: tuple[Move, ...], uniform: float) -> Move:
-    """The outcome on which `uniform`, a random number from 0 to 1, falls."""
-    for move in outcomes:
-        uniform -= move.probability
-        if uniform < 0:
-            break
-    return move
 
 
 def check_size(rows: int, cols: int) -> None:
@@ -55,7 +33,7 @@ def wall_between(cell: int, other: int) -> Wall:
 
 
 @dataclass(frozen=True)
-class Maze:
+class Maze(World):
     """Cells are numbered from 0 in reading order, and a cell's number is its state."""
 
     cols: int
@@ -105,6 +83,23 @@ class Maze:
         return len(self.tiles)
 
     @property
+    def action_names(self) -> tuple[str, ...]:
+        return ACTION_NAMES
+
+    @property
+    def gamma(self) -> float:
+        return self.rules.gamma
+
+    def with_gamma(self, gamma: float) -> "Maze":
+        return (
+            self if gamma == self.gamma else replace(self, rules=replace(self.rules, gamma=gamma))
+        )
+
+    @cached_property
+    def optimism(self) -> float:
+        return max(0.0, self.rules.goal_reward or 0.0, self.rules.hole_reward or 0.0)
+
+    @property
     def rows(self) -> int:
         return self.cells // self.cols
 
@@ -116,7 +111,7 @@ class Maze:
     def has_hazards(self) -> bool:
         return HOLE in self.tiles or CLIFF in self.tiles
 
-    @property
+    @cached_property
     def counts_moves(self) -> bool:
         """Whether the best policy is just the one that takes a shortest route, at −1 a move."""
         rules = self.rules
@@ -157,11 +152,6 @@ class Maze:
             }
             for state, tile in enumerate(self.tiles)
         ]
-
-    @cached_property
-    def actions(self) -> list[tuple[int, ...]]:
-        """The actions that exist in each state."""
-        return [tuple(row) for row in self.table]
 
     def _outcomes(self, state: int, action: int) -> tuple[Move, ...]:
         """The intended move first, then any slips."""
@@ -222,7 +212,3 @@ class Maze:
         while route and self.tiles[route[-1]] != GOAL:
             route.append(self.exits[route[-1]][self.toward_goal(route[-1])])
         return route
-
-    @property
-    def shortest_steps(self) -> int:
-        return len(self.shortest_route) - 1

@@ -1,0 +1,43 @@
+"""The language of everything that people read. JSON and CSV stay in English."""
+
+import gettext
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+_catalog = gettext.NullTranslations()
+
+
+def set_language(language: str | None) -> None:
+    """With None, the locale decides."""
+    global _catalog
+    folder = Path(__file__).with_name("locale")
+    _catalog = gettext.translation(
+        "messages", folder, [language] if language else None, fallback=True
+    )
+
+
+@contextmanager
+def english() -> Iterator[None]:
+    global _catalog
+    chosen, _catalog = _catalog, gettext.NullTranslations()
+    try:
+        yield
+    finally:
+        _catalog = chosen
+
+
+def _(message: str, /, **fields: object) -> str:
+    """A whole sentence, translated, with its named `fields` filled in."""
+    text = _catalog.gettext(message) if message else ""
+    return text.format(**fields) if fields else text
+
+
+def ngettext(one: str, many: str, count: int, /, **fields: object) -> str:
+    """Like `_`, in the form that suits `count`, which is a field too."""
+    return _catalog.ngettext(one, many, count).format(count=count, **fields)
+
+
+def N_(message: str) -> str:
+    """Marks a constant for translation. Pass it through `_` where it is shown."""
+    return message

@@ -1,0 +1,50 @@
+"""What a learner shows of itself: its tables, each change to them, and the reason for it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from maze_tui.world.exact import Floats
+
+Row = Sequence[float]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A number for each action of each state, or just one for each state."""
+
+    row: Callable[[int], Row]
+    before: Callable[[int], Row | None] = lambda state: None  # a timeline fills this in, for ▲▼
+    whole: Callable[[], Floats] | None = None  # a quicker way to all the rows
+
+    def array(self, cells: int) -> Floats:
+        """A copy, with a row for each state."""
+        rows = self.whole() if self.whole else [self.row(state) for state in range(cells)]
+        return np.array(rows, dtype=float).reshape(cells, -1)
+
+
+class Update(NamedTuple):
+    """One write to one entry. `before` and `after` are read from the table itself."""
+
+    step: int  # the move that caused it, counted from 1 over the whole run
+    table: str
+    state: int
+    action: int  # 0 in a table with one number for each state
+    before: float
+    after: float
+    cause: object = None  # the numbers that the learner worked with, such as its target
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """An update, worked through for one state. NaN stands for a number that does not apply."""
+
+    title: str
+    sentence: str
+    columns: Mapping[str, Row] = field(default_factory=dict)  # by heading; a number an action
+    actions: Sequence[int] = ()  # the actions that get a line
+    lead: str = ""  # the one thing to read first
+    bars: Mapping[str, Row] = field(default_factory=dict)  # like columns, drawn as signed bars
+    rivals: Sequence[str] = ()  # contenders whose race would settle the reader's doubt

@@ -1,0 +1,166 @@
+"""A Markov decision process: all that learners, the solver and verdicts know of a world."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+HORIZON_WEIGHT = 1e-3  # an endless episode is cut off once γᵗ is this small
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """One way in which an action can turn out."""
+
+    state: int
+    action: int
+    reward: float
+    next_state: int
+    ended: bool  # an episode that is cut off has not ended
+    at_goal: bool
+    direction: int  # the way the agent really went: not `action`, if it slipped
+    probability: float
+
+
+def sample(outcomes: tuple[Move, ...], uniform: float) -> Move:
+    """The outcome on which `uniform`, a random number from 0 to 1, falls."""
+    for move in outcomes:
+        uniform -= move.probability
+        if uniform < 0:
+            break
+    return move
+
+
+class World:
+    """Immutable and hashable. A subclass gives the table, and the rest follows from it."""
+
+    name: str
+    start: int  # the first of `starts`
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        raise NotImplementedError
+
+    @cached_property
+    def table(self) -> list[dict[int, tuple[Move, ...]]]:
+        """`table[state][action]` lists the outcomes, the intended one first.
+
+        Only actions that exist are there, so a state in which nobody acts has none.
+        """
+        raise NotImplementedError
+
+    @property
+    def gamma(self) -> float:
+        raise NotImplementedError
+
+    def with_gamma(self, gamma: float) -> "World":
+        raise NotImplementedError
+
+    @property
+    def starts(self) -> tuple[tuple[int, float], ...]:
+        """Each state in which an episode may begin, and its probability."""
+        return ((self.start, 1.0),)
+
+    @property
+    def cells(self) -> int:
+        """How many rows a table has. States are numbered from 0."""
+        return len(self.table)
+
+    @property
+    def action_count(self) -> int:
+        return len(self.action_names)
+
+    @cached_property
+    def actions(self) -> list[tuple[int, ...]]:
+        """The actions that exist in each state."""
+        return [tuple(row) for row in self.table]
+
+    def moves_from(self, state: int) -> Iterator[Move]:
+        for outcomes in self.table[state].values():
+            yield from outcomes
+
+    def _moves(self) -> Iterator[Move]:
+        for state in self.states:
+            yield from self.moves_from(state)
+
+    @cached_property
+    def states(self) -> list[int]:
+        """Those from which the agent may ever have to move."""
+        queue = [state for state, _ in self.starts]
+        found = set(queue)
+        for state in queue:
+            for move in self.moves_from(state):
+                if not move.ended and move.next_state not in found:
+                    found.add(move.next_state)
+                    queue.append(move.next_state)
+        return sorted(found)
+
+    @cached_property
+    def slips(self) -> bool:
+        """Whether any action can turn out in more than one way."""
+        return any(len(outcomes) > 1 for row in self.table for outcomes in row.values())
+
+    @cached_property
+    def has_goal(self) -> bool:
+        return any(move.at_goal for move in self._moves())
+
+    @cached_property
+    def has_hazards(self) -> bool:
+        """Whether a short episode can be a bad one."""
+        costs = {move.reward for move in self._moves() if not move.ended}
+        return len(costs) > 1 or any(move.ended and not move.at_goal for move in self._moves())
+
+    @cached_property
+    def counts_moves(self) -> bool:
+        """Whether the best policy is just the one that takes a shortest route, at −1 a move."""
+        is_plain = self.gamma == 1 and len(self.starts) == 1 and not self.slips
+        return is_plain and not self.has_hazards and all(m.reward == -1 for m in self._moves())
+
+    @cached_property
+    def optimism(self) -> float:
+        """A first Q that is high enough to make an agent try everything."""
+        endings = [move.reward for move in self._moves() if move.ended]
+        if endings or self.gamma == 1:
+            return max([0.0, *endings])
+        return float(f"{max(0.0, *(m.reward for m in self._moves())) / (1 - self.gamma):.6g}")
+
+    @cached_property
+    def horizon(self) -> int | None:
+        """Where nothing ends an episode, the number of moves after which γ leaves little."""
+        if self.gamma == 1 or any(move.ended for move in self._moves()):
+            return None
+        return math.ceil(math.log(HORIZON_WEIGHT) / math.log(max(self.gamma, 0.5)))
+
+    @cached_property
+    def _goalward(self) -> dict[int, Move]:
+        """For each state that has a route to a goal, the first move of a shortest one."""
+        nearest: dict[int, Move] = {}
+        leading_to: dict[int, list[Move]] = {}
+        for state in self.states:
+            for move in self.moves_from(state):
+                if move.at_goal:
+                    nearest.setdefault(state, move)
+                elif not move.ended:
+                    leading_to.setdefault(move.next_state, []).append(move)
+        queue = list(nearest)
+        for state in queue:
+            for move in leading_to.get(state, ()):
+                if move.state not in nearest:
+                    nearest[move.state] = move
+                    queue.append(move.state)
+        return nearest
+
+    @cached_property
+    def shortest_route(self) -> list[int]:
+        """From the start to the nearest goal. Empty if there is none."""
+        move = self._goalward.get(self.start)
+        route = [self.start] if move else []
+        while move:
+            route.append(move.next_state)
+            move = None if move.ended else self._goalward[move.next_state]
+        return route
+
+    @property
+    def shortest_steps(self) -> int:
+        """−1 where there is no route to a goal."""
+        return len(self.shortest_route) - 1
