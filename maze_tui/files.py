@@ -1,40 +1,98 @@
-"""Writing a file so that a failure loses nothing."""
+"""Writing a file so that nothing is lost: neither to a failure, nor to a mistyped name."""
 
 import errno
 import os
+import re
 import shutil
+import stat
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Literal
 
 from maze_tui.errors import InputError
+from maze_tui.language import _
+
+OutputKind = Literal["csv", "figure", "maze"]
+_CSV_HEADINGS = (b"episode,steps,return", b"contender,seed,solved")
+_FIGURE_MARKS = (b"\x89PNG", b"%PDF", b"<?xml")
+_FIGURE_MAKER = re.compile(rb"(Software\0|/Creator \(|<dc:title>)Matplotlib")
+_SAMPLE_BYTES, _LARGEST_PDF = 4096, 50_000_000
 
 
 def user_path(text: str) -> Path:
     return Path(os.path.expanduser(text))  # noqa: PTH111 - pathlib's fails on an unknown ~name
 
 
+def real_path(path: Path) -> Path:
+    """Unlike `Path.resolve`, it does not fail on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
 @contextmanager
-def explained(verb: str, path: Path) -> Iterator[None]:
+def explained(verb: Literal["read", "write"], path: Path) -> Iterator[None]:
     """Turn a failure of the file system into one line that names `path`."""
     try:
         yield
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise InputError(f"cannot {verb} {path}: {error.strerror or error}") from error
+        reason = error.strerror or error
+        if verb == "read":
+            raise InputError(_("cannot read {path}: {reason}", path=path, reason=reason)) from error
+        raise InputError(_("cannot write {path}: {reason}", path=path, reason=reason)) from error
 
 
 def check_writable(path: Path) -> None:
     """Fail now, rather than after the work whose result was to go there."""
     with explained("write", path):
-        if path.is_dir():
-            raise OSError(errno.EISDIR, "it is a folder")
-        if not path.parent.is_dir():
-            raise OSError(errno.ENOENT, f"there is no folder {path.parent}")
-        if not os.access(path if path.exists() else path.parent, os.W_OK):
-            raise OSError(errno.EACCES, "permission denied")
+        status, target = _status(path), real_path(path)
+        if status and stat.S_ISDIR(status.st_mode):
+            raise OSError(errno.EISDIR, _("it is a folder"))
+        if _standard_stream(path):
+            return
+        if status and not os.access(path, os.W_OK):
+            raise OSError(errno.EACCES, _("permission denied"))
+        if _is_stream(path):
+            return
+        folder = target.parent if path.is_symlink() else path.parent
+        if not folder.is_dir():
+            raise OSError(errno.ENOENT, _("there is no folder {folder}", folder=folder))
+        probe = _partial_beside(target)
+        try:
+            probe.touch(exist_ok=False)
+        except OSError as error:
+            reason = _("no new file can be made in the folder {folder}", folder=folder)
+            raise OSError(error.errno, f"{reason} ({error.strerror})") from error
+        probe.unlink()
+
+
+def holds_data(path: Path) -> bool:
+    """Whether writing to `path` would replace anything. A stream is only added to."""
+    with explained("write", path):
+        status = _status(path)
+        return bool(status and status.st_size and not _is_stream(path))
+
+
+def check_output(
+    path: Path, kind: OutputKind, force: bool = False, contents: bytes | None = None
+) -> None:
+    """Only a CSV or a figure may replace an older one. Pass `contents` if they are known."""
+    check_writable(path)
+    if force or not holds_data(path):
+        return
+    with explained("read", path):
+        is_same = contents and path.stat().st_size == len(contents)
+        if (is_same and path.read_bytes() == contents) or _kind_of(path) == kind:
+            return
+    raise InputError(
+        _(
+            "will not overwrite {path}: it holds something else. "
+            "Pick another name, or pass --force.",
+            path=path,
+        )
+    )
 
 
 @contextmanager
@@ -42,12 +100,18 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only once it is written whole."""
     check_writable(path)
     with explained("write", path):
-        if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout
+        if descriptor := _standard_stream(path):
+            sys.stdout.flush()
+            # Opened by name, it would have a position of its own, and later prints would cover it.
+            with open(descriptor, "wb", closefd=False) as stream:
+                yield stream
+            return
+        if _is_stream(path):
             with path.open("ab") as stream:
                 yield stream
             return
-        target = path.resolve()
-        partial = target.with_name(f".maze-tui-{os.urandom(6).hex()}.partial")
+        target = real_path(path)
+        partial = _partial_beside(target)
         try:
             with partial.open("xb") as file:
                 if target.exists():
@@ -59,3 +123,44 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
         finally:
             with suppress(OSError):
                 partial.unlink()
+
+
+def _status(path: Path) -> os.stat_result | None:
+    try:
+        return path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def _standard_stream(path: Path) -> int | None:
+    """The descriptor of our stdout or stderr, if that is where `path` leads."""
+    for descriptor in 1, 2:
+        with suppress(OSError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe, a device, or a file that the shell opened for us."""
+    if not (status := _status(path)):
+        return False
+    is_descriptor = real_path(path.parent) == real_path(Path("/dev/fd"))
+    return is_descriptor or not stat.S_ISREG(status.st_mode) or bool(_standard_stream(path))
+
+
+def _partial_beside(target: Path) -> Path:
+    return target.with_name(f".maze-tui-{os.urandom(6).hex()}.partial")
+
+
+def _kind_of(path: Path) -> OutputKind | None:
+    """Known by its contents: a .csv may be a hand-drawn maze, and a .pdf a thesis."""
+    with path.open("rb") as file:
+        head = file.read(_SAMPLE_BYTES)
+        if head.startswith(_CSV_HEADINGS):
+            return "csv"
+        if head.startswith(_FIGURE_MARKS):
+            # A PDF names its maker after its pages.
+            text = head + file.read(_LARGEST_PDF) if head.startswith(b"%PDF") else head
+            return "figure" if _FIGURE_MAKER.search(text) else None
+    return None
