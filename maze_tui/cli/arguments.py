@@ -16,7 +16,7 @@ from maze_tui.files import user_path
 from maze_tui.learners import DEFAULT_LEARNER, LEARNERS
 from maze_tui.learners.options import RUN_OPTIONS, Option, Settings
 from maze_tui.learners.spec import LearnerSpec
-from maze_tui.training.autosave import latest_run
+from maze_tui.training.autosave import RunSaver, latest_run
 from maze_tui.training.run import SEED, Run
 from maze_tui.training.saved import check_replaceable, load_run
 from maze_tui.world.catalog import BUILT_IN, load_maze
@@ -101,6 +101,7 @@ def add_run_options(parser: ArgumentParser) -> None:
     group.add_argument(
         "--resume", nargs="?", const="", metavar="FILE", help="go on from FILE, or the latest"
     )
+    group.add_argument("--until", metavar="CONDITION", help="stop when it holds")
     add_learner_options(parser)
     add_maze_options(parser)
 
@@ -113,6 +114,13 @@ def check_outputs(arguments: Namespace, outputs: Iterable[Path | None], *inputs:
         if path.resolve() in taken:
             raise InputError(f"{path} is named twice, and would be overwritten. Pick another name.")
         taken.append(path.resolve())
+
+
+def open_run(arguments: Namespace) -> tuple[Run, RunSaver]:
+    run = run_from(arguments)
+    resumed = arguments.resume
+    slot = None if resumed is None else user_path(resumed) if resumed else latest_run()
+    return run, RunSaver(run, arguments.save, slot, arguments.force)
 
 
 def run_from(arguments: Namespace) -> Run:

@@ -63,6 +63,7 @@ def _run(argv: list[str]) -> int:
     )
     parser.add_argument("--version", action="version", version=f"maze-tui {__version__}")
     parser.add_argument("--ascii", action="store_true", help="draw with ASCII characters alone")
+    parser.add_argument("--force", action="store_true", help="overwrite any file")
     command.add_arguments(parser)
     arguments, unknown = parser.parse_known_intermixed_args(_negatives_attached(argv))
     if unknown:

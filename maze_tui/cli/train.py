@@ -62,6 +62,12 @@ def run(arguments: Namespace, notice: str = "") -> int:
     return 0
 
 
+def run_instead(arguments: Namespace, notice: str) -> int:
+    """For the screen's options, where there is no terminal."""
+    own = {"json": False, "csv": None, "moves": None, "explain": False}
+    return run(Namespace(**own | vars(arguments)), notice)
+
+
 def _as_json(training: Run, explanations: dict[int, Explanation], arguments: Namespace) -> str:
     explained = [_explanation_data(*each) for each in explanations.items()]
     return json_line(summary(training) | ({"explain": explained} if arguments.explain else {}))
