@@ -78,7 +78,7 @@ class Player:
 
     @property
     def lines(self):
-        rows = self.app.composed_frame()
+        rows = self.app.frame()
         return ["".join(text for text, _ in row).rstrip() for row in rows]
 
     @property

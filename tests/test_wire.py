@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from textual import events
 from textual.app import App
 
-from maze_tui.ui.internals import InputParser
-from maze_tui.ui.wire import Wire
+from maze_tui.ui.terminal.internals import InputParser
+from maze_tui.ui.terminal.wire import Wire
 from tests.helpers import playing
 
 WIDTH, HEIGHT = 14, 3
@@ -60,4 +60,4 @@ async def test_textuals_private_api_is_as_we_use_it():
     key, answer = InputParser().feed("a\x1b[3;4R")
     assert key.key == "a" and isinstance(answer, events.CursorPosition)
     async with playing() as player:
-        assert len(player.app.composed_frame()) == 24 and player.app.terminal.is_headless
+        assert len(player.app.frame()) == 24 and player.app.terminal.is_headless

@@ -3,17 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
 
-from rich.segment import Segment
-from rich.style import Style
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
-from textual.strip import Strip
-from textual.widget import Widget
 
-from maze_tui.drawing.sheet import BAD, PLAIN, Line, Sheet
+from maze_tui.drawing.sheet import BAD, PLAIN, Sheet
 from maze_tui.errors import InputError
-from maze_tui.ui.internals import FrameDriver
+from maze_tui.ui.terminal import Pane
 from maze_tui.world.maze import ACTIONS
 
 if TYPE_CHECKING:
@@ -51,21 +47,8 @@ def bindings(keys: Sequence[Key]) -> list[BindingType]:
 ALWAYS = [
     Key("question_mark", "help", "?", "this help", "always"),
     Key("ctrl+p", "palette", "ctrl+p", "search the commands", "always"),
-    Key("q", "app.quit", "q", "quit (ctrl+c too)", "always"),
+    Key("q", "app.leave", "q", "quit (ctrl+c too)", "always"),
 ]
-
-
-class Canvas(Widget):
-    ALLOW_SELECT = False
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.lines: list[Line] = []
-
-    def render_line(self, y: int) -> Strip:
-        line = self.lines[y] if y < len(self.lines) else []
-        strip = Strip([Segment(text, Style.parse(style)) for text, style in line])
-        return strip.adjust_cell_length(self.size.width, Style.null())
 
 
 class CanvasScreen(Screen[Result]):
@@ -75,7 +58,7 @@ class CanvasScreen(Screen[Result]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.canvas = Canvas()
+        self.canvas = Pane()
         self.notice = ("", PLAIN)  # text and style; it stays until the next key
 
     def compose(self) -> ComposeResult:
@@ -88,14 +71,8 @@ class CanvasScreen(Screen[Result]):
         sheet = Sheet(*self.app.size, self.app.ascii)
         self.draw(sheet)
         sheet.fill_to(sheet.height)
-        self.canvas.lines = sheet.lines
-        if self.is_active and isinstance(self.app.terminal, FrameDriver):
-            self.app.terminal.frame_changed()  # straight to the wire, a few milliseconds sooner
-        else:
-            self.canvas.refresh()
-
-    def on_screen_suspend(self) -> None:
-        self.canvas.refresh()  # Textual is about to draw a dialog over it
+        self.canvas.show(sheet.lines)
+        self.app.paint()
 
     def on_mount(self) -> None:
         self.redraw()

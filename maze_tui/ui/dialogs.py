@@ -36,7 +36,7 @@ class Dialog(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss", priority=True),
         Binding("enter", "accept", priority=True),
-        Binding("q", "app.quit"),
+        Binding("q", "app.leave"),
     ]
     app: "MazeApp"
 

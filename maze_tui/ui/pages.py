@@ -17,7 +17,7 @@ class Page(CanvasScreen[None]):
         Key("pageup", "scroll_by(-10)"),
         Key("pagedown,space", "scroll_by(10)"),
         Key("escape,enter,question_mark,i", "close"),
-        Key("q", "app.quit"),
+        Key("q", "app.leave"),
     ]
     BINDINGS = bindings(KEYS)
 

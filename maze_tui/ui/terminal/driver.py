@@ -11,18 +11,15 @@ import time
 import tty
 from collections import deque
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from textual import events
 from textual.constants import ESCAPE_DELAY
 from textual.geometry import Size
 
-from maze_tui.ui.internals import FrameDriver, InputParser
-from maze_tui.ui.link import Link
-from maze_tui.ui.wire import Wire
-
-if TYPE_CHECKING:
-    from maze_tui.ui.app import MazeApp
+from maze_tui.ui.terminal.internals import FrameDriver, InputParser
+from maze_tui.ui.terminal.link import Link
+from maze_tui.ui.terminal.wire import Wire
 
 STDIN, STDOUT = 0, 1
 # The alternate screen, no cursor, no wrapping, and pasted text marked as such.
@@ -34,7 +31,7 @@ TYPING_SECONDS = 0.004
 
 
 class Terminal(FrameDriver):
-    def __init__(self, app: "MazeApp", **options: Any) -> None:
+    def __init__(self, app: Any, **options: Any) -> None:
         super().__init__(app, **options)
         self.app = app
         self._wire = Wire(app.ascii, colour=not os.environ.get("NO_COLOR"))
@@ -197,9 +194,7 @@ class Terminal(FrameDriver):
             self._link.want_frame()
 
     def _render(self) -> bytes:
-        return self._wire.encode(self.app.current_frame(), self.app.size.width).encode(
-            errors="replace"
-        )
+        return self._wire.encode(self.app.frame(), self.app.size.width).encode(errors="replace")
 
     def write(self, data: str) -> None:
         """Only frames go out. What Textual writes besides is the bell and the clipboard."""

@@ -8,8 +8,9 @@ from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.driver import Driver
 from textual.message import Message
+from textual.widget import Widget
 
-from maze_tui.ui.wire import Row
+from maze_tui.ui.terminal.wire import Row
 
 # Textual waits up to 1/60 s before it paints. Our link paces the frames instead.
 textual.screen.UPDATE_PERIOD = 0.0005  # type: ignore[misc]
@@ -23,20 +24,39 @@ class FrameDriver(Driver):
 
 
 class FrameApp(App[None]):
+    _is_laid_out = True
+
     def _display(self, screen: Any, renderable: Any) -> None:
-        if not isinstance(self._driver, FrameDriver):
+        if not self.takes_frames:
             super()._display(screen, renderable)
-        elif renderable is not None and not self._batch_count:
-            self._driver.frame_changed()
+        elif renderable is not None:
+            self.paint()
 
     @property
     def terminal(self) -> Driver | None:
         return self._driver
 
-    def composed_frame(self) -> list[Row]:
+    @property
+    def takes_frames(self) -> bool:
+        return isinstance(self._driver, FrameDriver)
+
+    def paint(self) -> None:
+        """Send what the widgets show now, without waiting for Textual's next turn."""
+        if isinstance(self._driver, FrameDriver):
+            self._driver.frame_changed()
+
+    def lay_out_before_next_frame(self, moved: Widget) -> None:
+        if isinstance(moved.parent, Widget):
+            moved.parent._clear_arrangement_cache()
+        self._is_laid_out = False
+
+    def frame(self) -> list[Row]:
         """Every widget of the screen on top. Empty if there is none, or it is in mid-change."""
         if not self._running or self._batch_count or not self._screen_stack:
             return []
+        if not self._is_laid_out:
+            self._is_laid_out = True
+            self.screen._refresh_layout(self.size)
         strips = self.screen._compositor.render_strips()
         return [[(text, style) for text, style, _ in strip] for strip in strips]
 
