@@ -1,6 +1,11 @@
 """Numbers and other people's text, made fit to show."""
 
 import math
+import re
+import unicodedata
+from functools import lru_cache
+
+from rich.cells import cell_len, chop_cells, set_cell_size
 
 _ASCII_WORDS = str.maketrans(
     {
@@ -12,60 +17,135 @@ _ASCII_WORDS = str.maketrans(
         "ε": "epsilon",
         "λ": "lambda",
         "δ": "delta",
+        "α": "alpha",
+        "κ": "kappa",
+        "τ": "tau",
         "Δ": "d",
         "Σ": "sum",
         "∇": "grad ",
         "·": "*",
         "∞": "inf",
         "…": "...",
+        "ᵗ": "^t",
+        "≥": ">=",
+        "≤": "<=",
+        "≈": "~",
+        "√": "sqrt",
     }
 )
 _ASCII_SHAPES = str.maketrans(
     {
         character: stand_in
         for stand_in, characters in {
-            "-": "─━╴╶−–—▔▁",
-            "|": "│┃╵╷▊▎▏▕▌▐",
-            "+": "┌┐└┘├┤┬┴┼╭╮╰╯",
-            "#": "█▓▀▄",
+            "-": "─━╴╶╼╾−–—▔↔",
+            "|": "│┃╵╷╹╻╽╿▊▎▏▕▌▐↕",
+            "+": "┌┐└┘├┤┬┴┼╭╮╰╯┏┓┗┛┣┫┳┻╋╸╺",
+            "#": "█▓▀▄▅▆▇",
+            "_": "▁▂▃",
             ":": "░▒",
-            "^": "↑▲",
-            ">": "→▶›",
-            "v": "↓▼",
-            "<": "←‹",
+            "^": "↑▲▴⇑",
+            ">": "→▶▸›",
+            "v": "↓▼▾",
+            "<": "←◀◂‹",
             "@": "●",
             "*": "×•★",
             ".": "·┄",
+            "~": "≈",
             "'": "’′",
             '"': "“”",
         }.items()
         for character in characters
     }
 )
+_WIDE = "\u2e80-\ua4cf\uf900-\ufaff\uff00-\uff60"
+_NEVER_FIRST = "。、，．・：；！？）」』】ーぁぃぅぇぉっゃゅょァィゥェォッャュョ々,.:;!?)"
+_NEVER_LAST = "（「『【("
+# What a line cannot be broken inside: a word, or one Japanese character, with its punctuation.
+_UNBROKEN = re.compile(f"[{_NEVER_LAST}]*(?:[{_WIDE}]|[^ {_WIDE}]+)[{_NEVER_FIRST}]*| +")
+
+
+def narrowed(text: str) -> str:
+    """Spell Greek letters out and swap each shape for its nearest ASCII character."""
+    text = text.replace(" · ", " | ").replace(" ← ", " <- ").replace(" → ", " -> ")
+    return narrow_shapes(text.translate(_ASCII_WORDS))
+
+
+def narrow_shapes(text: str) -> str:
+    return text.translate(_ASCII_SHAPES)
 
 
 def to_ascii(text: str) -> str:
-    """Spell Greek letters out and swap each shape for its nearest ASCII character."""
-    if text.isascii():
-        return text
-    text = text.replace(" · ", " | ").replace(" ← ", " <- ")
-    return ascii_shapes(text.translate(_ASCII_WORDS))
+    return text if text.isascii() else ascii_shapes(narrowed(text))
 
 
 def ascii_shapes(text: str) -> str:
     """One ASCII character for each character of `text`."""
-    return text.translate(_ASCII_SHAPES).encode("ascii", "replace").decode()
+    return narrow_shapes(text).encode("ascii", "replace").decode()
 
 
 def printable(text: str) -> str:
     """`text` on one line, with anything that a terminal would obey written as an escape."""
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return "".join(c if c.isprintable() or c == "\u3000" else ascii(c)[1:-1] for c in text)
 
 
-def spelled(text: str, ascii: bool) -> str:
-    return to_ascii(printable(text)) if ascii else printable(text)
+def _composed(text: str) -> str:
+    """Terminals agree on the width of a combining mark only where it sits on a narrow letter."""
+    kept, room = [], 0
+    for letter in unicodedata.normalize("NFC", text):
+        if unicodedata.category(letter)[0] != "M":
+            kept.append(letter)
+            room = 2 if letter.isalpha() and cell_len(letter) == 1 else 0
+        elif room and "VARIATION" not in unicodedata.name(letter, ""):
+            kept.append(letter)
+            room -= 1
+    return "".join(kept)
+
+
+@lru_cache(maxsize=2048)
+def spelled(text: str, ascii: bool, wide_shapes: bool = False) -> str:
+    """`wide_shapes` is for a terminal that draws shapes and Greek letters two cells wide."""
+    text = _composed(printable(text))
+    return to_ascii(text) if ascii else narrowed(text) if wide_shapes else text
+
+
+def cells_in(text: str) -> int:
+    return len(text) if text.isascii() else cell_len(text)
+
+
+def padded(text: str, width: int, align: str = "<") -> str:
+    """Like `format`'s <, ^ and >, but it counts cells."""
+    spare = max(0, width - cells_in(text))
+    before = {"<": 0, "^": spare // 2, ">": spare}[align]
+    return " " * before + text + " " * (spare - before)
+
+
+def shortened(text: str, width: int, ending: str = "…") -> str:
+    if cells_in(text) <= width:
+        return text
+    return set_cell_size(text, max(0, width - len(ending))).rstrip() + ending[: max(0, width)]
+
+
+@lru_cache(maxsize=128)
+def wrapped(text: str, width: int) -> tuple[str, ...]:
+    """Lines of at most `width` cells. Japanese has no spaces, and may break almost anywhere."""
+    lines, room = [""], width
+    for word in _UNBROKEN.findall(text):
+        for piece in chop_cells(word, width) if cells_in(word) > width else [word]:
+            size = cells_in(piece)
+            if size > room:
+                lines.append("")
+                room = width
+            if lines[-1] or len(lines) == 1 or not piece.isspace():
+                lines[-1] += piece
+                room -= size
+    return tuple(line.rstrip() for line in lines if line.strip())
+
+
+def joined(lines: str) -> str:
+    """A paragraph on one line. A break between two Japanese characters leaves no space."""
+    return " ".join(re.sub(f"(?<=[{_WIDE}]) *\n *(?=[{_WIDE}])", "", lines).split())
 
 
 def spreadsheet_text(text: str) -> str:
@@ -82,16 +162,33 @@ def brief(number: float) -> str:
     """About three significant digits, with no exponent for everyday sizes."""
     if math.isinf(number):
         return "∞" if number > 0 else "-∞"
-    return f"{number:,.0f}" if 100 <= abs(number) < 1e7 else f"{number + 0.0:.3g}"
+    return f"{number:,.0f}" if 99.95 <= abs(number) < 1e7 else significant(number, 3)
+
+
+def significant(number: float, digits: int) -> str:
+    """0.000052 rather than 5.2e-05, as far as the zeros can be counted at a glance."""
+    text = f"{number + 0.0:.{digits}g}"
+    if "e" in text and 1e-7 <= abs(number) < 1e7:
+        return f"{float(text):.{digits + 7}f}".rstrip("0").rstrip(".")
+    return _short_exponent(text)
+
+
+def _short_exponent(text: str) -> str:
+    return re.sub(r"e\+?(-?)0*", r"e\1", text)
 
 
 def fitted(number: float, width: int, decimals: int = 3) -> str:
     """`number` in at most `width` characters, with as many of `decimals` as fit."""
     for places in range(decimals, -1, -1):
         text = f"{number:.{places}f}"
+        if text[0] == "-" and not text.strip("-0."):
+            text = text[1:]
         if len(text) <= width:
             return text
-    return f"{number:.0e}".replace("e+0", "e").replace("e+", "e")
+    for size, suffix in (1e3, "k"), (1e6, "M"):
+        if abs(number) >= size and len(text := f"{number / size:.0f}{suffix}") <= width:
+            return text
+    return _short_exponent(f"{number:.0e}")
 
 
 def compact(number: float) -> str:
@@ -99,4 +196,4 @@ def compact(number: float) -> str:
     if 1e4 <= abs(number) < 1e9:
         scaled, suffix = (number / 1e3, "k") if abs(number) < 999_500 else (number / 1e6, "M")
         return compact(scaled) + suffix
-    return fitted(number, 5, 0) if abs(number) >= 10 else f"{number + 0.0:.2g}"
+    return fitted(number, 5, 0) if abs(number) >= 10 else significant(number, 2)

@@ -32,7 +32,7 @@ def round_up(number: float) -> float:
 
 def columns_in(sheet: Sheet) -> int:
     """How many points side by side a chart on `sheet` can tell apart."""
-    return max(2, (sheet.width - GUTTER) * (1 if sheet.ascii else 2))
+    return max(2, (sheet.width - GUTTER) * (2 if sheet.has_shapes else 1))
 
 
 def _scale(low: float, high: float) -> Callable[[float], float]:

@@ -1,8 +1,8 @@
 """A run's result, as `train` prints it and as the screen leaves it in the scrollback."""
 
+from maze_tui.drawing.old.status import run_facts
+from maze_tui.drawing.old.table import draw_table
 from maze_tui.drawing.sheet import Sheet
-from maze_tui.drawing.status import run_facts
-from maze_tui.drawing.table import draw_table
 from maze_tui.learners.planner import Planner
 from maze_tui.learners.updates import Table
 from maze_tui.text import counted

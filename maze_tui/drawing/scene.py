@@ -1,71 +1,123 @@
-"""What the main screen shows of a run. It holds no learning state and no clock."""
+"""All that the main screen shows at one moment. The controller makes it; panes only read it."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-from maze_tui.drawing.maze import Camera
-from maze_tui.learners.planner import Planner
-from maze_tui.training.run import Run
+from maze_tui.learners.updates import Explanation, Table, Update
+from maze_tui.training.curve import Curve
+from maze_tui.training.timeline import Fact, Timeline
 from maze_tui.training.verdict import Verdict
-from maze_tui.world.mdp import Move
+from maze_tui.world.mdp import Move, World
 
 TRAIL_MOVES = 400
 
 
-@dataclass
+class Source(NamedTuple):
+    """Where a script stands."""
+
+    file: str
+    line: int
+    nearby: Sequence[tuple[int, str]]  # lines, each with its number
+
+
+class Entry(NamedTuple):
+    """One entry of a table, and the writes to it that have been found so far."""
+
+    table: str
+    state: int
+    action: int
+    writes: Sequence[Update]
+    selected: int = 0
+
+
+class StopRule(NamedTuple):
+    name: str  # of the change that each episode makes, as it is shown
+    threshold: float | None  # None if a small change does not stop this learner
+
+
+@dataclass(frozen=True, eq=False)
 class Scene:
-    run: Run
-    view: str = ""  # the name of a learner's table, or of an overlay
-    verdict: Verdict | None = None  # on a large maze it lags behind the run
-    status: str = "paused"
+    """Its tables and curve are the timeline's own, so draw it before the timeline moves on."""
+
+    # The timeline's, as `of` reads them.
+    world: World
+    title: str
+    seed: int | None
+    facts: Sequence[Fact]
+    plans: bool
+    tables: Mapping[str, Table]  # empty if there is a `problem`
+    curve: Curve
+    episodes: int  # how many are finished
+    episode: int  # the number of the one on show
+    moves: Sequence[Move]  # of that episode
+    move_count: int  # how many of them are on show
+    state: int  # where the next move starts
+    visits: Sequence[int]
+
+    # Worked out by the controller.
+    verdict: Verdict | None = None  # on a large maze it lags behind
+    explanation: Explanation | None = None  # of `focus`
+    shows_changes: bool = False  # whether `Table.before`, which may replay, is to be called
+    blurred: bool = False  # too fast for the eye to follow single moves
+    stop_rule: StopRule | None = None
+    branches: Sequence[tuple[Sequence[int], Sequence[float]]] = ()  # curves of abandoned futures
+    events: Sequence[int] = ()  # episodes in which the settings or the world changed
+    problem: str = ""  # why the learner's tables cannot be read
+    output: Sequence[str] = ()
+    source: Source | None = None
+    history: Entry | None = None
+
+    # The words around the picture.
+    status: str = "paused"  # or "running", "solved", "stopped"
     pace: str = ""
+    message: tuple[str, str] = ("", "")  # text and style
+    keys: Sequence[tuple[str, str]] = ()
+
+    # Chosen by the user.
+    view: str = ""  # one of `view_names`; by default the learner's own table
     cursor: int | None = None
     why: bool = False
-    steering: bool = False
-    replayed: int | None = None  # how many of the last episode's moves to show, if not all
-    blurred: bool = False  # too fast for the eye to follow single moves
     follows: bool = True  # whether the view of a large maze keeps up with the agent
-    message: tuple[str, str] = ("", "")  # text and style
-    keys: list[tuple[str, str]] = field(default_factory=list)
-    camera: Camera = field(default_factory=Camera)
+    camera: tuple[int, int] = (0, 0)  # the first row and column on show
     first_row: int = 0  # of the table
 
-    def __post_init__(self) -> None:
-        self.view = self.view or self.run.learner.first_table
+    @classmethod
+    def of(cls, timeline: Timeline, replayed: int | None = None, **rest: Any) -> "Scene":
+        """`replayed` is how many of the last episode's moves to show, if not all."""
+        now = timeline.now
+        moves = now.current or now.previous  # a finished episode stays until the next one's move
+        is_new = bool(now.current) or not (moves or timeline.stopped_by)
+        return cls(
+            world=timeline.maze,
+            title=timeline.title,
+            seed=timeline.seed,
+            facts=timeline.facts,
+            plans=timeline.plans,
+            tables={} if rest.get("problem") else timeline.tables(),
+            curve=timeline.curve,
+            episodes=timeline.episodes,
+            episode=timeline.episodes + is_new,
+            moves=moves,
+            move_count=len(moves) if replayed is None else min(replayed, len(moves)),
+            state=now.state,
+            visits=now.visits,
+            **rest,
+        )
 
     @property
-    def plans(self) -> bool:
-        return isinstance(self.run.learner, Planner)
-
-    @property
-    def went_wrong(self) -> bool:
-        return self.status == "stopped" and self.run.stopped_by in ("stall", "limit")
-
-    @property
-    def move_count(self) -> int:
-        """Moves on show. A finished episode stays until the next one's first move."""
-        return len(self.run.now.latest) if self.replayed is None else self.replayed
-
-    @property
-    def recent_moves(self) -> list[Move]:
-        count = self.move_count
-        return self.run.now.latest[max(0, count - TRAIL_MOVES) : count]
+    def recent_moves(self) -> Sequence[Move]:
+        return self.moves[max(0, self.move_count - TRAIL_MOVES) : self.move_count]
 
     @property
     def last_move(self) -> Move | None:
-        count = self.move_count
-        return self.run.now.latest[count - 1] if count else None
-
-    @property
-    def episode(self) -> int:
-        """The number of the episode on show."""
-        is_new = bool(self.run.now.current) or not (self.move_count or self.run.stopped_by)
-        return self.run.episodes + is_new
+        return self.moves[self.move_count - 1] if self.move_count else None
 
     @property
     def agent(self) -> int:
         move = self.last_move
         if move is None:
-            return self.run.maze.start
+            return self.moves[0].state if self.moves else self.state
         return move.state if self.plans else move.next_state
 
     @property

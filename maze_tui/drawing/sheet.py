@@ -1,14 +1,13 @@
 """Lines of styled text, and the few styles that they use."""
 
-import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, zip_longest
 from operator import itemgetter
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import set_cell_size
 
-from maze_tui.text import ascii_shapes, spelled
+from maze_tui.text import cells_in, joined, narrow_shapes, spelled, wrapped
 
 Span = tuple[str, str]  # text, and a Rich style
 Line = list[Span]
@@ -18,14 +17,24 @@ PLAIN, FAINT, STRONG = "", "dim", "bold"
 GOOD, BAD, ACCENT, AGENT = "green", "red", "cyan", "bold magenta"
 
 
+def terminal_colours() -> int:
+    """How many the standard output has: 0, 16 or 256."""
+    from rich.console import Console
+
+    console = Console()
+    if console.no_color or not console.color_system:
+        return 0
+    return 256 if console.color_system in ("256", "truecolor") else 16
+
+
 def width_of(line: Line) -> int:
-    return sum(cell_len(text) for text, _ in line)
+    return sum(cells_in(text) for text, _ in line)
 
 
 def cropped(line: Line, width: int) -> Line:
     kept: Line = []
     for text, style in line:
-        size = cell_len(text)
+        size = cells_in(text)
         if size > width:
             return [*kept, (set_cell_size(text, width), style)]
         kept.append((text, style))
@@ -40,15 +49,23 @@ class Sheet:
     width: int
     height: int = 1_000_000
     ascii: bool = False
+    colours: int = 0  # that the terminal has: 0, 16 or 256
+    wide_shapes: bool = False  # it draws shapes and Greek letters two cells wide
     lines: list[Line] = field(default_factory=list)
 
     def part(self, width: int | None = None, height: int | None = None) -> "Sheet":
-        """An empty sheet with the same character set."""
+        """An empty sheet for the same terminal."""
         return Sheet(
             self.width if width is None else width,
             self.height if height is None else height,
             self.ascii,
+            self.colours,
+            self.wide_shapes,
         )
+
+    @property
+    def has_shapes(self) -> bool:
+        return not (self.ascii or self.wide_shapes)
 
     @property
     def room(self) -> int:
@@ -60,7 +77,9 @@ class Sheet:
 
     def spell(self, text: str) -> str:
         """`text` as it will be shown. Measure and pad after this, not before."""
-        return spelled(text, self.ascii)
+        if text.isascii() and text.isprintable():
+            return text
+        return spelled(text, self.ascii, self.wide_shapes)
 
     def line(self, *spans: Span | str) -> Line:
         pairs = ((span, PLAIN) if isinstance(span, str) else span for span in spans)
@@ -73,7 +92,7 @@ class Sheet:
         """A row of a picture: every character keeps its place."""
         runs = groupby(cells, itemgetter(1))
         line = [("".join([text for text, _ in run]), style) for style, run in runs]
-        self.lines.append([(ascii_shapes(t), s) for t, s in line] if self.ascii else line)
+        self.lines.append(line if self.has_shapes else [(narrow_shapes(t), s) for t, s in line])
 
     def add_apart(self, left: Line, right: Line) -> None:
         """`left`, and `right` against the other edge if there is room for it."""
@@ -84,14 +103,13 @@ class Sheet:
         self.add(*next((line for line in choices if width_of(line) <= self.width), choices[-1]))
 
     def wrap(self, text: str, style: str = PLAIN) -> None:
-        for line in textwrap.wrap(self.spell(text), max(1, self.width), break_on_hyphens=False):
-            self.add((line, style))
+        self.lines += [[(line, style)] for line in wrapped(self.spell(text), max(2, self.width))]
 
     def paragraphs(self, text: str) -> None:
         for index, paragraph in enumerate(text.strip().split("\n\n")):
             if index:
                 self.add()
-            self.wrap(" ".join(paragraph.split()))
+            self.wrap(joined(paragraph))
 
     def fill_to(self, height: int) -> None:
         """Pad or cut to exactly `height` lines."""

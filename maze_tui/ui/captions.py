@@ -2,7 +2,7 @@
 
 import math
 
-from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.old.scene import Scene
 from maze_tui.drawing.sheet import FAINT, GOOD, PLAIN, Span
 from maze_tui.text import counted
 from maze_tui.training.report import outcome

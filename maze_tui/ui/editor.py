@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import ClassVar
 
-from maze_tui.drawing.maze import Camera, draw_maze
+from maze_tui.drawing.old.maze import Camera, draw_maze
 from maze_tui.drawing.sheet import ACCENT, BAD, GOOD, STRONG, Sheet
 from maze_tui.errors import InputError
 from maze_tui.text import counted

@@ -4,7 +4,7 @@ import math
 import threading
 import time
 
-from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.old.scene import Scene
 from maze_tui.training.verdict import Verdict
 from maze_tui.world.exact import DENSE_STATES, solver_for
 

@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from maze_tui.drawing.main_screen import draw_broken, draw_main_screen
-from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.old.main_screen import draw_broken, draw_main_screen
+from maze_tui.drawing.old.scene import Scene
 from maze_tui.drawing.sheet import BAD, FAINT, Sheet
 from maze_tui.errors import InputError, LearnerError
 from maze_tui.training.run import Run

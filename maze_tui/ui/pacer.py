@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.old.scene import Scene
 from maze_tui.errors import LearnerError
 from maze_tui.slices import Slicer
 from maze_tui.training.run import Run

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
 
+from maze_tui.drawing.old.views import OVERLAYS, view_names
 from maze_tui.drawing.sheet import FAINT
-from maze_tui.drawing.views import OVERLAYS, view_names
 from maze_tui.errors import InputError
 from maze_tui.learners.options import Settings
 from maze_tui.learners.spec import LearnerSpec

@@ -2,7 +2,7 @@
 
 import math
 
-from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.old.scene import Scene
 from maze_tui.drawing.sheet import ACCENT, BAD, FAINT, GOOD, PLAIN, STRONG, Line, Sheet, width_of
 from maze_tui.learners.options import Setting
 from maze_tui.text import brief

@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from maze_tui.drawing.maze import ARROWS
-from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.old.maze import ARROWS
+from maze_tui.drawing.old.scene import Scene
 from maze_tui.drawing.sheet import FAINT, GOOD, PLAIN, STRONG, Span
 from maze_tui.learners.updates import Table
 from maze_tui.text import compact

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from maze_tui.drawing.maze import SMALLEST, scale_for
-from maze_tui.drawing.table import table_width
+from maze_tui.drawing.old.maze import SMALLEST, scale_for
+from maze_tui.drawing.old.table import table_width
 from maze_tui.world.maze import Maze
 
 FULL_WIDTH, FULL_HEIGHT = 78, 22  # of the body, in a terminal of 80x24; with less, no curve

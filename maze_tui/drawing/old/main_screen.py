@@ -3,15 +3,15 @@
 from bisect import bisect_left
 from collections.abc import Callable
 
-from maze_tui.drawing.curve import draw_curve
-from maze_tui.drawing.layout import TABLE_ROWS, Layout, plan
-from maze_tui.drawing.maze import draw_maze, follow
-from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.old.curve import draw_curve
+from maze_tui.drawing.old.layout import TABLE_ROWS, Layout, plan
+from maze_tui.drawing.old.maze import draw_maze, follow
+from maze_tui.drawing.old.scene import Scene
+from maze_tui.drawing.old.status import draw_counters, draw_status
+from maze_tui.drawing.old.table import draw_table
+from maze_tui.drawing.old.views import View, current_view
+from maze_tui.drawing.old.why import draw_explanation
 from maze_tui.drawing.sheet import BAD, Sheet
-from maze_tui.drawing.status import draw_counters, draw_status
-from maze_tui.drawing.table import draw_table
-from maze_tui.drawing.views import View, current_view
-from maze_tui.drawing.why import draw_explanation
 from maze_tui.learners.updates import Explanation
 
 LONGEST_MESSAGE = 6  # lines

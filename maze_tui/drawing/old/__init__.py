@@ -1,0 +1,1 @@
+"""The last pictures, until the screen draws with panes."""
