@@ -2,15 +2,13 @@
 
 import argparse
 import re
-import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from maze_tui.cli.output import needs_ascii, text_width
-from maze_tui.drawing.sheet import Sheet
+from maze_tui.cli.output import output_sheet as output_sheet
 from maze_tui.errors import InputError
 from maze_tui.files import user_path
 from maze_tui.learners import DEFAULT_LEARNER, LEARNERS
@@ -51,10 +49,6 @@ _MAZE_OPTIONS: dict[str, dict[str, Any]] = {
         "help": "a move into a wall stays in place, rather than not existing",
     },
 }
-
-
-def output_sheet(arguments: Namespace) -> Sheet:
-    return Sheet(text_width(), ascii=arguments.ascii or needs_ascii(sys.stdout))
 
 
 def _given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:

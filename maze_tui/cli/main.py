@@ -1,27 +1,22 @@
 """The entry point: picks the command, and turns every way of ending into an exit status."""
 
-import argparse
 import gc
 import io
 import os
-import re
 import signal
 import sys
+import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
-from typing import NoReturn
+from pathlib import Path
 
-from maze_tui import __version__
 from maze_tui.cli.output import Signalled, warn
+from maze_tui.cli.parser import COMMANDS, Parser, language_in
 from maze_tui.errors import InputError
+from maze_tui.language import _, set_language
 
-COMMANDS = ("train", "compare", "maze")
-BROKEN_PIPE = 141
-
-
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message}. See {self.prog} --help.")
+FAULT, BROKEN_PIPE = 70, 141  # as sysexits.h and the shells have them
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -43,44 +38,37 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Signalled as signalled:
         return 128 + signalled.number
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # no second try at exit
+        with suppress(OSError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # no second try at exit
         if isinstance(error, BrokenPipeError):
             return BROKEN_PIPE
         warn(str(error))
         return 1
+    except MemoryError:
+        warn(_("there is not enough memory. Try a smaller maze, or fewer episodes."))
+        return 1
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        warn(_our_fault(error))
+        return FAULT
 
 
 def _run(argv: list[str]) -> int:
+    set_language(language_in(argv))
     name = argv.pop(0) if argv and argv[0] in COMMANDS else ""
     command = import_module(f"maze_tui.cli.{name or 'watch'}")
-    parser = Parser(
-        prog=f"maze-tui {name}".strip(),
-        usage=f"%(prog)s {command.USAGE}",
-        description=command.__doc__,
-        epilog=command.EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
-    parser.add_argument("--version", action="version", version=f"maze-tui {__version__}")
-    parser.add_argument("--ascii", action="store_true", help="draw with ASCII characters alone")
-    parser.add_argument("--force", action="store_true", help="overwrite any file")
-    command.add_arguments(parser)
-    arguments, unknown = parser.parse_known_intermixed_args(_negatives_attached(argv))
-    if unknown:
-        is_misplaced = not name and unknown[0] in COMMANDS
-        parser.error(
-            f"{unknown[0]} must come first" if is_misplaced else f"unknown argument {unknown[0]}"
-        )
-    status: int = command.run(arguments)
+    status: int = command.run(Parser(name, command).read(argv))
     return status
 
 
-def _negatives_attached(argv: list[str]) -> list[str]:
-    """argparse takes -1e-3 and -inf for options, unless they follow an equals sign."""
-    attached: list[str] = []
-    for word in argv:
-        if re.match(r"-([\d.]|inf)", word) and attached and re.fullmatch("--[a-z-]+", attached[-1]):
-            attached[-1] += f"={word}"
-        else:
-            attached.append(word)
-    return attached
+def _our_fault(error: Exception) -> str:
+    package = Path(__file__).parent.parent
+    frames = traceback.extract_tb(error.__traceback__)
+    last = [frame for frame in frames if Path(frame.filename).is_relative_to(package)][-1]
+    return _(
+        "this is a fault in maze-tui, not in your input: {error}, at {place}. Please report it. "
+        "Set PYTHONDEVMODE=1 to see more.",
+        error=f"{type(error).__name__}: {error}",
+        place=f"{Path(last.filename).relative_to(package.parent)}:{last.lineno}",
+    )

@@ -7,12 +7,19 @@ import shutil
 import signal
 import sys
 import time
+from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING, Any
 
+from maze_tui.drawing.sheet import Sheet, terminal_colours
 from maze_tui.text import spelled
 
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+Report = Callable[[float, str], None]
+REDRAW_SECONDS = 0.2
 QUIET_SECONDS = 0.5  # a job that ends sooner shows no progress bar
 
 
@@ -27,6 +34,10 @@ def needs_ascii(stream: IO[str]) -> bool:
     return encoding != "utf-8" or os.environ.get("LC_ALL") in ("C", "POSIX")
 
 
+def _is_stderr_ascii() -> bool:
+    return needs_ascii(sys.stderr) or "--ascii" in sys.argv
+
+
 def is_terminal(stream: IO[str] | None) -> bool:
     return bool(stream and stream.isatty()) and os.environ.get("TERM") not in ("dumb", "unknown")
 
@@ -35,13 +46,29 @@ def wants_colour() -> bool:
     return is_terminal(sys.stdout) and not os.environ.get("NO_COLOR")
 
 
-def text_width() -> int:
-    return max(60, min(100, shutil.get_terminal_size((101, 24)).columns - 1))
+def output_sheet(arguments: Namespace) -> Sheet:
+    width = max(60, min(100, shutil.get_terminal_size((101, 24)).columns - 1))
+    colours = terminal_colours() if is_terminal(sys.stdout) else 0
+    return Sheet(width, ascii=arguments.ascii or needs_ascii(sys.stdout), colours=colours)
+
+
+def styled_text(sheet: Sheet) -> str:
+    """The sheet as it is printed: in colour, if the terminal has any."""
+    if not sheet.colours:
+        return sheet.text
+    from rich.color import ColorSystem
+    from rich.style import Style
+
+    system = ColorSystem.EIGHT_BIT if sheet.colours == 256 else ColorSystem.STANDARD
+    return "".join(
+        "".join(Style.parse(style).render(text, color_system=system) for text, style in line) + "\n"
+        for line in sheet.lines
+    )
 
 
 def warn(message: str) -> None:
-    _PROGRESS.show("")
-    line = spelled(f"maze-tui: {message}", needs_ascii(sys.stderr))
+    _BAR.hide()
+    line = spelled(f"maze-tui: {message}", _is_stderr_ascii())
     with suppress(OSError):
         print(line, file=sys.stderr, flush=True)
 
@@ -51,7 +78,7 @@ def json_line(data: dict[str, Any]) -> str:
 
 
 @contextmanager
-def long_job() -> Iterator[Callable[[float, str], None]]:
+def long_job(on_signal: Callable[[], None] = lambda: None) -> Iterator[Report]:
     """Yields `report(share, text)`. It draws a progress bar, and is where a signal takes effect.
 
     So a signal never lands in mid-move. A second one does, in case the job is stuck.
@@ -59,41 +86,67 @@ def long_job() -> Iterator[Callable[[float, str], None]]:
     caught: list[int] = []
     due = time.monotonic() + QUIET_SECONDS
 
-    def on_signal(number: int, frame: object) -> None:
+    def catch(number: int, frame: object) -> None:
         if caught and number != getattr(signal, "SIGHUP", None):
             raise Signalled(number)
         caught.append(number)
+        on_signal()
 
     def report(share: float, text: str) -> None:
         nonlocal due
         if caught:
             raise Signalled(caught[0])
         if time.monotonic() > due and is_terminal(sys.stderr):
-            due = time.monotonic() + 0.2
-            line = f"[{'#' * round(24 * min(share, 1)):-<24}] {min(share, 1):4.0%}  {text}"
-            _PROGRESS.show(line[: shutil.get_terminal_size().columns - 1])
+            due = time.monotonic() + REDRAW_SECONDS
+            _BAR.show(share, text)
 
     numbers = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
     heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
-    handlers = {number: signal.signal(number, on_signal) for number in heeded}
+    handlers = {number: signal.signal(number, catch) for number in heeded}
     try:
         yield report
     finally:
-        _PROGRESS.show("")
+        _BAR.hide()
         for number, handler in handlers.items():
             signal.signal(number, handler)
 
 
-class _ProgressLine:
-    """The line of stderr that is drawn over and over."""
+class _ProgressBar:
+    """There is one, so that a warning can clear it first. A dropped link makes writes fail."""
 
-    is_drawn = False
+    _progress: "Progress | None" = None
 
-    def show(self, line: str) -> None:
-        if line or self.is_drawn:
-            self.is_drawn = bool(line)
+    def show(self, share: float, text: str) -> None:
+        with suppress(OSError):
+            progress = self._progress = self._progress or self._start()
+            text = spelled(text, _is_stderr_ascii())
+            progress.update(progress.task_ids[0], completed=share, description=text, refresh=True)
+
+    def hide(self) -> None:
+        progress, self._progress = self._progress, None
+        if progress:
             with suppress(OSError):
-                print(f"\r\x1b[K{line}", end="", file=sys.stderr, flush=True)
+                progress.stop()
+
+    def _start(self) -> "Progress":
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+        bar = [] if _is_stderr_ascii() else [BarColumn(24)]
+        progress = Progress(
+            *bar,
+            TaskProgressColumn(),
+            TextColumn("{task.description}", markup=False),
+            console=Console(stderr=True),
+            auto_refresh=False,
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        progress.add_task("", total=1)
+        progress.start()
+        progress.console.show_cursor()  # or a kill would leave it hidden
+        return progress
 
 
-_PROGRESS = _ProgressLine()
+_BAR = _ProgressBar()

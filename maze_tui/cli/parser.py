@@ -1,0 +1,143 @@
+"""Reads a command's arguments, and prints its help.
+
+A command is a module with `add_arguments(parser)` and `run(arguments)`, and for its help
+SUMMARY, USAGE, EXAMPLES and COMMON: the options that `--help` shows.
+"""
+
+import argparse
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+from types import ModuleType
+from typing import NoReturn
+
+from maze_tui import __version__
+from maze_tui.cli.output import output_sheet
+from maze_tui.drawing.sheet import Sheet
+from maze_tui.errors import InputError
+from maze_tui.language import N_, _
+
+COMMANDS = {
+    "train": N_("train with no screen, and print the result"),
+    "compare": N_("compare learners over many seeds"),
+    "debug": N_("find the bug in your own script or notebook"),
+    "maze": N_("show what was read from a maze file"),
+}
+LANGUAGES = ("ja", "en")
+NAME_WIDTH = 22
+
+# argparse passes its own messages through gettext. These are the ones that users meet.
+vars(argparse)["_"] = lambda message: _(message)
+N_("argument %(argument_name)s: %(message)s")
+N_("expected one argument")
+N_("ignored explicit argument %r")
+N_("invalid choice: %(value)r (choose from %(choices)s)")
+N_("invalid %(type)s value: %(value)r")
+N_("the following arguments are required: %s")
+
+
+def language_in(argv: list[str]) -> str | None:
+    """What `--lang` asks for. It is needed before the parser, whose texts it chooses."""
+    words = [part for word in _split(argv)[0] for part in word.split("=", 1)]
+    asked = [value for name, value in pairwise(words) if name == "--lang" and value in LANGUAGES]
+    return asked[-1] if asked else None
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, name: str, command: ModuleType) -> None:
+        super().__init__(f"maze-tui {name}".strip(), add_help=False, allow_abbrev=False)
+        self._name, self._command = name, command
+        command.add_arguments(self)
+        add = self.add_argument_group(_("every command")).add_argument
+        add("--lang", choices=LANGUAGES, help=_("Japanese or English (default: the locale's)"))
+        add("--ascii", action="store_true", help=_("draw with ASCII characters alone"))
+        add("--force", action="store_true", help=_("overwrite a file, whatever it holds"))
+        add("--version", action="store_true", help=_("print the version"))
+        add("-h", "--help", action="store_true", help=_("show the common options"))
+        add("--help-all", action="store_true", help=_("show every option"))
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(_("{problem}. See {command} --help.", problem=message, command=self.prog))
+
+    def read(self, argv: list[str]) -> argparse.Namespace:
+        own, rest = _split(argv)
+        if {"-h", "--help", "--help-all"} & set(own):
+            print(self._help("--help-all" in own, "--ascii" in own), end="")
+            self.exit()
+        if "--version" in own:
+            print(f"maze-tui {__version__}")
+            self.exit()
+        words = _negatives_attached(own) + ([] if self._name == "debug" else rest)
+        arguments, unknown = self.parse_known_intermixed_args(words)
+        if unknown and not self._name and unknown[0] in COMMANDS:
+            self.error(_("{command} must come first", command=unknown[0]))
+        if unknown:
+            self.error(_("unknown argument {word}", word=unknown[0]))
+        arguments.script_arguments = rest[1:]
+        return arguments
+
+    def _help(self, is_whole: bool, ascii: bool) -> str:
+        command, sheet = self._command, output_sheet(argparse.Namespace(ascii=ascii))
+        sheet.wrap(_("usage: {command}", command=f"{self.prog} {command.USAGE}"))
+        sheet.wrap(_(getattr(command, "SUMMARY", command.__doc__.splitlines()[0])))
+        if not self._name:
+            sheet.add()
+            _add_rows(sheet, ((name, _(summary)) for name, summary in COMMANDS.items()))
+        if is_whole:
+            self._add_all(sheet)
+        else:
+            common = {*getattr(command, "COMMON", ()), "--lang", "--help-all"}
+            sheet.add()
+            shown = (a for a in self._actions if common.issuperset(a.option_strings[:1]))
+            _add_rows(sheet, map(_row, shown))
+        sheet.add()
+        sheet.add(_("examples:"))
+        examples = re.findall(r"^ *(maze-tui.*\n)", command.EXAMPLES, re.MULTILINE)
+        return sheet.text + "".join(f"  {example}" for example in examples)
+
+    def _add_all(self, sheet: Sheet) -> None:
+        from maze_tui.learners import LEARNERS
+
+        for group in self._action_groups:
+            if group._group_actions:
+                sheet.add()
+                if group not in (self._positionals, self._optionals):
+                    sheet.add(f"{group.title}:")
+                _add_rows(sheet, map(_row, group._group_actions))
+        if self._name in ("", "train", "compare"):
+            sheet.add()
+            sheet.add(_("learners:"))
+            _add_rows(sheet, ((name, _(kind.summary)) for name, kind in LEARNERS.items()))
+
+
+def _row(action: argparse.Action) -> tuple[str, str]:
+    value = str(action.metavar or "|".join(action.choices or ()) or action.dest.upper())
+    value = "" if action.nargs == 0 else f"[{value}]" if action.nargs == "?" else value
+    name = f"{', '.join(action.option_strings)} {value}".strip()
+    return name, (action.help or "").replace("%%", "%")
+
+
+def _add_rows(sheet: Sheet, rows: Iterable[tuple[str, str]]) -> None:
+    """argparse's own layout counts characters, not cells, so Japanese would overflow."""
+    for name, text in rows:
+        left, right = sheet.part(NAME_WIDTH), sheet.part(sheet.width - NAME_WIDTH - 1)
+        (left if len(name) + 2 <= NAME_WIDTH else sheet).add(f"  {name}")
+        right.wrap(text)
+        sheet.paste(left, right, gap=1)
+
+
+def _split(argv: list[str]) -> tuple[list[str], list[str]]:
+    """The words before `--`, and those from it on."""
+    cut = argv.index("--") if "--" in argv else len(argv)
+    return argv[:cut], argv[cut:]
+
+
+def _negatives_attached(argv: list[str]) -> list[str]:
+    """argparse takes -1e-3 and -inf for options, unless they follow an equals sign."""
+    attached: list[str] = []
+    for word in argv:
+        if re.match(r"-([\d.]|inf)", word) and attached and re.fullmatch("--[a-z-]+", attached[-1]):
+            attached[-1] += f"={word}"
+        else:
+            attached.append(word)
+    return attached
