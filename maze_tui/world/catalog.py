@@ -60,6 +60,11 @@ def load_maze(
 ) -> Maze:
     """A built-in maze, `random:ROWSxCOLS` or a file. Further keywords change its `Rules`."""
     name = source.lower() if isinstance(source, str) else ""
+    if name.startswith("gym:"):
+        from maze_tui.world.gym_worlds import gym_world
+
+        world = gym_world(str(source)[4:])
+        return world.with_gamma(rules.get("gamma", world.gamma))  # type: ignore[return-value]
     if name.startswith("random:"):
         rows, cols = parse_size(name.removeprefix("random:"))
         sketch = Sketch.of(random_maze(rows, cols, maze_seed or 0, loops or 0.0))

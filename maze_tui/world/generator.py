@@ -3,6 +3,7 @@
 import random
 
 from maze_tui.errors import InputError
+from maze_tui.language import _
 from maze_tui.world.maze import FLOOR, GOAL, Maze, check_size, wall_between
 
 
@@ -10,20 +11,20 @@ def open_maze(rows: int, cols: int) -> Maze:
     """No walls; the start and the goal in opposite corners."""
     check_size(rows, cols)
     if rows * cols < 2:
-        raise InputError("a maze needs at least two cells, for the start and the goal")
+        raise InputError(_("a maze needs at least two cells, for the start and the goal"))
     return Maze(cols, FLOOR * (rows * cols - 1) + GOAL, name=f"{rows}x{cols}")
 
 
 def random_maze(rows: int, cols: int, seed: int = 0, loops: float = 0.0) -> Maze:
     """Carve passages depth first, then knock down the share `loops` of the walls left."""
     if not 0 <= loops <= 1:
-        raise InputError(f"loops must be from 0 to 1, not {loops:g}")
+        raise InputError(_("loops must be from 0 to 1, not {value:g}", value=loops))
     grid = open_maze(rows, cols)
     rng = random.Random(seed)
-    walls = {(a, b) for a, exits in enumerate(grid.exits) for b in exits if a < b}
+    walls = {(a, b) for a, nearby in enumerate(grid.neighbours) for b in nearby if a < b}
     path, seen = [grid.start], {grid.start}
     while path:
-        unseen = [cell for cell in grid.exits[path[-1]] if cell not in seen]
+        unseen = [cell for cell in grid.neighbours[path[-1]] if cell not in seen]
         if not unseen:
             path.pop()
             continue

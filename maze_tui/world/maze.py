@@ -1,31 +1,45 @@
-"""A maze, and the one transition table that everything else reads."""
+"""A maze, and the transition table that it makes."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from maze_tui.errors import InputError
+from maze_tui.language import N_, _
 from maze_tui.world.mdp import Move, World
-from maze_tui.world.rules import PLAIN, Rules
+from maze_tui.world.rules import PLAIN, Rules, check_reward
 
 ACTIONS = UP, RIGHT, DOWN, LEFT = 0, 1, 2, 3
-ACTION_NAMES = ("up", "right", "down", "left")
+ACTION_NAMES = (N_("up"), N_("right"), N_("down"), N_("left"))
 OFFSETS = ((-1, 0), (0, 1), (1, 0), (0, -1))
-FLOOR, BLOCK, GOAL, HOLE, CLIFF = ".", "#", "G", "H", "C"
+TILES = FLOOR, BLOCK, GOAL, HOLE, CLIFF, EXIT, REWARD, JUMP = ".", "#", "G", "H", "C", "E", "R", "J"
+PAYING = (EXIT, REWARD, JUMP)  # each such cell has its own Payout
+WALKABLE = (FLOOR, REWARD, JUMP)  # the agent can stand here and move on
 MAX_CELLS, MAX_SIDE = 100_000, 2_000
 
+Position = tuple[int, int]  # row and column
 Wall = tuple[int, int]  # the two cells that it parts, the lower number first
+
+
+class Payout(NamedTuple):
+    """What an exit is worth, or what a reward cell or a jump earns."""
+
+    cell: int
+    amount: float
+    target: int | None = None  # where a jump leads
 
 
 def check_size(rows: int, cols: int) -> None:
     if rows * cols > MAX_CELLS:
-        raise InputError(f"a {rows}x{cols} maze is over the limit of {MAX_CELLS:,} cells")
-    if max(rows, cols) > MAX_SIDE:
-        raise InputError(f"a {rows}x{cols} maze is over the limit of {MAX_SIDE:,} cells a side")
+        problem = N_("a {rows}x{cols} maze is over the limit of {cells:,} cells")
+    elif max(rows, cols) > MAX_SIDE:
+        problem = N_("a {rows}x{cols} maze is over the limit of {side:,} cells a side")
+    else:
+        return
+    raise InputError(_(problem, rows=rows, cols=cols, cells=MAX_CELLS, side=MAX_SIDE))
 
 
 def wall_between(cell: int, other: int) -> Wall:
@@ -37,20 +51,40 @@ class Maze(World):
     """Cells are numbered from 0 in reading order, and a cell's number is its state."""
 
     cols: int
-    tiles: str = field(repr=False)  # FLOOR, BLOCK, GOAL, HOLE or CLIFF for each cell
+    tiles: str = field(repr=False)  # one of TILES for each cell
     start: int = 0
     walls: frozenset[Wall] = field(default=frozenset(), repr=False)
     rules: Rules = PLAIN
     name: str = field(default="maze", compare=False)
+    payouts: frozenset[Payout] = field(default=frozenset(), repr=False)
 
     def __post_init__(self) -> None:
         if self.cols < 1 or len(self.tiles) % self.cols:
-            raise InputError(f"{len(self.tiles)} cells do not make rows of {self.cols}")
+            raise InputError(
+                _("{cells} cells do not make rows of {cols}", cells=self.cells, cols=self.cols)
+            )
         check_size(self.rows, self.cols)
-        if not set(self.tiles) <= {FLOOR, BLOCK, GOAL, HOLE, CLIFF}:
-            raise InputError("a maze's tiles are . # G H and C")
+        if not set(self.tiles) <= set(TILES):
+            raise InputError(_("a maze's tiles are {tiles}", tiles=" ".join(TILES)))
         if not (0 <= self.start < self.cells and self.tiles[self.start] == FLOOR):
-            raise InputError("the start must be on a floor cell")
+            raise InputError(_("the start must be on a floor cell"))
+        if len(self.rules.wind) not in (0, self.cols):
+            problem = N_("wind needs one number for each column: {cols}, not {given}")
+            raise InputError(_(problem, cols=self.cols, given=len(self.rules.wind)))
+        self._check_payouts()
+
+    def _check_payouts(self) -> None:
+        paying = [(cell, tile == JUMP) for cell, tile in enumerate(self.tiles) if tile in PAYING]
+        if paying != sorted((each.cell, each.target is not None) for each in self.payouts):
+            raise InputError(_("each exit, reward cell and jump needs one payout"))
+        for payout in self.payouts:
+            check_reward("reward", payout.amount)
+            to = payout.target
+            if to is not None and not (
+                0 <= to < self.cells and self.tiles[to] not in (BLOCK, CLIFF)
+            ):
+                problem = N_("a jump leads to {place}, where the agent cannot stand")
+                raise InputError(_(problem, place=self.place(to)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leave the cached tables behind: they are quicker to rebuild than to send."""
@@ -61,26 +95,77 @@ class Maze(World):
         """The book's θ₀: NaN at each wall, and a row for every cell but the last, the goal."""
         is_open = ~np.isnan(np.asarray(theta, dtype=float))
         if is_open.ndim != 2 or is_open.shape[1] != len(ACTIONS) or width < 1:
-            raise InputError("θ needs four columns (up, right, down, left) and a positive width")
+            raise InputError(_("θ needs four columns (up, right, down, left) and a positive width"))
         cells = len(is_open) + bool(len(is_open) % width or width == 1)
         grid = cls(width, FLOOR * (cells - 1) + GOAL)
         walls = set()
-        for cell, row in enumerate(is_open[: cells - 1]):
-            for action in ACTIONS:
-                other = grid.beside(cell, action)
-                way = f"θ opens S{cell} {ACTION_NAMES[action]}"
-                if other is None:
-                    if row[action]:
-                        raise InputError(f"{way}, out of a maze {width} wide")
-                elif not row[action]:
-                    walls.add(wall_between(cell, other))
-                elif other < cells - 1 and not is_open[other, (action + 2) % 4]:
-                    raise InputError(f"{way}, but not the way back. Walls have two sides.")
+        for cell, action in np.ndindex(cells - 1, len(ACTIONS)):
+            other, problem = grid.beside(cell, action), ""
+            if other is None:
+                if is_open[cell, action]:
+                    problem = N_("θ opens S{cell} {action}, out of a maze {width} wide")
+            elif not is_open[cell, action]:
+                walls.add(wall_between(cell, other))
+            elif other < cells - 1 and not is_open[other, (action + 2) % 4]:
+                problem = N_(
+                    "θ opens S{cell} {action}, but not the way back. Walls have two sides."
+                )
+            if problem:
+                raise InputError(_(problem, cell=cell, action=_(ACTION_NAMES[action]), width=width))
         return cls(width, grid.tiles, walls=frozenset(walls))
 
     @property
     def cells(self) -> int:
         return len(self.tiles)
+
+    @property
+    def rows(self) -> int:
+        return self.cells // self.cols
+
+    def position(self, cell: int) -> Position:
+        return divmod(cell, self.cols)
+
+    def place(self, cell: int) -> str:
+        return "{},{}".format(*self.position(cell))
+
+    def beside(self, cell: int, action: int) -> int | None:
+        """The next cell that way, walls or not. None at the border."""
+        row, col = divmod(cell, self.cols)
+        down, right = OFFSETS[action]
+        inside = 0 <= row + down < self.rows and 0 <= col + right < self.cols
+        return cell + down * self.cols + right if inside else None
+
+    @cached_property
+    def neighbours(self) -> list[list[int]]:
+        """The next cell in each direction from each cell: the cell itself where the way is shut."""
+        cols, tiles, walls = self.cols, self.tiles, self.walls
+        nearby = [[cell] * 4 for cell in range(self.cells)]
+        for action, back, stride in (RIGHT, LEFT, 1), (DOWN, UP, cols):
+            for cell in range(self.cells - stride):
+                other = cell + stride
+                wraps = action == RIGHT and other % cols == 0
+                if not (wraps or BLOCK in (tiles[cell], tiles[other]) or (cell, other) in walls):
+                    nearby[cell][action], nearby[other][back] = other, cell
+        return nearby
+
+    @property
+    def exits(self) -> list[list[int]]:
+        return self.neighbours
+
+    @cached_property
+    def payout_at(self) -> dict[int, Payout]:
+        return {payout.cell: payout for payout in sorted(self.payouts)}
+
+    @cached_property
+    def goals(self) -> list[int]:
+        """The goals, and the exits that are not worth less than nothing."""
+        return [
+            cell for cell, tile in enumerate(self.tiles) if tile != FLOOR and self._is_goal(cell)
+        ]
+
+    def _is_goal(self, cell: int) -> bool:
+        tile = self.tiles[cell]
+        return tile == GOAL or (tile == EXIT and self.payout_at[cell].amount >= 0)
 
     @property
     def action_names(self) -> tuple[str, ...]:
@@ -91,71 +176,60 @@ class Maze(World):
         return self.rules.gamma
 
     def with_gamma(self, gamma: float) -> "Maze":
-        return (
-            self if gamma == self.gamma else replace(self, rules=replace(self.rules, gamma=gamma))
-        )
+        if gamma == self.gamma:
+            return self
+        if gamma == 1 and not (self.goals or EXIT in self.tiles):
+            raise InputError(_("{name} has no goal, so gamma must be below 1.", name=self.name))
+        return replace(self, rules=replace(self.rules, gamma=gamma))
 
-    @cached_property
-    def optimism(self) -> float:
-        return max(0.0, self.rules.goal_reward or 0.0, self.rules.hole_reward or 0.0)
+    def ways(self, cell: int) -> tuple[int, ...]:
+        """The actions that exist in a cell."""
+        if self.tiles[cell] not in WALKABLE:
+            return ()
+        if self.rules.bump or self.tiles[cell] == JUMP:
+            return ACTIONS
+        return tuple([way for way, other in enumerate(self.neighbours[cell]) if other != cell])
 
-    @property
-    def rows(self) -> int:
-        return self.cells // self.cols
+    def landing(self, cell: int, direction: int) -> int:
+        """The cell that a move enters, after any jump or wind. A cliff is not yet left."""
+        if self.tiles[cell] == JUMP:
+            return self.payout_at[cell].target or 0
+        if not self.rules.wind:
+            return self.neighbours[cell][direction]
+        rise = self.rules.wind[cell % self.cols] - OFFSETS[direction][0]
+        if direction in (LEFT, RIGHT):
+            cell = self.neighbours[cell][direction]
+        for _step in range(min(abs(rise), self.rows)):
+            cell = self.neighbours[cell][UP if rise > 0 else DOWN]
+        return cell
 
-    @cached_property
-    def goals(self) -> list[int]:
-        return [cell for cell, tile in enumerate(self.tiles) if tile == GOAL]
+    def entry_reward(self, cell: int) -> float:
+        """What an ordinary move into the cell earns."""
+        rules, tile = self.rules, self.tiles[cell]
+        if tile == GOAL and rules.goal_reward is not None:
+            return rules.goal_reward
+        if tile == HOLE:
+            return -float(self.cells) if rules.hole_reward is None else rules.hole_reward
+        if tile == CLIFF:
+            return rules.cliff_reward
+        if tile == REWARD:
+            return self.payout_at[cell].amount
+        return rules.move_reward + self._worth(cell)
 
-    @cached_property
-    def has_hazards(self) -> bool:
-        return HOLE in self.tiles or CLIFF in self.tiles
-
-    @cached_property
-    def counts_moves(self) -> bool:
-        """Whether the best policy is just the one that takes a shortest route, at −1 a move."""
-        rules = self.rules
-        costs_one = rules.move_reward == -1 and rules.goal_reward in (None, -1)
-        return costs_one and rules.gamma == 1 and not (self.has_hazards or rules.slip)
-
-    def position(self, cell: int) -> tuple[int, int]:
-        return divmod(cell, self.cols)
-
-    def beside(self, cell: int, action: int) -> int | None:
-        """The next cell that way, walls or not. None at the border."""
-        row, col = divmod(cell, self.cols)
-        down, right = OFFSETS[action]
-        inside = 0 <= row + down < self.rows and 0 <= col + right < self.cols
-        return cell + down * self.cols + right if inside else None
-
-    @cached_property
-    def exits(self) -> list[list[int]]:
-        """Where each direction leads from each cell: the cell itself where the way is shut."""
-        cols, tiles, walls = self.cols, self.tiles, self.walls
-        exits = [[cell] * 4 for cell in range(self.cells)]
-        for action, back, stride in (RIGHT, LEFT, 1), (DOWN, UP, cols):
-            for cell in range(self.cells - stride):
-                other = cell + stride
-                wraps = action == RIGHT and other % cols == 0
-                if not (wraps or BLOCK in (tiles[cell], tiles[other]) or (cell, other) in walls):
-                    exits[cell][action], exits[other][back] = other, cell
-        return exits
+    def _worth(self, cell: int) -> float:
+        """An exit's value, as seen from one move before it."""
+        return self.gamma * self.payout_at[cell].amount if self.tiles[cell] == EXIT else 0.0
 
     @cached_property
     def table(self) -> list[dict[int, tuple[Move, ...]]]:
-        """`table[state][action]` lists the outcomes. Only actions that exist are there."""
         return [
-            {
-                action: self._outcomes(state, action)
-                for action in ACTIONS
-                if tile == FLOOR and (self.rules.bump or self.exits[state][action] != state)
-            }
-            for state, tile in enumerate(self.tiles)
+            {action: self._outcomes(state, action) for action in self.ways(state)}
+            for state in range(self.cells)
         ]
 
     def _outcomes(self, state: int, action: int) -> tuple[Move, ...]:
         """The intended move first, then any slips."""
-        slip = self.rules.slip
+        slip = 0.0 if self.tiles[state] == JUMP else self.rules.slip
         intended = self._move(state, action, action, 1 - slip)
         if not slip:
             return (intended,)
@@ -163,52 +237,77 @@ class Maze(World):
         return (intended, *sideways)
 
     def _move(self, state: int, action: int, direction: int, probability: float) -> Move:
-        entered = self.exits[state][direction]
-        tile = self.tiles[entered]
+        rules, entered = self.rules, self.landing(state, direction)
+        tile, reward = self.tiles[entered], rules.move_reward
+        if self.tiles[state] == JUMP:
+            reward = self.payout_at[state].amount + self._worth(entered)
+        elif entered == state:
+            if rules.bump_reward is not None and self.neighbours[state][direction] == state:
+                reward = rules.bump_reward
+        elif tile != FLOOR:
+            reward = self.entry_reward(entered)
         next_state = self.start if tile == CLIFF else entered
-        ended, at_goal = tile in (GOAL, HOLE), tile == GOAL
-        reward = self._rewards[tile]
+        ended = tile in (GOAL, HOLE, EXIT)
+        at_goal = ended and self._is_goal(entered)
         return Move(state, action, reward, next_state, ended, at_goal, direction, probability)
 
-    @cached_property
-    def _rewards(self) -> dict[str, float]:
-        rules = self.rules
-        return {
-            FLOOR: rules.move_reward,
-            GOAL: rules.move_reward if rules.goal_reward is None else rules.goal_reward,
-            HOLE: -float(self.cells) if rules.hole_reward is None else rules.hole_reward,
-            CLIFF: rules.cliff_reward,
-        }
+    # World works out all that follows from the table. A maze has no need to build one for it.
 
-    def _distances_from(self, sources: Iterable[int]) -> dict[int, int]:
-        """Breadth-first search over the floor."""
-        distances = dict.fromkeys(sources, 0)
-        queue = list(distances)
+    @cached_property
+    def _came_from(self) -> dict[int, int]:
+        """Every cell that moves without a slip can enter, nearest first, and the one before it."""
+        came_from, queue = {self.start: self.start}, [self.start]
+        is_bent = self.rules.wind or JUMP in self.tiles
         for cell in queue:
-            for other in self.exits[cell]:
-                if other not in distances and self.tiles[other] == FLOOR:
-                    distances[other] = distances[cell] + 1
-                    queue.append(other)
-        return distances
+            ahead = self.neighbours[cell]
+            for other in [self.landing(cell, way) for way in self.ways(cell)] if is_bent else ahead:
+                if other not in came_from:
+                    came_from[other] = cell
+                    if self.tiles[other] in WALKABLE:
+                        queue.append(other)
+        return came_from
 
     @cached_property
     def states(self) -> list[int]:
-        """The cells from which the agent may ever have to move."""
-        return sorted(self._distances_from([self.start]))
-
-    @cached_property
-    def _goal_distances(self) -> dict[int, int]:
-        return self._distances_from(self.goals)
-
-    def toward_goal(self, state: int) -> int:
-        """The first action that begins a shortest route from `state`."""
-        nearer = self._goal_distances[state] - 1
-        return [self._goal_distances.get(other) for other in self.exits[state]].index(nearer)
+        if self.rules.wind:  # a slip can then lead where no intended move does
+            return super().states
+        return sorted(cell for cell in self._came_from if self.tiles[cell] in WALKABLE)
 
     @cached_property
     def shortest_route(self) -> list[int]:
         """From the start to the nearest goal, with no slips. Empty if there is none."""
-        route = [self.start] if self.start in self._goal_distances else []
-        while route and self.tiles[route[-1]] != GOAL:
-            route.append(self.exits[route[-1]][self.toward_goal(route[-1])])
-        return route
+        goals = set(self.goals)
+        route = [cell for cell in self._came_from if cell in goals][:1]
+        while route and route[-1] != self.start:
+            route.append(self._came_from[route[-1]])
+        return route[::-1]
+
+    @cached_property
+    def slips(self) -> bool:
+        return self.rules.slip > 0
+
+    @cached_property
+    def has_goal(self) -> bool:
+        return bool(self.shortest_route)
+
+    @cached_property
+    def has_hazards(self) -> bool:
+        is_even = not self.payouts and self.rules.bump_reward is None
+        return HOLE in self.tiles or CLIFF in self.tiles or (not is_even and super().has_hazards)
+
+    @cached_property
+    def counts_moves(self) -> bool:
+        rules = self.rules
+        costs_one = rules.move_reward == -1 and rules.goal_reward in (None, -1)
+        is_plain = rules.gamma == 1 and not (self.has_hazards or rules.slip or self.payouts)
+        return costs_one and is_plain
+
+    @cached_property
+    def optimism(self) -> float:
+        if self.payouts or not self.has_goal:
+            return super().optimism
+        return max(0.0, self.rules.goal_reward or 0.0, self.rules.hole_reward or 0.0)
+
+    @cached_property
+    def horizon(self) -> int | None:
+        return super().horizon if self.payouts or not self.has_goal else None

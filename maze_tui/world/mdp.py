@@ -108,7 +108,9 @@ class World:
     def has_hazards(self) -> bool:
         """Whether a short episode can be a bad one."""
         costs = {move.reward for move in self._moves() if not move.ended}
-        return len(costs) > 1 or any(move.ended and not move.at_goal for move in self._moves())
+        prizes = {move.reward for move in self._moves() if move.at_goal}
+        can_fail = any(move.ended and not move.at_goal for move in self._moves())
+        return len(costs) > 1 or len(prizes) > 1 or can_fail
 
     @cached_property
     def counts_moves(self) -> bool:
@@ -119,17 +121,23 @@ class World:
     @cached_property
     def optimism(self) -> float:
         """A first Q that is high enough to make an agent try everything."""
-        endings = [move.reward for move in self._moves() if move.ended]
-        if endings or self.gamma == 1:
-            return max([0.0, *endings])
-        return float(f"{max(0.0, *(m.reward for m in self._moves())) / (1 - self.gamma):.6g}")
+        ending = max([0.0, *(move.reward for move in self._moves() if move.ended)])
+        if self.gamma == 1:
+            return float(f"{ending + self._best_income:.6g}")
+        return float(f"{max(ending, self._best_income / (1 - self.gamma)):.6g}")
+
+    @cached_property
+    def _best_income(self) -> float:
+        """The most that a move can earn without ending the episode, and at least 0."""
+        return max([0.0, *(move.reward for move in self._moves() if not move.ended)])
 
     @cached_property
     def horizon(self) -> int | None:
-        """Where nothing ends an episode, the number of moves after which γ leaves little."""
-        if self.gamma == 1 or any(move.ended for move in self._moves()):
+        """Where a good agent may never end its episode, the moves after which γ leaves little."""
+        if self.gamma == 1 or (self.has_goal and not self._best_income):
             return None
-        return math.ceil(math.log(HORIZON_WEIGHT) / math.log(max(self.gamma, 0.5)))
+        fading = math.ceil(math.log(HORIZON_WEIGHT) / math.log(max(self.gamma, 0.5)))
+        return fading + max(self.shortest_steps, 0)
 
     @cached_property
     def _goalward(self) -> dict[int, Move]:
@@ -149,6 +157,10 @@ class World:
                     nearest[move.state] = move
                     queue.append(move.state)
         return nearest
+
+    def toward_goal(self, state: int) -> int:
+        """The way that a shortest route from `state` goes first."""
+        return self._goalward[state].direction
 
     @cached_property
     def shortest_route(self) -> list[int]:

@@ -1,10 +1,30 @@
 """What moves pay and how they can go wrong."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 from maze_tui.errors import InputError
+from maze_tui.language import _
 
 MAX_REWARD = 1e9
+
+
+def check_reward(name: str, reward: float) -> None:
+    if not abs(reward) <= MAX_REWARD:
+        raise InputError(
+            _(
+                "{name} must be a number from {low:g} to {high:g}, not {value:g}",
+                name=name,
+                low=-MAX_REWARD,
+                high=MAX_REWARD,
+                value=reward,
+            )
+        )
+
+
+def check_gamma(gamma: float) -> None:
+    if not 0 <= gamma <= 1:
+        raise InputError(_("gamma must be from 0 to 1, not {value:g}", value=gamma))
 
 
 @dataclass(frozen=True)
@@ -18,23 +38,42 @@ class Rules:
     slip: float = 0.0  # the chance of going sideways, half of it to each side
     bump: bool = False  # a move into a wall stays in place, rather than not existing
     gamma: float = 1.0
+    bump_reward: float | None = None  # None: the same as any other move
+    wind: tuple[int, ...] = ()  # cells upward, by the column in which a move starts
 
     def __post_init__(self) -> None:
         for name, reward in vars(self).items():
-            if name.endswith("_reward") and not abs(reward or 0) <= MAX_REWARD:
-                raise InputError(
-                    f"{name.replace('_', '-')} must be a number from {-MAX_REWARD:g} "
-                    f"to {MAX_REWARD:g}, not {reward:g}"
-                )
+            if name.endswith("_reward"):
+                check_reward(name.replace("_", "-"), reward or 0)
         if not 0 <= self.slip < 1:
-            raise InputError(f"slip must be at least 0 and below 1, not {self.slip:g}")
-        if not 0 <= self.gamma <= 1:
-            raise InputError(f"gamma must be from 0 to 1, not {self.gamma:g}")
-        if self.gamma == 1 and max(self.move_reward, self.cliff_reward) > 0:
             raise InputError(
-                "with gamma 1, a positive move-reward or cliff-reward pays for ever. Use 0 or less."
+                _("slip must be at least 0 and below 1, not {value:g}", value=self.slip)
             )
+        check_gamma(self.gamma)
+        for name in "move_reward", "cliff_reward", "bump_reward":
+            if self.gamma == 1 and (getattr(self, name) or 0) > 0:
+                raise InputError(
+                    _(
+                        "with gamma 1, a positive {name} pays for ever. Use 0 or less.",
+                        name=name.replace("_", "-"),
+                    )
+                )
+        if any(isinstance(cells, str) or cells % 1 for cells in self.wind):
+            raise InputError(_("wind must be a whole number for each column, such as 0 0 1 2"))
+        object.__setattr__(self, "wind", tuple(map(int, self.wind)))
+
+    def changed(self, **changes: Any) -> "Rules":
+        """A reward for moving into a wall makes that move exist, unless `bump` is given too."""
+        if unknown := changes.keys() - RULE_NAMES:
+            names = ", ".join(RULE_NAMES)
+            raise InputError(
+                _("{name} is not a rule. The rules are {names}.", name=min(unknown), names=names)
+            )
+        if changes.get("bump_reward") is not None:
+            changes.setdefault("bump", True)
+        return replace(self, **changes)
 
 
+RULE_NAMES = tuple(each.name for each in fields(Rules))
 PLAIN = Rules()
 LAKE = Rules(move_reward=0.0, goal_reward=1.0, hole_reward=0.0, bump=True, gamma=0.99)

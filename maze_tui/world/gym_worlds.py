@@ -1,0 +1,228 @@
+"""Worlds from Gymnasium's transition tables. Only `gym_world` imports Gymnasium."""
+
+import math
+import warnings
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from maze_tui.errors import InputError
+from maze_tui.language import N_, _
+from maze_tui.world.layout import TAXI_MAP
+from maze_tui.world.maze import ACTION_NAMES, CLIFF, FLOOR, GOAL, HOLE, Maze
+from maze_tui.world.rules import LAKE
+from maze_tui.world.table_world import Outcome, TableWorld, check_table_size
+
+RESETS = 2000  # to count the starts of an environment that does not list them
+
+
+class _Family(NamedTuple):
+    """What a table does not say about itself."""
+
+    action_names: tuple[str, ...] = ()
+    gamma: float = 0.99
+    states: int | None = None
+    ground: Maze | None = None
+    slips: Sequence[tuple[int, int, int]] = ()  # the direction of each action's three outcomes
+
+
+_SIDEWAYS = [((action - 1) % 4, action, (action + 1) % 4) for action in range(4)]
+_LAKE = _Family(ACTION_NAMES[::-1], slips=_SIDEWAYS)
+_FAMILIES = {
+    "FrozenLake": _LAKE,
+    "CliffWalking": _Family(
+        ACTION_NAMES, 1.0, 48, Maze(12, FLOOR * 37 + CLIFF * 10 + GOAL, 36), _SIDEWAYS
+    ),
+    "Taxi": _Family(
+        (N_("south"), N_("north"), N_("east"), N_("west"), N_("pickup"), N_("dropoff")),
+        1.0,
+        500,
+        TAXI_MAP,
+        [(0, 2, 3), (1, 3, 2), (2, 1, 0), (3, 0, 1)],
+    ),
+}
+
+
+def gym_world(env_id: str) -> TableWorld:
+    try:
+        import gymnasium
+    except ImportError:
+        raise InputError(
+            _('gym:{id} needs Gymnasium. Install it with: pip install "maze-tui[gym]"', id=env_id)
+        ) from None
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            with gymnasium.make(env_id, disable_env_checker=True) as env:
+                return world_of(env)
+    except InputError:
+        raise
+    except Exception as error:  # an environment's own code may raise anything
+        reason = " ".join(str(error).split()) or type(error).__name__
+        raise InputError(_("cannot open gym:{id}: {reason}", id=env_id, reason=reason)) from error
+
+
+def world_of(env: Any) -> TableWorld:
+    """An environment that does not list its starts is reset many times, to count them."""
+    inner = env.unwrapped
+    name = f"gym:{env.spec.id if env.spec else type(inner).__name__}"
+    if not hasattr(inner, "P"):
+        raise InputError(
+            _(
+                "{name} has no transition table (env.unwrapped.P). Try gym:Taxi-v4.",
+                name=name,
+            )
+        )
+    starts = getattr(inner, "initial_state_distrib", getattr(inner, "isd", None))
+    if starts is None:
+        starts = Counter(int(inner.reset(seed=seed)[0]) for seed in range(RESETS))
+    return world_from_table(
+        name,
+        inner.P,
+        starts,
+        env_class=" ".join(kind.__name__ for kind in type(inner).__mro__),
+        desc=getattr(inner, "desc", None),
+        action_names=getattr(inner, "get_action_meanings", tuple)(),
+    )
+
+
+def world_from_table(
+    name: str,
+    P: Any,
+    starts: Mapping[int, float] | Sequence[float],
+    *,
+    env_class: str = "",
+    desc: Any = None,
+    action_names: Sequence[str] = (),
+    gamma: float | None = None,
+) -> TableWorld:
+    """`P[state][action]` lists (probability, next state, reward, terminated), in lists or dicts.
+
+    `starts` weighs the states. `env_class`, or else `name`, tells Gymnasium's own worlds from
+    others. `desc` is a lake's map.
+    """
+    try:
+        rows = [_numbered(row) for row in _numbered(P)]
+        count = max(map(len, rows))
+        check_table_size(len(rows), count)
+        family = _family(env_class or name, len(rows), count)
+        rows = [row + [()] * (count - len(row)) for row in rows]
+        outcomes = [[_merged(each, a, family) for a, each in enumerate(row)] for row in rows]
+        ground = _lake_map(desc, outcomes) if family is _LAKE else family.ground
+        weights = {s: float(weight) for s, weight in enumerate(_numbered(starts)) if weight}
+        total = math.fsum(weights.values())
+        names = tuple(map(str, action_names or family.action_names or range(count)))
+        world = TableWorld(
+            _with_goals(outcomes, ground),
+            tuple((state, weight / total) for state, weight in weights.items()),
+            names,
+            family.gamma if gamma is None else gamma,
+            ground,
+            name,
+        )
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+    except (TypeError, ValueError, ArithmeticError) as error:
+        raise InputError(
+            _(
+                "{name}: P[state][action] must list (probability, next state, reward, terminated), "
+                "with states and actions numbered from 0",
+                name=name,
+            )
+        ) from error
+    return _without_terminal_rows(world)
+
+
+def _numbered(items: Any) -> list[Any]:
+    """A list as it is, or a dict by its keys: a missing one gets nothing."""
+    if not isinstance(items, Mapping):
+        return list(items)
+    by_number = {int(key): value for key, value in items.items()}
+    if min(by_number, default=0) < 0:
+        raise ValueError
+    size = max(by_number, default=-1) + 1
+    check_table_size(size, 0)
+    return [by_number.get(number, ()) for number in range(size)]
+
+
+def _family(name: str, states: int, actions: int) -> _Family:
+    for word, family in _FAMILIES.items():
+        fits = actions == len(family.action_names) and family.states in (None, states)
+        if word in name and fits:
+            return family
+    return _Family()
+
+
+def _merged(listed: Any, action: int, family: _Family) -> list[Outcome]:
+    """Each possible outcome once, the intended one first, or else the likeliest."""
+    is_slippery = len(listed) == 3 and action < len(family.slips)
+    directions = family.slips[action] if is_slippery else [action] * len(listed)
+    merged: dict[tuple[int, float, bool], Outcome] = {}
+    for direction, (chance, state, reward, ended) in sorted(
+        zip(directions, listed, strict=True), key=lambda each: (each[0] != action, -each[1][0])
+    ):
+        if chance:
+            key = int(state), float(reward), bool(ended)
+            known = merged.get(key, Outcome(0.0, *key, False, direction))
+            merged[key] = known._replace(probability=known.probability + float(chance))
+    return list(merged.values())
+
+
+def _lake_map(desc: Any, outcomes: list[list[list[Outcome]]]) -> Maze | None:
+    rows = [
+        "".join(each.decode() if isinstance(each, bytes) else each for each in row)
+        for row in (() if desc is None else desc)
+    ]
+    letters = "".join(rows)
+    if len(letters) != len(outcomes) or "S" not in letters:
+        return None
+    paid = {
+        letters[each.next_state]: each.reward
+        for letter, row in zip(letters, outcomes, strict=True)
+        for listed in row
+        for each in listed
+        if letter not in (GOAL, HOLE) and each.next_state < len(letters)
+    }
+    rules = replace(LAKE, goal_reward=paid.get(GOAL, 1.0), hole_reward=paid.get(HOLE, 0.0))
+    tiles = "".join(letter if letter in (GOAL, HOLE) else FLOOR for letter in letters)
+    return Maze(len(rows[0]), tiles, letters.index("S"), rules=rules)
+
+
+def _with_goals(
+    outcomes: list[list[list[Outcome]]], ground: Maze | None
+) -> tuple[tuple[tuple[Outcome, ...], ...], ...]:
+    """Where no map shows the goals, an ending is one if it pays, or if no other pays more."""
+    best = max(
+        (
+            each.reward
+            for state, row in enumerate(outcomes)
+            for listed in row
+            for each in listed
+            if each.ended and each.next_state != state
+        ),
+        default=-math.inf,
+    )
+
+    def marked(outcome: Outcome) -> Outcome:
+        if ground and ground.cells == len(outcomes):
+            is_good = outcome.next_state in ground.goals
+        else:
+            is_good = outcome.reward > 0 or outcome.reward >= best
+        return outcome._replace(at_goal=True) if outcome.ended and is_good else outcome
+
+    return tuple(tuple(tuple(map(marked, listed)) for listed in row) for row in outcomes)
+
+
+def _without_terminal_rows(world: TableWorld) -> TableWorld:
+    """Gymnasium lists moves even from goals, holes and cliffs, where nobody acts."""
+    if stuck := [state for state in world.states if not world.table[state]]:
+        problem = N_("{name}: state {state} has no action, but the episode does not end there")
+        raise InputError(_(problem, name=world.name, state=stuck[0]))
+    idle = {m.next_state for s in range(world.cells) for m in world.moves_from(s) if m.ended}
+    if world.ground and world.ground.cells == world.cells:
+        idle.update(cell for cell, tile in enumerate(world.ground.tiles) if tile != FLOOR)
+    idle.difference_update(world.states)
+    nothing = ((),) * world.action_count
+    rows = (nothing if state in idle else row for state, row in enumerate(world.outcomes))
+    return replace(world, outcomes=tuple(rows))
