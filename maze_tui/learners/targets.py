@@ -1,0 +1,32 @@
+"""The textbook's formulas. The learners follow them, and `debug` holds scripts to them."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from numpy.typing import NDArray
+
+Number = TypeVar("Number", float, NDArray[Any])
+
+
+def one_step(reward: Number, gamma: float, ahead: Number, ended: Any) -> Number:
+    """r + γ·ahead, where nothing lies ahead of an episode's end."""
+    target: Number = reward + gamma * ahead * (1 - ended)
+    return target
+
+
+def toward(value: Number, target: Number, eta: float | Number) -> Number:
+    return value + eta * (target - value)
+
+
+def surplus(taken: Number, pi: Number, visits: Number) -> Number:
+    """N(s,a) − π(s,a)·N(s): how much more often an action was taken than π expected."""
+    return taken - pi * visits
+
+
+def epsilon_greedy_mean(row: Sequence[float], actions: Sequence[int], epsilon: float) -> float:
+    """Σ π(a)·Q(a), where π is ε-greedy on `row`."""
+    total, best = 0.0, row[actions[0]]
+    for action in actions:
+        total += row[action]
+        best = max(best, row[action])
+    return (1 - epsilon) * best + epsilon * total / len(actions)
