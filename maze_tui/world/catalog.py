@@ -1,86 +1,113 @@
-"""The built-in worlds, and `load_maze`, which finds any maze by its name."""
+"""The built-in worlds, and `load_maze`, which finds any world by its name."""
 
+import os
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from maze_tui.errors import InputError
-from maze_tui.world.formats import read_sketch
-from maze_tui.world.formats.sketch import Position, Sketch
+from maze_tui.language import N_, _
+from maze_tui.world.formats import array_sketch, parse_sketch, read_text
+from maze_tui.world.formats.drawn import Line
+from maze_tui.world.formats.legend import Legend, parse_legend
+from maze_tui.world.formats.sketch import Sketch
 from maze_tui.world.generator import random_maze
-from maze_tui.world.maze import Maze
-from maze_tui.world.rules import LAKE, Rules
+from maze_tui.world.gym_worlds import gym_world
+from maze_tui.world.maze import Maze, Position
+from maze_tui.world.mdp import World
+from maze_tui.world.playable import check_finite
 
-_ICE = replace(LAKE, slip=2 / 3)
-_BOOK = Maze(3, "........G", walls=frozenset({(1, 4), (4, 5), (5, 8), (6, 7)}), name="book")
-_CLIFF = Maze(12, "." * 37 + "C" * 10 + "G", start=36, rules=Rules(bump=True), name="cliff")
-_LAKE_4 = Maze(4, ".... .H.H ...H H..G".replace(" ", ""), rules=_ICE, name="frozen-lake")
-_LAKE_8 = Maze(
-    8,
-    "........ ........ ...H.... .....H.. ...H.... .HH...H. .H..H.H. ...H...G".replace(" ", ""),
-    rules=_ICE,
-    name="frozen-lake-8x8",
-)
-_DYNA = Maze(
-    9,
-    ".......#G ..#....#. ..#....#. ..#...... .....#... .........".replace(" ", ""),
-    start=18,
-    rules=replace(LAKE, gamma=0.95),
-    name="dyna",
-)
+BUILT_IN_FOLDER = Path(__file__).with_name("built_in")
 BUILT_IN = {
-    maze.name: (maze, summary)
-    for maze, summary in [
-        (_BOOK, "the book's 3x3 maze"),
-        (_CLIFF, "cliff walking, 4x12 (Sutton and Barto)"),
-        (_LAKE_4, "slippery ice with holes, 4x4 (Gymnasium)"),
-        (_LAKE_8, "slippery ice with holes, 8x8 (Gymnasium)"),
-        (_DYNA, "the Dyna maze, 6x9 (Sutton and Barto)"),
-    ]
+    "book": N_("the book's 3x3 maze"),
+    "book-value": N_("the same, with 1 at the goal (sections 2.5, 2.6)"),
+    "cliff": N_("cliff walking, 4x12 (Sutton and Barto)"),
+    "windy": N_("the windy gridworld, 7x10 (Sutton and Barto)"),
+    "gridworld": N_("two jumps and no goal, 5x5 (Sutton and Barto)"),
+    "small-gridworld": N_("two goals, 4x4 (Sutton and Barto)"),
+    "dyna": N_("the Dyna maze, 6x9 (Sutton and Barto)"),
+    "shortcut": N_("the long way round, 6x9 (Sutton and Barto)"),
+    "shortcut-open": N_("the same, after the shortcut opens"),
+    "frozen-lake": N_("slippery ice with holes, 4x4 (Gymnasium)"),
+    "frozen-lake-8x8": N_("slippery ice with holes, 8x8 (Gymnasium)"),
+    "russell-norvig": N_("exits +1 and -1, 3x4 (Russell and Norvig)"),
+    "bridge": N_("a narrow bridge to +10, 3x7 (CS188)"),
+    "discount": N_("+1 near or +10 far, 5x5 (CS188)"),
 }
+
+Source = str | os.PathLike[str] | World | Iterable[Any]
 
 
 def parse_size(text: str) -> tuple[int, int]:
     size = re.fullmatch(r"\s*(\d{1,9})\s*[x×]\s*(\d{1,9})\s*", text, re.IGNORECASE)
     if not size:
-        raise InputError(f"{text!r} is not a size. Write ROWSxCOLS, as in 8x12.")
+        raise InputError(_("{text!r} is not a size. Write ROWSxCOLS, as in 8x12.", text=text))
     return int(size[1]), int(size[2])
 
 
 def load_maze(
-    source: str | Path = "book",
+    source: Source = "book",
     *,
     start: Position | None = None,
     goals: Sequence[Position] = (),
     maze_seed: int | None = None,
     loops: float | None = None,
+    legend: str | Mapping[str, str] | Mapping[float, str] | None = None,
+    on_passed_over: Callable[[Line], object] = lambda line: None,
     **rules: Any,
-) -> Maze:
-    """A built-in maze, `random:ROWSxCOLS` or a file. Further keywords change its `Rules`."""
-    name = source.lower() if isinstance(source, str) else ""
-    if name.startswith("gym:"):
-        from maze_tui.world.gym_worlds import gym_world
+) -> World:
+    """A built-in name, `random:ROWSxCOLS`, `gym:ID`, a file, a text of lines, an array or a world.
 
-        world = gym_world(str(source)[4:])
-        return world.with_gamma(rules.get("gamma", world.gamma))  # type: ignore[return-value]
-    if name.startswith("random:"):
-        rows, cols = parse_size(name.removeprefix("random:"))
-        sketch = Sketch.of(random_maze(rows, cols, maze_seed or 0, loops or 0.0))
+    Further keywords change its `Rules`. `on_passed_over` gets each title or note of a text.
+    """
+    given = parse_legend(legend)
+    rules = {name: value for name, value in rules.items() if (name, value) != ("gamma", None)}
+    kind, colon, rest = source.partition(":") if isinstance(source, str) else ("", "", "")
+    if kind.lower() + colon == "random:":
+        source = random_maze(*parse_size(rest), maze_seed or 0, loops or 0.0)
     elif maze_seed is not None or loops is not None:
-        raise InputError("--maze-seed and --loops only apply to a maze named random:ROWSxCOLS")
-    elif name in BUILT_IN:
-        sketch = Sketch.of(BUILT_IN[name][0])
-    else:
-        try:
-            sketch = read_sketch(Path(source))
-        except InputError as error:
-            if not isinstance(error.__cause__, FileNotFoundError):
-                raise
-            known = ", ".join(BUILT_IN)
+        raise InputError(_("--maze-seed and --loops only apply to a maze named random:ROWSxCOLS"))
+    elif kind.lower() + colon == "gym:":
+        source = gym_world(rest)
+    if isinstance(source, World) and not isinstance(source, Maze):
+        if start or goals or given or rules.keys() - {"gamma"}:
             raise InputError(
-                f"no maze or file called {source}. Try {known} or random:8x8."
-            ) from error
-    sketch.rules = replace(sketch.rules, **rules)
-    return sketch.solvable(start, goals)
+                _("{name} has its own table. Only gamma can be changed.", name=source.name)
+            )
+        world = source.with_gamma(rules.get("gamma", source.gamma))
+        check_finite(world)
+        return world
+    sketch = _sketch(source, given, rules)
+    maze = sketch.playable(start, goals)
+    for line in sketch.passed_over:
+        on_passed_over(line)
+    return maze
+
+
+def _sketch(source: Maze | str | os.PathLike[str] | Iterable[Any], legend: Legend, rules: dict[str, Any]) -> Sketch:
+    if isinstance(source, Maze):
+        if legend:
+            raise InputError(_("--legend only applies to a maze that is read from text"))
+        sketch = Sketch.of(source)
+        sketch.rules = sketch.rules.changed(**rules)
+        return sketch
+    if not isinstance(source, str | os.PathLike):
+        return array_sketch(source, legend, **rules)
+    if isinstance(source, str) and "\n" in source:
+        return parse_sketch(source, "maze", legend, **rules)
+    if isinstance(source, str) and (name := source.lower()) in BUILT_IN:
+        sketch = parse_sketch(read_text(BUILT_IN_FOLDER / f"{name}.txt"), name, legend, **rules)
+        sketch.lines, sketch.gaps = [], []  # its errors name no line: the user never saw the file
+        return sketch
+    return parse_sketch(_file_text(Path(source)), str(source), legend, **rules)
+
+
+def _file_text(path: Path) -> str:
+    try:
+        return read_text(path)
+    except InputError as error:
+        if not isinstance(error.__cause__, FileNotFoundError):
+            raise
+        problem = N_("no maze or file called {name}. Try {names}, random:8x8 or gym:Taxi-v4.")
+        raise InputError(_(problem, name=path, names=", ".join(BUILT_IN))) from error

@@ -1,15 +1,18 @@
 """Any maze as a Gymnasium environment. Importing this registers `maze_tui/Maze-v0`."""
 
+from functools import cached_property
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from maze_tui.world.catalog import load_maze
+from maze_tui.errors import InputError
+from maze_tui.language import _
+from maze_tui.world.catalog import Source, load_maze
 from maze_tui.world.formats.writing import picture
-from maze_tui.world.maze import ACTIONS, Maze
-from maze_tui.world.mdp import sample
+from maze_tui.world.maze import ACTION_NAMES, ACTIONS, Maze
+from maze_tui.world.mdp import Move, sample
 
 
 class MazeEnv(gymnasium.Env[Any, Any]):
@@ -18,13 +21,41 @@ class MazeEnv(gymnasium.Env[Any, Any]):
     metadata = {"render_modes": ["ansi"], "render_fps": 5}  # noqa: RUF012
 
     def __init__(
-        self, maze: Maze | str = "book", render_mode: str | None = None, **options: Any
+        self, maze: Source = "book", render_mode: str | None = None, **options: Any
     ) -> None:
-        self.maze = maze if isinstance(maze, Maze) else load_maze(maze, **options)
-        self.render_mode = render_mode
-        self.observation_space = Discrete(self.maze.cells)
+        """`options` are those of `load_maze`."""
+        world = maze if isinstance(maze, Maze) and not options else load_maze(maze, **options)
+        if not isinstance(world, Maze):
+            raise InputError(_("{name} is not a maze. Use gymnasium.make.", name=world.name))
+        self.maze, self.render_mode = world, render_mode
+        self.observation_space = Discrete(world.cells)
         self.action_space = Discrete(len(ACTIONS))
-        self.state = self.maze.start
+        self.initial_state_distrib = np.eye(1, world.cells, world.start)[0]
+        self.state = world.start
+
+    @cached_property
+    def P(self) -> dict[int, dict[int, list[tuple[float, int, float, bool]]]]:
+        """As in Gymnasium's own: (probability, next state, reward, terminated) for each outcome."""
+        return {
+            state: {
+                action: [
+                    (move.probability, move.next_state, move.reward, move.ended)
+                    for move in self._outcomes(state, action)
+                ]
+                for action in ACTIONS
+            }
+            for state in range(self.maze.cells)
+        }
+
+    def get_action_meanings(self) -> list[str]:
+        return list(ACTION_NAMES)
+
+    def _outcomes(self, state: int, action: int) -> tuple[Move, ...]:
+        """Gymnasium has no missing actions: one stays in place, and wastes a move."""
+        choices = self.maze.table[state]
+        reward = self.maze.rules.move_reward if choices else 0.0
+        stay = Move(state, action, reward, state, not choices, False, action, 1.0)
+        return choices.get(action, (stay,))
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -35,13 +66,10 @@ class MazeEnv(gymnasium.Env[Any, Any]):
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
         if action not in ACTIONS:
-            raise ValueError(f"an action is 0, 1, 2 or 3, not {action!r}")
-        choices = self.maze.table[self.state]
-        if not choices:
-            return self.state, 0.0, True, False, self._info()
-        if int(action) not in choices:  # Gymnasium has no missing actions: this one wastes a move
-            return self.state, self.maze.rules.move_reward, False, False, self._info()
-        move = sample(choices[int(action)], self.np_random.random())
+            raise ValueError(_("an action is 0, 1, 2 or 3, not {action!r}", action=action))
+        outcomes = self._outcomes(self.state, int(action))
+        exists = int(action) in self.maze.table[self.state]
+        move = sample(outcomes, self.np_random.random()) if exists else outcomes[0]
         self.state = move.next_state
         return self.state, move.reward, move.ended, False, self._info()
 

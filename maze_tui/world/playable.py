@@ -4,6 +4,7 @@ from maze_tui.errors import InputError
 from maze_tui.language import _
 from maze_tui.world.exact import solver_for
 from maze_tui.world.maze import EXIT, Maze
+from maze_tui.world.mdp import World
 
 
 def check_playable(maze: Maze, advice: str = "") -> None:
@@ -25,4 +26,11 @@ def check_playable(maze: Maze, advice: str = "") -> None:
     ):
         raise InputError(_("no goal or exit can be reached. Add one, or set gamma below 1."))
     if any(each.amount > 0 and maze.tiles[each.cell] != EXIT for each in maze.payouts):
-        solver_for(maze).optimal_value  # noqa: B018 - refuses a loop that pays for ever
+        check_finite(maze)
+
+
+def check_finite(world: World) -> None:
+    """With γ 1, refuse a world in which a loop pays for ever."""
+    moves = (move for state in world.states for move in world.moves_from(state))
+    if world.gamma == 1 and any(move.reward > 0 and not move.ended for move in moves):
+        solver_for(world).optimal_value  # noqa: B018 - the solver raises InputError

@@ -1,77 +1,146 @@
-"""Maze files. The format that explains most of a file's text gets to read it."""
+"""Mazes as text or arrays. The format that explains most of a text gets to read it."""
 
 import re
+from collections.abc import Iterable, Sized
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 from maze_tui.errors import InputError
 from maze_tui.files import explained
+from maze_tui.language import N_, _
 from maze_tui.world.formats import block, lake, matrix, thin
-from maze_tui.world.formats.rule_lines import RULE_LINE, check_not_a_rule, read_rules
-from maze_tui.world.formats.sketch import Line, Sketch
+from maze_tui.world.formats.decoding import decode
+from maze_tui.world.formats.drawn import Drawn, Line
+from maze_tui.world.formats.legend import Legend
+from maze_tui.world.formats.rule_lines import Statements, check_not_a_meaning, check_not_a_rule
+from maze_tui.world.formats.sketch import Sketch
+from maze_tui.world.maze import Maze, check_size
 
 MAX_FILE_BYTES, MAX_LINES, MAX_LINE_LENGTH = 4_000_000, 20_000, 400_000
 SAMPLE_LINES = 40  # how much of a file decides its format
 
 
 class Format(Protocol):
-    def fit(self, text: str) -> int:
+    def fit(self, text: str, legend: Legend) -> int:
         """How many characters of a line this format explains: 0 unless it looks like a row."""
 
-    def read(self, lines: list[Line]) -> Sketch:
-        """Read the rows, which come with no title, blank lines or trailing spaces."""
+    def read(self, lines: list[Line], legend: Legend) -> Drawn:
+        """Cut the rows into cells. They come with no title, blank lines or trailing spaces."""
 
 
 FORMATS: list[Format] = [thin, matrix, lake, block]
 
 
-def read_sketch(path: Path) -> Sketch:
+def read_text(path: Path) -> str:
     with explained("read", path), path.open("rb") as file:
         data = file.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES:,} bytes for a maze")
+        problem = N_("{path} is over the limit of {limit:,} bytes for a maze")
+        raise InputError(_(problem, path=path, limit=MAX_FILE_BYTES))
     try:
-        return parse_sketch(data.decode("utf-8-sig"), str(path))
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8 text or CSV.") from None
+        problem = N_("{path} is not UTF-8 text. Save it as UTF-8 text or CSV.")
+        raise InputError(_(problem, path=path)) from None
 
 
-def parse_sketch(text: str, source: str = "maze") -> Sketch:
+def read_draft(path: Path) -> Maze:
+    """A maze from the editor, which may have no route yet."""
+    return parse_sketch(read_text(path), str(path)).settled()
+
+
+def parse_sketch(
+    text: str, source: str = "maze", given: Legend | None = None, **rules: Any
+) -> Sketch:
+    """`given` and `rules` override what the text says."""
+    statements, given = Statements(), given or {}
+    lines = [line for line in _lines(text, source) if not statements.take(line)]
+    if not lines:
+        problem = _("there is no maze in this file. Draw one with # . S and G.")
+        raise Line(source, 1, "").error(problem)
+    legend = statements.legend | given
+    reader = _best_format(lines, legend)
+    picture = _without_captions(lines, reader, legend)
+    sketch = decode(reader.read(picture, legend), statements.legend, given)
+    first, last = sketch.lines[0], picture[-1]
+    if reader is thin:
+        first = picture[0]
+    sketch.passed_over = [line for line in lines if not first.number <= line.number <= last.number]
+    for line in sketch.passed_over:
+        check_not_a_meaning(line, sketch.used)
+    try:
+        sketch.rules = sketch.rules.changed(**statements.rules | rules)
+    except InputError as error:
+        raise (InputError(f"{source}: {error}") if statements.rules else error) from None
+    return sketch
+
+
+def array_sketch(array: Iterable[Any], given: Legend, **rules: Any) -> Sketch:
+    """Rows of numbers or of characters: nested lists, a NumPy array, or a list of strings."""
+    try:
+        rows: list[Sized] = list(array)
+        check_size(len(rows), max(map(len, rows)))
+        cells = [[_cell_text(cell) for cell in _row_cells(row)] for row in rows]
+    except (TypeError, ValueError) as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(_("a maze is a name, a path, a text, or an array of rows")) from None
+    if all(isinstance(row, str | bytes) for row in rows) or all(
+        len(cell) == 1 and not cell.isdigit() for row in cells for cell in row
+    ):
+        return parse_sketch("\n".join(map("".join, cells)), "array", given, **rules)
+    numbered = [(Line("array", number, ""), row or [""]) for number, row in enumerate(cells, 1)]
+    sketch = decode(matrix.of_cells(numbered, given), {}, given)
+    sketch.rules = sketch.rules.changed(**rules)
+    return sketch
+
+
+def _row_cells(row: Any) -> Iterable[Any]:
+    return [row] if isinstance(row, str | bytes) else list(row)
+
+
+def _cell_text(cell: Any) -> str:
+    if isinstance(cell, str | bytes):
+        return cell.decode() if isinstance(cell, bytes) else str(cell)
+    return f"{float(cell):.7g}"
+
+
+def _lines(text: str, source: str) -> list[Line]:
     texts = text.replace("\N{NO-BREAK SPACE}", " ").splitlines()
     if len(texts) > MAX_LINES or max(map(len, texts), default=0) > MAX_LINE_LENGTH:
-        raise InputError(
-            f"{source} is over the limit of {MAX_LINES:,} lines, of {MAX_LINE_LENGTH:,} characters"
-        )
-    lines = [
+        problem = N_("{source} is over the limit of {lines:,} lines, of {length:,} characters")
+        raise InputError(_(problem, source=source, lines=MAX_LINES, length=MAX_LINE_LENGTH))
+    return [
         Line(source, number, text.rstrip())
         for number, text in enumerate(texts, 1)
         if re.search(r"""[^\s,;"\[\]()]""", text) and not text.startswith("```")
     ]
-    rule_lines = [line for line in lines if RULE_LINE.fullmatch(line.text)]
-    lines = [line for line in lines if not RULE_LINE.fullmatch(line.text)]
-    if not lines:
-        raise InputError(f"{source}:1: there is no maze in this file. Draw one with # . S and G.")
+
+
+def _best_format(lines: list[Line], legend: Legend) -> Format:
     sample = lines[:SAMPLE_LINES] + lines[SAMPLE_LINES:][-SAMPLE_LINES:]
-    reader = max(FORMATS, key=lambda each: sum(each.fit(line.text[:2000]) for line in sample))
-    sketch = reader.read(_without_captions(lines, reader))
-    sketch.rules = read_rules(rule_lines, sketch.rules)
-    return sketch
+    fits = [sum(each.fit(line.text[:2000], legend) for line in sample) for each in FORMATS]
+    return FORMATS[fits.index(max(fits))] if any(fits) else block
 
 
-def _without_captions(lines: list[Line], reader: Format) -> list[Line]:
+def _without_captions(lines: list[Line], reader: Format, legend: Legend) -> list[Line]:
     """Drop a title above, and notes below a blank line. All else must be part of the maze."""
 
     def is_caption(line: Line) -> bool:
         check_not_a_rule(line)
         has_words = len({mark for mark in line.text if mark.isalnum()}) > 1
         is_sized = re.fullmatch(r"\s*\d+[\sx,]+\d+|\s*[-=]+", line.text)
-        return bool(has_words or is_sized) and not reader.fit(line.text)
+        return bool(has_words or is_sized) and not reader.fit(line.text, legend)
 
     first = next((index for index, line in enumerate(lines) if not is_caption(line)), None)
+    if first is None and len(lines) > 1 and len({len(line.text) for line in lines}) == 1:
+        return lines  # a rectangle of letters that need a legend
     if first is None:
         raise lines[0].error(
-            "this is not a maze. Draw one with + - and |, with # and ., with S F H and G, "
-            "or with 0 and 1."
+            _(
+                "this is not a maze. Draw one with + - and |, with # and ., with S F H and G, "
+                "or with 0 and 1. Other characters need --legend."
+            )
         )
     end = len(lines)
     for index in range(len(lines) - 1, first, -1):

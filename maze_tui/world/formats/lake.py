@@ -2,31 +2,24 @@
 
 import re
 
-from maze_tui.world.formats.sketch import START, Line, Sketch
-from maze_tui.world.maze import FLOOR, GOAL, HOLE
+from maze_tui.world.formats.drawn import Drawn, Line
+from maze_tui.world.formats.legend import DRAWN, IN_ANY_FORMAT, Legend, meaning_all
+from maze_tui.world.maze import FLOOR
 from maze_tui.world.rules import LAKE
 
-_TILES = {"S": START, "F": FLOOR, "H": HOLE, "G": GOAL}
+_USUAL = {letter: DRAWN[letter] for letter in "SHGshg"} | meaning_all("Ff", FLOOR) | IN_ANY_FORMAT
 _PUNCTUATION = re.compile(r"""[\s,;"'\[\]]""")
 
 
-def fit(text: str) -> int:
-    letters = _PUNCTUATION.sub("", text).upper()
-    known = sum(map(letters.count, _TILES))
+def fit(text: str, legend: Legend) -> int:
+    letters = _PUNCTUATION.sub("", text)
+    known = sum(map(letters.upper().count, "SFHG"))
+    if "F" in letters and set(letters) <= {*_USUAL, *legend}:
+        return len(letters)
     return known if 2 * known >= len(letters) else 0
 
 
-def read(lines: list[Line]) -> Sketch:
+def read(lines: list[Line], legend: Legend) -> Drawn:
     if len(lines) == 1 and (quoted := re.findall(r"""["'](\w\w+)["']""", lines[0].text)):
         lines = [lines[0]._replace(text=row) for row in quoted]
-    sketch = Sketch.of_rows((line, _row(line)) for line in lines)
-    sketch.rules, sketch.gaps = LAKE, []
-    return sketch
-
-
-def _row(line: Line) -> list[str]:
-    letters = _PUNCTUATION.sub("", line.text)
-    for letter in letters:
-        if letter.upper() not in _TILES:
-            raise line.unknown(letter, "S for the start, F for floor, H for a hole, G for a goal")
-    return [_TILES[letter.upper()] for letter in letters]
+    return Drawn([(line, _PUNCTUATION.sub("", line.text)) for line in lines], _USUAL, LAKE, gaps=[])

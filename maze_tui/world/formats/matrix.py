@@ -1,60 +1,73 @@
 """Matrices of 0 and 1: typed, printed by Python, or saved by a spreadsheet or NumPy."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
-from maze_tui.world.formats.sketch import MARKERS, START, Line, Sketch
-from maze_tui.world.maze import BLOCK, FLOOR, GOAL
+from maze_tui.language import _
+from maze_tui.world.formats.drawn import Drawn, Line
+from maze_tui.world.formats.legend import DRAWN, ENDS, IN_ANY_FORMAT, Legend, number_text
 
-_NUMBERS = {0.0: FLOOR, 1.0: BLOCK, 2.0: START, 3.0: GOAL}
-_ALLOWED = "0 for floor, 1 for a wall, 2 for the start and 3 for a goal, with no header or index"
+NUMBERS = {str(number): DRAWN[mark] for number, mark in enumerate(".#SG")}
+_MARKS = ENDS | IN_ANY_FORMAT | {".": DRAWN["."]}
 
 
-def fit(text: str) -> int:
+def fit(text: str, legend: Legend) -> int:
     cells = [cell for cell in _cells(text) if cell]
     numbers = sum(_number(cell) is not None for cell in cells)
-    words = sum(bool(re.search(r"[^\W\d]{2}", cell)) for cell in set(cells))
-    marks = sum(cell in MARKERS for cell in cells)
-    is_row = numbers > words and 2 * (numbers + marks) >= len(cells)
-    return len(text) if is_row else 0
+    words = sum(bool(re.search(r"[^\W\d]{2}", cell)) for cell in set(cells) - legend.keys())
+    known = numbers + sum(cell in _MARKS or cell in legend or cell == "_" for cell in cells)
+    names_tokens = any(len(token) > 1 or token.isdigit() for token in legend)
+    is_row = numbers > words and 2 * known >= len(cells)
+    return len(text) if is_row or (names_tokens and 1 < len(cells) <= known) else 0
 
 
-def read(lines: list[Line]) -> Sketch:
+def read(lines: list[Line], legend: Legend) -> Drawn:
     rows = [(line, _cells(text)) for line in lines for text in re.split(r"\][\s,]*\[", line.text)]
     size = sorted(str(count) for count in (len(rows) - 1, len(rows[-1][1])))
     if sorted(rows[0][1]) == size and len(rows[-1][1]) != 2:
         del rows[0]
     line, first = rows[0]
-    if len(first) > 2 and first == [str(number) for number in range(len(first))] and len(rows) > 1:
-        raise line.error("this row counts 0, 1, 2 like a header. Remove it, or write S for 2.")
-    margin = min(next((i for i, cell in enumerate(row) if cell), 0) for _, row in rows)
-    return Sketch.of_rows(
-        (line, [_tile(line, cell) for cell in row[margin:] or [""]]) for line, row in rows
-    )
+    counts_up = len(first) > 2 and first == [str(number) for number in range(len(first))]
+    if counts_up and len(rows) > 1 and "2" not in legend:
+        raise line.error(_("this row counts 0, 1, 2 like a header. Remove it, or write S for 2."))
+    margin = min(next((i for i, cell in enumerate(row) if cell), 0) for _line, row in rows)
+    return of_cells([(line, row[margin:] or [""]) for line, row in rows], legend)
+
+
+def of_cells(rows: Sequence[tuple[Line, Sequence[str]]], legend: Legend) -> Drawn:
+    """Numbers are spelt in one way: 7.0 is the legend's 7. But +1 is a reward, and never 1."""
+    by_number = {_number(token): token for token in legend if not token.startswith("+")}
+    tokens: dict[str, str] = {}
+    for line, row in rows:
+        if "" in row:
+            raise line.error(_("a cell is empty. Write 0 for floor or 1 for a wall."))
+        for cell in set(row) - tokens.keys():
+            number = _number(cell)
+            if number is None or cell in legend or re.match(r"0\d|\+", cell):
+                tokens[cell] = cell
+            else:
+                tokens[cell] = by_number.get(number) or number_text(number)
+    draws_floor = "0" not in tokens.values() and not {"_", "."}.isdisjoint(tokens)
+    usual = _MARKS if draws_floor else _MARKS | NUMBERS
+    if legend.get(by_number.get(0, "")) == NUMBERS["1"]:
+        usual = usual | {"1": NUMBERS["0"]}
+    return Drawn([(line, [tokens[cell] for cell in row]) for line, row in rows], usual)
 
 
 def _cells(text: str) -> list[str]:
     text = re.sub(r"""^.*?(?=\[)|[][()"']""", "", text).rstrip(" \t,;")
     separator = next((mark for mark in ";\t,|" if mark in text.strip()), None)
     cells = [cell.strip() for cell in text.split(separator)]
-    if len(cells) == 1 and re.fullmatch(r"[\w^]+", cells[0]) and re.search(r"\d", cells[0]):
-        return list(cells[0]) if not re.search(r"[^\W\d]{3}", cells[0]) else cells
+    if len(cells) == 1 and re.fullmatch(r"[\w^%@]+", cells[0]) and re.search(r"\d", cells[0]):
+        return list(cells[0]) if not re.search(r"[^\W\dX]{3}", cells[0]) else cells
     return cells
 
 
 @lru_cache(maxsize=64)
 def _number(cell: str) -> float | None:
     try:
-        return float(cell.replace(",", ".")) if re.fullmatch(r"[-+.,\deE]+", cell) else None
+        plain = cell.replace(",", ".").replace("−", "-")
+        return float(plain) if re.fullmatch(r"[-+.\deE]+", plain) else None
     except ValueError:
         return None
-
-
-def _tile(line: Line, cell: str) -> str:
-    if not cell:
-        raise line.error("a cell is empty. Write 0 for floor or 1 for a wall.")
-    number = _number(cell)
-    tile = MARKERS.get(cell) if number is None else _NUMBERS.get(number)
-    if tile is None or re.match(r"0\d", cell):
-        raise line.unknown(cell, _ALLOWED)
-    return tile

@@ -1,138 +1,138 @@
-"""What a reader found in a file, and how that becomes a maze."""
+"""A maze whose start and goals may still be missing, and how they are found."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
-from typing import NamedTuple
 
 from maze_tui.errors import InputError
-from maze_tui.world.maze import BLOCK, CLIFF, FLOOR, GOAL, HOLE, Maze, Wall, check_size
+from maze_tui.language import N_, _, ngettext
+from maze_tui.world.formats.drawn import Line
+from maze_tui.world.formats.legend import DRAWN, START, Legend
+from maze_tui.world.maze import (
+    BLOCK,
+    CLIFF,
+    EXIT,
+    FLOOR,
+    GOAL,
+    HOLE,
+    Maze,
+    Payout,
+    Position,
+    Wall,
+)
+from maze_tui.world.playable import check_playable
 from maze_tui.world.rules import PLAIN, Rules
 
-Position = tuple[int, int]
-START = "S"
-MARKERS = dict.fromkeys("SsAa^", START) | dict.fromkeys("GgEeBb", GOAL)
-DRAWN_TILES = (
-    MARKERS
-    | dict.fromkeys(" .", FLOOR)
-    | dict.fromkeys("#█", BLOCK)
-    | dict.fromkeys("Hh", HOLE)
-    | dict.fromkeys("Cc", CLIFF)
-)
-
-
-class Line(NamedTuple):
-    source: str
-    number: int
-    text: str
-
-    def error(self, problem: str) -> InputError:
-        return InputError(f"{self.source}:{self.number}: {problem}")
-
-    def unknown(self, found: str, allowed: str) -> InputError:
-        return self.error(f"unknown character {found[:20]!r}. Use {allowed}.")
+_MISSING = {
+    (False, False): N_(
+        "no start and no goal in this maze. Mark S and G, or pass --start ROW,COL and "
+        "--goal ROW,COL."
+    ),
+    (False, True): N_("no start in this maze. Mark S, or pass --start ROW,COL."),
+    (True, False): N_("no goal in this maze. Mark G, or pass --goal ROW,COL."),
+}
 
 
 @dataclass
 class Sketch:
-    """A maze whose start and goals may still be missing."""
-
     source: str
     cols: int
-    tiles: list[str] = field(default_factory=list)
-    starts: list[int] = field(default_factory=list)
+    tiles: list[str] = field(default_factory=list)  # START among them
     lines: list[Line] = field(default_factory=list)  # where each row came from
-    walls: set[Wall] = field(default_factory=set)
-    gaps: list[int] = field(default_factory=list)  # cells at an opening in the border
+    walls: frozenset[Wall] = frozenset()
+    payouts: frozenset[Payout] = frozenset()
     rules: Rules = PLAIN
+    gaps: list[int] = field(default_factory=list)  # cells at an opening in the border
+    used: Legend = field(default_factory=dict)  # the tokens that the picture holds
+    zero_is_assumed: bool = False  # 0 is read as floor and 1 as wall, though nobody said so
     caveat: str = ""  # a likely reason, should the maze turn out to have no way through
+    passed_over: list[Line] = field(default_factory=list)
 
     @classmethod
     def of(cls, maze: Maze) -> "Sketch":
-        tiles, walls = list(maze.tiles), set(maze.walls)
-        return cls(maze.name, maze.cols, tiles, [maze.start], walls=walls, rules=maze.rules)
+        tiles = [*maze.tiles[: maze.start], START, *maze.tiles[maze.start + 1 :]]
+        return cls(maze.name, maze.cols, tiles, [], maze.walls, maze.payouts, maze.rules)
 
-    @classmethod
-    def of_rows(cls, rows: Iterable[tuple[Line, Sequence[str]]]) -> "Sketch":
-        """For formats with no thin walls. All rows must be of one length."""
-        sketch = None
-        for line, row in rows:
-            sketch = sketch or cls(line.source, len(row))
-            if len(row) != sketch.cols:
-                raise line.error(
-                    f"this row has {len(row)} cells, but line {sketch.lines[0].number} has "
-                    f"{sketch.cols}. Make all rows the same length."
-                )
-            sketch.add_row(line, row)
-        assert sketch
-        cols, cells = sketch.cols, len(sketch.tiles)
-        sketch.gaps = [
-            cell
-            for cell, tile in enumerate(sketch.tiles)
-            if tile == FLOOR and (cell % cols in (0, cols - 1) or not cols <= cell < cells - cols)
-        ]
-        return sketch
-
-    def add_row(self, line: Line, row: Sequence[str]) -> None:
-        try:
-            check_size(len(self.lines) + 1, len(row))
-        except InputError as error:
-            raise line.error(f"by this line, {error}") from None
-        self.starts += [len(self.tiles) + col for col, tile in enumerate(row) if tile == START]
-        self.tiles += [FLOOR if tile == START else tile for tile in row]
-        self.lines.append(line)
-
-    def solvable(self, start: Position | None = None, goals: Sequence[Position] = ()) -> Maze:
+    def playable(self, start: Position | None = None, goals: Sequence[Position] = ()) -> Maze:
         maze = self.settled(start, goals)
-        if not maze.shortest_route:
-            remedy = self.caveat or "Open a wall, or move the start or the goal."
-            problem = f"no route leads from the start, {self._place(maze.start)}, to a goal."
-            raise self._error(maze.start, f"{problem} {remedy}")
+        try:
+            check_playable(maze, self.caveat)
+        except InputError as error:
+            raise self._error(maze.start, str(error)) from None
+        if self.zero_is_assumed and _works_inside_out(maze):
+            problem = _(
+                "either 0 or 1 may be the wall here. Say which: "
+                "--legend '0=wall,1=floor' or --legend '0=floor,1=wall'"
+            )
+            raise self._error(0, problem)
         return maze
 
     def settled(self, start: Position | None = None, goals: Sequence[Position] = ()) -> Maze:
         """Fix the ends: by the arguments, else by the marks, else by the gaps in the border."""
-        starts = [self._cell_at(start, "--start")] if start else self.starts
-        ends = [self._cell_at(goal, "--goal") for goal in goals]
-        ends = ends or [cell for cell, tile in enumerate(self.tiles) if tile == GOAL]
+        starts = [self._cell_at(start, "--start")] if start else self._all(START)
+        ends = [self._cell_at(goal, "--goal") for goal in goals] or self._all(GOAL)
         if len(starts) > 1:
-            raise self._error(
-                starts[1],
-                f"a second start, at {self._place(starts[1])}; the first is at "
-                f"{self._place(starts[0])}. Keep one, or pass --start ROW,COL.",
+            problem = _(
+                "a second start, at {second}; the first is at {first}. "
+                "Keep one, or pass --start ROW,COL.",
+                first=self._place(starts[0]),
+                second=self._place(starts[1]),
             )
+            raise self._error(starts[1], problem)
         taken = {*starts, *ends}
         gaps = [cell for cell in dict.fromkeys(self.gaps) if cell not in taken]
-        if not (starts and ends) and len(gaps) != (not starts) + (not ends):
-            raise self._missing_ends(bool(starts), bool(ends), len(gaps))
-        first, ends = (starts or gaps)[0], ends or gaps[-1:]
-        if first in ends:
-            raise self._error(first, f"{self._place(first)} is both start and goal. Move one.")
-        tiles = [FLOOR if tile == GOAL else tile for tile in self.tiles]
+        if not (ends or self.payouts) and len(gaps) == 1 + (not starts):
+            ends = [gaps.pop()]
+        if not starts and len(gaps) == 1 and (ends or self.payouts):
+            starts = gaps
+        has_ending = bool(ends) or self._needs_no_goal()
+        if not (starts and has_ending):
+            raise self._missing_ends(bool(starts), has_ending, len(gaps))
+        if starts[0] in ends:
+            problem = _("{place} is both start and goal. Move one.", place=self._place(starts[0]))
+            raise self._error(starts[0], problem)
+        tiles = [FLOOR if tile in (START, GOAL) else tile for tile in self.tiles]
         for cell in ends:
             tiles[cell] = GOAL
         name = PurePath(self.source).name if self.lines else self.source
-        return Maze(self.cols, "".join(tiles), first, frozenset(self.walls), self.rules, name)
+        try:
+            return Maze(
+                self.cols, "".join(tiles), starts[0], self.walls, self.rules, name, self.payouts
+            )
+        except InputError as error:
+            raise self._error(0, str(error)) from None
+
+    def _all(self, wanted: str) -> list[int]:
+        return [cell for cell, tile in enumerate(self.tiles) if tile == wanted]
+
+    def _needs_no_goal(self) -> bool:
+        """Where nothing pays, as on a lake with no G, the goal was surely forgotten."""
+        rules = self.rules
+        has_costs = CLIFF in self.tiles or (HOLE in self.tiles and rules.hole_reward != 0)
+        pays = self.payouts or rules.move_reward or rules.bump_reward or has_costs
+        return EXIT in self.tiles or (rules.gamma < 1 and bool(pays))
 
     def _missing_ends(self, has_start: bool, has_goal: bool, gaps: int) -> InputError:
-        ends = [("start", "S", has_start), ("goal", "G", has_goal)]
-        missing = [(name, mark) for name, mark, found in ends if not found]
-        problem = " and ".join(f"no {name}" for name, _ in missing) + " in this maze"
-        if gaps:
-            problem += f", and the border is open at {gaps} cell{'s' * (gaps > 1)}"
-        marks = " and ".join(mark for _, mark in missing)
-        options = " and ".join(f"--{name} ROW,COL" for name, _ in missing)
-        return self._error(0, f"{problem}. Mark {marks}, or pass {options}. {self.caveat}".strip())
+        sentences = [_(_MISSING[has_start, has_goal])]
+        if not has_goal and self.used.get(".") == self.used.get(" ") == DRAWN[" "]:
+            sentences.append(_("If the dots are goals, pass --legend '.=goal'."))
+        if not has_goal and self.payouts:
+            sentences.append(_("With gamma below 1, a world needs no goal."))
+        elif gaps:
+            sentences.append(ngettext("The border is open at {count:,} cell.", "The border is open at {count:,} cells.", gaps))
+        return self._error(0, " ".join([*sentences, self.caveat]).strip())
 
     def _cell_at(self, position: Position, option: str) -> int:
         (row, col), rows = position, len(self.tiles) // self.cols
+        given = f"{option} {row},{col}"
         if not (0 <= row < rows and 0 <= col < self.cols):
-            raise InputError(
-                f"{option} {row},{col} is outside this {rows}x{self.cols} maze. Count from 0,0."
-            )
+            problem = N_("{option} is outside this {rows}x{cols} maze. Count from 0,0.")
+            raise InputError(_(problem, option=given, rows=rows, cols=self.cols))
         cell = row * self.cols + col
-        if self.tiles[cell] not in (FLOOR, GOAL):
-            raise self._error(cell, f"{option} {row},{col} is not a floor cell. Choose another.")
+        if self.tiles[cell] not in (FLOOR, START, GOAL):
+            problem = _("{option} is not a floor cell. Choose another.", option=given)
+            raise self._error(cell, f"{problem} {self.caveat * self.zero_is_assumed}".strip())
         return cell
 
     def _place(self, cell: int) -> str:
@@ -142,3 +142,21 @@ class Sketch:
         if self.lines:
             return self.lines[cell // self.cols].error(problem)
         return InputError(f"{self.source}: {problem}")
+
+
+def border(rows: int, cols: int) -> list[int]:
+    cells = rows * cols
+    return [c for c in range(cells) if c % cols in (0, cols - 1) or not cols <= c < cells - cols]
+
+
+def _works_inside_out(maze: Maze) -> bool:
+    """Whether the floor goes all round the ends, as a wall would, and the walls hold a route."""
+    if BLOCK not in maze.tiles or any(
+        maze.tiles[cell] != FLOOR or cell == maze.start for cell in border(maze.rows, maze.cols)
+    ):
+        return False
+    tiles = list(maze.tiles.translate(str.maketrans(FLOOR + BLOCK, BLOCK + FLOOR)))
+    tiles[maze.start] = FLOOR
+    with suppress(InputError):  # a jump would land in a wall
+        return replace(maze, tiles="".join(tiles)).has_goal
+    return False

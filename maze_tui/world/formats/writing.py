@@ -1,21 +1,42 @@
 """A maze as text that reads back the same."""
 
 from collections.abc import Mapping
+from itertools import chain, count
 from pathlib import Path
 
 from maze_tui.files import replacing
+from maze_tui.world.formats.legend import START, Meaning
 from maze_tui.world.formats.rule_lines import write_rules
-from maze_tui.world.formats.sketch import START
 from maze_tui.world.maze import BLOCK, FLOOR, Maze
+
+_LETTERS = "abdijklmnqrtuvwyzDIKLMNQTUVWYZ"  # none of them suggests another format or tile
+
+
+def _meanings(maze: Maze) -> dict[int, Meaning]:
+    return {
+        cell: Meaning(maze.tiles[cell], amount, None if to is None else maze.position(to))
+        for cell, amount, to in maze.payout_at.values()
+    }
+
+
+def _letters(maze: Maze) -> dict[Meaning, str]:
+    letters = chain(_LETTERS, filter(str.isalpha, map(chr, count(ord("À")))))
+    return dict(zip(dict.fromkeys(_meanings(maze).values()), letters, strict=False))
+
+
+def write_legend(maze: Maze) -> str:
+    return "".join(f"{letter}: {meaning}\n" for meaning, letter in _letters(maze).items())
 
 
 def picture(maze: Maze, marks: Mapping[int, str]) -> str:
     """Thin walls if the maze has any, else one character a cell. `marks` cover tiles."""
-    shown = {maze.start: START, **marks}
+    letters = _letters(maze)
+    paying = {cell: letters[meaning] for cell, meaning in _meanings(maze).items()}
+    shown = {maze.start: START, **paying, **marks}
     tiles = [shown.get(cell, tile) for cell, tile in enumerate(maze.tiles)]
     rows = [range(first, first + maze.cols) for first in range(0, maze.cells, maze.cols)]
-    # Rows of S, H and G alone would read back as a lake, with a lake's rules.
-    if not maze.walls and maze.tiles.count(FLOOR) > 1:
+    # Rows of S, H and G alone would read back as a lake, and an open border might gain a goal.
+    if not maze.walls and maze.tiles.count(FLOOR) > 1 and (maze.goals or maze.payouts):
         return "".join("".join(tiles[cell] for cell in row) + "\n" for row in rows)
 
     def side(cell: int, stride: int, at_border: bool, wall: str) -> str:
@@ -31,7 +52,7 @@ def picture(maze: Maze, marks: Mapping[int, str]) -> str:
 
 
 def maze_text(maze: Maze) -> str:
-    return write_rules(maze.rules) + picture(maze, {})
+    return write_rules(maze.rules) + write_legend(maze) + picture(maze, {})
 
 
 def write_maze(maze: Maze, path: Path) -> None:

@@ -1,0 +1,29 @@
+"""What a format finds in a file, before the legend says what it means."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from maze_tui.errors import InputError
+from maze_tui.world.formats.legend import Legend
+from maze_tui.world.maze import Wall
+from maze_tui.world.rules import PLAIN, Rules
+
+
+class Line(NamedTuple):
+    source: str
+    number: int
+    text: str
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"{self.source}:{self.number}: {problem}")
+
+
+@dataclass
+class Drawn:
+    rows: list[tuple[Line, Sequence[str]]]  # a token for each cell
+    usual: Legend  # what tokens mean in this format, unless the user says otherwise
+    rules: Rules = PLAIN
+    walls: set[Wall] = field(default_factory=set)
+    gaps: list[int] | None = None  # cells at an opening in the border; None: any floor there
+    may_be_ragged: bool = False  # short rows are then filled up with wall

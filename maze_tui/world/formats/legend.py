@@ -1,0 +1,144 @@
+"""What the characters of a maze file mean."""
+
+import re
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from maze_tui.errors import InputError
+from maze_tui.language import N_, _
+from maze_tui.world.maze import BLOCK, CLIFF, EXIT, FLOOR, GOAL, HOLE, JUMP, REWARD, Position
+from maze_tui.world.rules import check_reward
+
+START = "S"
+MOST_NAMED = 40  # unknown characters in one error
+_TILES = {
+    "wall": BLOCK,
+    "floor": FLOOR,
+    "start": START,
+    "goal": GOAL,
+    "hole": HOLE,
+    "cliff": CLIFF,
+    "exit": EXIT,
+    "reward": REWARD,
+    "jump": JUMP,
+}
+
+
+class Meaning(NamedTuple):
+    tile: str
+    amount: float | None = None
+    target: Position | None = None
+
+    def __str__(self) -> str:
+        word = next(word for word, tile in _TILES.items() if tile == self.tile)
+        numbers = [*(self.target or ()), *([] if self.amount is None else [self.amount])]
+        return " ".join([word, *map(number_text, numbers)])
+
+
+Legend = dict[str, Meaning]
+
+
+def meaning_all(tokens: str, tile: str) -> Legend:
+    return dict.fromkeys(tokens, Meaning(tile))
+
+
+ENDS = meaning_all("SsAa^", START) | meaning_all("GgEeBb", GOAL)
+DRAWN = (
+    ENDS
+    | meaning_all(" .", FLOOR)
+    | meaning_all("#█", BLOCK)
+    | meaning_all("Hh", HOLE)
+    | meaning_all("Cc", CLIFF)
+)
+OTHER_WALLS = "%X@"
+IN_ANY_FORMAT = meaning_all("#█" + OTHER_WALLS, BLOCK) | meaning_all("P", START)
+
+
+def number_text(number: float) -> str:
+    """As short as it can be, and it reads back the same."""
+    return repr(number + 0).removesuffix(".0")
+
+
+def parse_meaning(text: str) -> Meaning:
+    word, *numbers = text.lower().replace(",", " ").replace("−", "-").split() or [""]
+    try:
+        match _TILES.get(word), numbers:
+            case tile, [] if tile in (BLOCK, FLOOR, START, GOAL, HOLE, CLIFF):
+                return Meaning(tile)
+            case tile, [amount] if tile in (EXIT, REWARD):
+                meaning = Meaning(tile, float(amount))
+            case tile, [row, col, amount] if tile == JUMP:
+                meaning = Meaning(tile, float(amount), (int(row), int(col)))
+            case _:
+                raise ValueError
+    except ValueError:
+        problem = N_(
+            "{text!r} is not a meaning. Write wall, floor, start, goal, hole, cliff, exit V, "
+            "reward R or jump ROW COL R."
+        )
+        raise InputError(_(problem, text=text.strip()[:40])) from None
+    check_reward(word, meaning.amount or 0)
+    return meaning
+
+
+def near_tile(word: str) -> str | None:
+    """The tile that a word stands for, even if it is misspelt."""
+    near = get_close_matches(word.lower(), _TILES, n=1, cutoff=0.74)
+    return _TILES[near[0]] if near else None
+
+
+def add_entry(legend: Legend, token: str, meaning: Meaning) -> None:
+    token = " " if token in ("", "space") else token
+    if legend.setdefault(token, meaning) != meaning:
+        raise InputError(_("the legend gives {token!r} two meanings. Keep one.", token=token))
+
+
+def parse_legend(given: str | Mapping[str, str] | Mapping[float, str] | None) -> Legend:
+    """From text such as `X=wall,a=exit 1`, or from a dict such as `{"a": "exit 1"}`."""
+    if isinstance(given, str):
+        parts = re.split(r",(?=\s*(?:[^,=]+|[,=])\s*=)", given.rstrip(", "))
+        entries = [_entry(part) for part in parts if part]
+    else:
+        entries = [(str(token), meaning) for token, meaning in (given or {}).items()]
+    legend: Legend = {}
+    for token, meaning in entries:
+        add_entry(legend, token.strip(), parse_meaning(meaning))
+    return legend
+
+
+def _entry(text: str) -> tuple[str, str]:
+    token, _equals, meaning = text.rpartition("=")
+    if not token:
+        raise InputError(
+            _("write a legend as in 'X=wall,a=exit 1', not {text!r}", text=text.strip()[:40])
+        )
+    return token, meaning
+
+
+def legend_option(legend: Legend) -> str:
+    """To paste into a shell."""
+    text = ",".join(f"{token.strip() or 'space'}={meaning}" for token, meaning in legend.items())
+    margin = " " * (text.startswith("-") and " " not in text)  # or it passes for an option
+    quoted = text.replace("'", "'\\''")
+    return f"--legend '{margin}{quoted}'"
+
+
+def unknown_problem(tokens: list[str], given: Legend) -> str:
+    """Names all the unknown tokens, with a legend to start from."""
+    named = [token[:20] for token in tokens[:MOST_NAMED]]
+    guesses = {token: _guess(token) for token in named if token.isprintable()}
+    found = ", ".join(map(repr, named)) + ", ..." * (len(tokens) > len(named))
+    if not guesses:
+        return _("unknown character {found}. Remove it.", found=found)
+    if len(tokens) == 1:
+        problem = N_("unknown character {found}. Say what it means, for example: {option}")
+    else:
+        problem = N_("unknown characters {found}. Say what they mean, for example: {option}")
+    return _(problem, found=found, option=legend_option(given | guesses))
+
+
+def _guess(token: str) -> Meaning:
+    if re.fullmatch(r"[-+]?\d{1,9}(\.\d+)?", token) and token not in "01":
+        return Meaning(EXIT, float(token))
+    return Meaning(FLOOR if token in "0_-·□○Ff" else BLOCK)
