@@ -113,9 +113,9 @@ def test_cells_that_cannot_be_reached_are_normal():
     [
         ("S.#\n.?G\n", ":2: unknown character '?'"),
         ("#x##\nS..G\n", ":1: unknown character 'x'"),
-        ("XXXX\nS..G\n", ":1: unknown character 'X'"),
-        ("S..G\nwall\n", ":2: unknown character 'w'"),
-        ("FXFF\nSFFG\n", ":1: unknown character 'X'"),
+        ("TTTT\nS..G\n", ":1: unknown character 'T'"),
+        ("S..G\nwall\n", ":2: unknown characters 'w', 'l'."),
+        ("FTFF\nSFFG\n", ":1: unknown character 'T'"),
         ("2 0\n7 3\n", ":2: unknown character '7'"),
         (",0,1,2\n0,2,0,0\n1,0,0,3\n", ":1: a cell is empty"),
         ("0,1,2\n0,0,0\n0,0,3\n", ":1: this row counts 0, 1, 2"),
@@ -149,7 +149,7 @@ def test_a_bad_file_gets_one_line_that_says_where_and_why(text, message):
 @given(mazes())
 def test_what_is_written_reads_back_the_same(maze):
     for each in maze, replace(maze, rules=Rules()):
-        assert parse_sketch(maze_text(each)).solvable() == each
+        assert parse_sketch(maze_text(each)).playable() == each
 
 
 @given(
@@ -161,7 +161,7 @@ def test_what_is_written_reads_back_the_same(maze):
 )
 def test_any_text_is_a_solvable_maze_or_a_clear_error(text):
     try:
-        assert parse_sketch(text).solvable().shortest_steps > 0
+        assert parse_sketch(text).playable().shortest_steps > 0
     except InputError as error:
         assert str(error).startswith("maze:")
 
@@ -171,7 +171,7 @@ def test_a_typing_slip_is_a_solvable_maze_or_a_clear_error(text, data):
     at = data.draw(st.integers(0, len(text)))
     typed = text[:at] + data.draw(st.text("+-| #SG01,\nx", max_size=2)) + text[at + 1 :]
     try:
-        assert parse_sketch(typed).solvable().shortest_steps > 0
+        assert parse_sketch(typed).playable().shortest_steps > 0
     except InputError as error:
         assert str(error).startswith("maze:")
 

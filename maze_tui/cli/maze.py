@@ -1,60 +1,136 @@
-"""Show what was read from a maze, with its shortest route."""
+"""The `maze` command."""
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
-from maze_tui.cli.arguments import (
-    MAZE_HELP,
-    add_maze_options,
-    check_outputs,
-    maze_from,
-    output_sheet,
-)
-from maze_tui.cli.output import json_line
-from maze_tui.files import user_path
-from maze_tui.text import counted
+from maze_tui.cli.output import json_line, output_sheet
+from maze_tui.cli.world_options import add_maze_options, maze_help, maze_keywords
+from maze_tui.drawing.sheet import Sheet
+from maze_tui.errors import InputError
+from maze_tui.files import check_output, user_path
+from maze_tui.language import N_, _, ngettext
+from maze_tui.text import padded, shortened
 from maze_tui.training.report import finite
+from maze_tui.world.catalog import BUILT_IN, load_maze
 from maze_tui.world.exact import solver_for
+from maze_tui.world.formats.drawn import Line
 from maze_tui.world.formats.rule_lines import write_rules
-from maze_tui.world.formats.writing import picture, write_maze
+from maze_tui.world.formats.writing import maze_text, picture, write_legend, write_maze
+from maze_tui.world.layout import layout_of
+from maze_tui.world.maze import FLOOR, Maze
+from maze_tui.world.mdp import World
 
-USAGE = "NAME|FILE [options]"
+SUMMARY = N_("Show what was read from a maze, with its shortest route.")
+USAGE = "[NAME|FILE] [options]"
+COMMON = ("--legend", "--start", "--goal", "--gamma", "--json", "--out")
 EXAMPLES = """examples:
-  maze-tui maze my-maze.txt
+  maze-tui maze my-maze.txt --legend 'T=wall,a=exit 1'
   maze-tui maze frozen-lake --json
   maze-tui maze random:8x12 --maze-seed 3 --loops 0.1 --out my-maze.txt
 """
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("maze", metavar="NAME|FILE", help=MAZE_HELP)
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.add_argument("--out", type=user_path, metavar="FILE", help="write the maze to FILE")
-    parser.add_argument("--gamma", type=float, metavar="X", help="discount (default: the maze's)")
+    parser.add_argument("maze", nargs="?", metavar="NAME|FILE", help=maze_help())
+    parser.add_argument("--json", action="store_true", help=_("print one JSON object"))
+    parser.add_argument("--out", type=user_path, metavar="FILE", help=_("write the maze to FILE"))
+    parser.add_argument("--gamma", metavar="X", help=_("discount (default: the maze's)"))
     add_maze_options(parser, by_option=False)
 
 
 def run(arguments: Namespace) -> int:
-    maze = maze_from(arguments, **({} if arguments.gamma is None else {"gamma": arguments.gamma}))
-    if arguments.out:
-        check_outputs(arguments, [arguments.out])
-        write_maze(maze, arguments.out)
-    optimal_value = solver_for(maze).optimal_value
-    if arguments.json:
-        facts = {
-            "rows": maze.rows,
-            "cols": maze.cols,
-            "start": maze.position(maze.start),
-            "goals": [maze.position(goal) for goal in maze.goals],
-            "shortest_steps": maze.shortest_steps,
-            "optimal_value": finite(optimal_value),
-        }
-        print(json_line(facts), end="")
-        return 0
     sheet = output_sheet(arguments)
-    sheet.wrap(
-        " · ".join([maze.name, f"{maze.rows}x{maze.cols}", *write_rules(maze.rules).splitlines()])
-    )
-    print(sheet.text, picture(maze, dict.fromkeys(maze.shortest_route[1:-1], "*")), sep="\n")
-    print(f"Shortest route (*): {counted(maze.shortest_steps, 'move')}.")
-    print(f"Optimal value of the start: {optimal_value:.6g} (gamma {maze.rules.gamma:g}).")
+    if arguments.maze is None:
+        _list_built_in(arguments, sheet)
+        return 0
+    passed_over: list[Line] = []
+    world = load_maze(arguments.maze, on_passed_over=passed_over.append, **maze_keywords(arguments))
+    if arguments.out:
+        if not isinstance(world, Maze):
+            raise InputError(_("{name} is not a maze, so it has no maze file.", name=world.name))
+        check_output(arguments.out, "maze", arguments.force, maze_text(world).encode())
+        write_maze(world, arguments.out)
+    if arguments.json:
+        print(json_line(_facts(world, passed_over)), end="")
+        return 0
+    _print_world(world, sheet)
+    _print_summary(world, passed_over, output_sheet(arguments))
     return 0
+
+
+def _list_built_in(arguments: Namespace, sheet: Sheet) -> None:
+    if arguments.out or maze_keywords(arguments):
+        raise InputError(_("name a maze or a file, as in: maze-tui maze book"))
+    if arguments.json:
+        print(json_line(dict(BUILT_IN)), end="")
+        return
+    for name, summary in BUILT_IN.items():
+        sheet.add(padded(name, 17) + _(summary))
+    print(sheet.text)
+
+
+def _facts(world: World, passed_over: list[Line]) -> dict[str, Any]:
+    layout, has_one_start = layout_of(world), len(world.starts) == 1
+    facts: dict[str, Any] = dict.fromkeys(["rows", "cols", "start"]) | {"goals": []}
+    if layout:
+        ground = layout.ground
+        facts |= {
+            "rows": ground.rows,
+            "cols": ground.cols,
+            "start": ground.position(layout.cell_of(world.start)) if has_one_start else None,
+            "goals": [ground.position(goal) for goal in ground.goals],
+        }
+    facts["shortest_steps"] = world.shortest_steps if _has_route(world) else None
+    facts["optimal_value"] = finite(solver_for(world).optimal_value)
+    if not isinstance(world, Maze):
+        facts |= {"states": world.cells, "actions": world.action_names, "starts": len(world.starts)}
+    if passed_over:
+        facts["passed_over"] = [{"line": line.number, "text": line.text} for line in passed_over]
+    return facts
+
+
+def _has_route(world: World) -> bool:
+    return len(world.starts) == 1 and bool(world.shortest_route)
+
+
+def _print_world(world: World, sheet: Sheet) -> None:
+    if isinstance(world, Maze):
+        size, lines = f"{world.rows}x{world.cols}", write_rules(world.rules) + write_legend(world)
+        sheet.wrap(" · ".join([world.name, size, *lines.splitlines()]))
+    else:
+        states = ngettext("{count:,} state", "{count:,} states", world.cells)
+        starts = ngettext("{count:,} start", "{count:,} starts", len(world.starts))
+        sheet.wrap(" · ".join([world.name, states, starts]))
+        sheet.wrap(_("Actions: {names}.", names=", ".join(map(_, world.action_names))))
+    print(sheet.text)
+    if layout := layout_of(world):
+        ground = layout.ground
+        marks = layout.landmarks
+        if not marks:
+            route = world.shortest_route[1:] if _has_route(world) else []
+            marks = {cell: "*" for cell in route if ground.tiles[cell] == FLOOR}
+            marks |= {state: "S" for state, _chance in world.starts}
+        print(picture(ground, marks))
+
+
+def _print_summary(world: World, passed_over: list[Line], sheet: Sheet) -> None:
+    for line in passed_over:
+        said = _("Passed over line {number}: {text}", number=line.number, text=line.text.strip())
+        sheet.add(shortened(sheet.spell(said[:400]), sheet.width))
+    if _has_route(world):
+        steps = world.shortest_steps
+        sheet.wrap(
+            ngettext(
+                "Shortest route (*): {count:,} move.", "Shortest route (*): {count:,} moves.", steps
+            )
+        )
+    elif not world.has_goal:
+        sheet.wrap(_("There is no goal."))
+    if horizon := world.horizon:
+        sheet.wrap(_("An episode is cut off after {moves:,} moves.", moves=horizon))
+    if len(world.starts) == 1:
+        optimum = N_("Optimal value of the start: {value:.6g} (gamma {gamma:g}).")
+    else:
+        optimum = N_("Mean optimal value of the starts: {value:.6g} (gamma {gamma:g}).")
+    sheet.wrap(_(optimum, value=solver_for(world).optimal_value, gamma=world.gamma))
+    print(sheet.text)

@@ -7,7 +7,7 @@ from typing import Any
 
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _
-from maze_tui.world.catalog import BUILT_IN, load_maze
+from maze_tui.world.catalog import load_maze
 from maze_tui.world.mdp import World
 
 
@@ -54,7 +54,7 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
 
 
 def maze_help() -> str:
-    return _("{names}, random:ROWSxCOLS, gym:ID, or a file", names=", ".join(BUILT_IN))
+    return _("a name that `maze-tui maze` lists, random:ROWSxCOLS, gym:ID, or a file")
 
 
 def add_maze_options(parser: ArgumentParser, by_option: bool = True) -> None:

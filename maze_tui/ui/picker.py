@@ -14,7 +14,7 @@ from maze_tui.ui.dialogs import Field, Form, Menu, Next, typed_path
 from maze_tui.ui.editor import Editor
 from maze_tui.ui.run_screen import RunScreen
 from maze_tui.world.catalog import BUILT_IN, load_maze, parse_size
-from maze_tui.world.formats import read_sketch
+from maze_tui.world.formats import read_draft
 from maze_tui.world.generator import open_maze, random_maze
 
 LOOPS = Option("loops", 0.0, "The share of its walls to knock down, from 0 to 1.", high=1)
@@ -33,7 +33,7 @@ def maze_menu(main: RunScreen) -> Menu:
         return Editor(main, open_maze(*parse_size(values["size"])))
 
     def reopen(draft: Path) -> Next:
-        return Editor(main, read_sketch(draft).settled())
+        return Editor(main, read_draft(draft))
 
     random_fields = [
         SIZE,
@@ -42,7 +42,7 @@ def maze_menu(main: RunScreen) -> Menu:
     ]
     file_field = Field("file", "", "Thin walls, # and ., FrozenLake's letters, or 0 and 1.")
     entries: list[tuple[str, str, Callable[[], Next]]] = [
-        *((name, about, partial(main.train_on, maze)) for name, (maze, about) in BUILT_IN.items()),
+        *((n, about, partial(main.train_on, load_maze(n))) for n, about in BUILT_IN.items()),
         ("random…", "generate one", lambda: Form("A random maze", random_fields, generate)),
         ("file…", "read one", lambda: Form("Open a maze", [file_field], open_file)),
         ("edit", "change this maze in the editor", lambda: Editor(main, main.run.maze)),

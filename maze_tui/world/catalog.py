@@ -85,7 +85,9 @@ def load_maze(
     return maze
 
 
-def _sketch(source: Maze | str | os.PathLike[str] | Iterable[Any], legend: Legend, rules: dict[str, Any]) -> Sketch:
+def _sketch(
+    source: Maze | str | os.PathLike[str] | Iterable[Any], legend: Legend, rules: dict[str, Any]
+) -> Sketch:
     if isinstance(source, Maze):
         if legend:
             raise InputError(_("--legend only applies to a maze that is read from text"))

@@ -4,6 +4,7 @@ import math
 import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -54,7 +55,7 @@ def gym_world(env_id: str) -> TableWorld:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            with gymnasium.make(env_id, disable_env_checker=True) as env:
+            with closing(gymnasium.make(env_id, disable_env_checker=True)) as env:
                 return world_of(env)
     except InputError:
         raise

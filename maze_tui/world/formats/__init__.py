@@ -61,11 +61,9 @@ def parse_sketch(
     legend = statements.legend | given
     reader = _best_format(lines, legend)
     picture = _without_captions(lines, reader, legend)
-    sketch = decode(reader.read(picture, legend), statements.legend, given)
-    first, last = sketch.lines[0], picture[-1]
-    if reader is thin:
-        first = picture[0]
-    sketch.passed_over = [line for line in lines if not first.number <= line.number <= last.number]
+    drawn = reader.read(picture, legend)
+    sketch = decode(drawn, statements.legend, given)
+    sketch.passed_over = sorted({*lines} - {*picture} | {*drawn.size_lines})
     for line in sketch.passed_over:
         check_not_a_meaning(line, sketch.used)
     try:

@@ -26,4 +26,5 @@ class Drawn:
     rules: Rules = PLAIN
     walls: set[Wall] = field(default_factory=set)
     gaps: list[int] | None = None  # cells at an opening in the border; None: any floor there
+    size_lines: list[Line] = field(default_factory=list)  # they only count rows and columns
     may_be_ragged: bool = False  # short rows are then filled up with wall

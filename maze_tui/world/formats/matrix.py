@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 from maze_tui.language import _
@@ -25,14 +26,15 @@ def fit(text: str, legend: Legend) -> int:
 def read(lines: list[Line], legend: Legend) -> Drawn:
     rows = [(line, _cells(text)) for line in lines for text in re.split(r"\][\s,]*\[", line.text)]
     size = sorted(str(count) for count in (len(rows) - 1, len(rows[-1][1])))
-    if sorted(rows[0][1]) == size and len(rows[-1][1]) != 2:
-        del rows[0]
+    is_sized = sorted(rows[0][1]) == size and len(rows[-1][1]) != 2
+    size_lines = [rows.pop(0)[0]] if is_sized else []
     line, first = rows[0]
     counts_up = len(first) > 2 and first == [str(number) for number in range(len(first))]
     if counts_up and len(rows) > 1 and "2" not in legend:
         raise line.error(_("this row counts 0, 1, 2 like a header. Remove it, or write S for 2."))
     margin = min(next((i for i, cell in enumerate(row) if cell), 0) for _line, row in rows)
-    return of_cells([(line, row[margin:] or [""]) for line, row in rows], legend)
+    drawn = of_cells([(line, row[margin:] or [""]) for line, row in rows], legend)
+    return replace(drawn, size_lines=size_lines)
 
 
 def of_cells(rows: Sequence[tuple[Line, Sequence[str]]], legend: Legend) -> Drawn:

@@ -120,7 +120,13 @@ class Sketch:
         if not has_goal and self.payouts:
             sentences.append(_("With gamma below 1, a world needs no goal."))
         elif gaps:
-            sentences.append(ngettext("The border is open at {count:,} cell.", "The border is open at {count:,} cells.", gaps))
+            sentences.append(
+                ngettext(
+                    "The border is open at {count:,} cell.",
+                    "The border is open at {count:,} cells.",
+                    gaps,
+                )
+            )
         return self._error(0, " ".join([*sentences, self.caveat]).strip())
 
     def _cell_at(self, position: Position, option: str) -> int:

@@ -33,7 +33,7 @@ def read(lines: list[Line], legend: Legend) -> Drawn:
     for above, below in pairwise(edges):
         if below - above != edges[1] or below - above == 1:
             raise lines[below].error(
-                _("lines of walls and lines of cells must alternate evenly. One is missing or extra.")
+                _("lines of walls and lines of cells must take turns. One is missing or extra.")
             )
         reader.read_row(lines[above : below + 1], is_last=below == edges[-1])
     return reader.drawn
