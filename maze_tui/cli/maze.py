@@ -66,7 +66,7 @@ def _list_built_in(arguments: Namespace, sheet: Sheet) -> None:
         return
     for name, summary in BUILT_IN.items():
         sheet.add(padded(name, 17) + _(summary))
-    print(sheet.text)
+    print(sheet.text, end="")
 
 
 def _facts(world: World, passed_over: list[Line]) -> dict[str, Any]:
@@ -95,8 +95,8 @@ def _has_route(world: World) -> bool:
 
 def _print_world(world: World, sheet: Sheet) -> None:
     if isinstance(world, Maze):
-        size, lines = f"{world.rows}x{world.cols}", write_rules(world.rules) + write_legend(world)
-        sheet.wrap(" · ".join([world.name, size, *lines.splitlines()]))
+        size, rules = f"{world.rows}x{world.cols}", write_rules(world.rules).splitlines()
+        sheet.wrap(" · ".join([world.name, size, *rules]))
     else:
         states = ngettext("{count:,} state", "{count:,} states", world.cells)
         starts = ngettext("{count:,} start", "{count:,} starts", len(world.starts))
@@ -110,7 +110,7 @@ def _print_world(world: World, sheet: Sheet) -> None:
             route = world.shortest_route[1:] if _has_route(world) else []
             marks = {cell: "*" for cell in route if ground.tiles[cell] == FLOOR}
             marks |= {state: "S" for state, _chance in world.starts}
-        print(picture(ground, marks))
+        print(picture(ground, marks) + write_legend(ground))
 
 
 def _print_summary(world: World, passed_over: list[Line], sheet: Sheet) -> None:
@@ -133,4 +133,4 @@ def _print_summary(world: World, passed_over: list[Line], sheet: Sheet) -> None:
     else:
         optimum = N_("Mean optimal value of the starts: {value:.6g} (gamma {gamma:g}).")
     sheet.wrap(_(optimum, value=solver_for(world).optimal_value, gamma=world.gamma))
-    print(sheet.text)
+    print(sheet.text, end="")

@@ -54,7 +54,7 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
 
 
 def maze_help() -> str:
-    return _("a name that `maze-tui maze` lists, random:ROWSxCOLS, gym:ID, or a file")
+    return _("a name (see: maze-tui maze), random:8x8, gym:ID, a file")
 
 
 def add_maze_options(parser: ArgumentParser, by_option: bool = True) -> None:

@@ -11,7 +11,7 @@ from maze_tui.language import N_, _
 from maze_tui.world.formats import block, lake, matrix, thin
 from maze_tui.world.formats.decoding import decode
 from maze_tui.world.formats.drawn import Drawn, Line
-from maze_tui.world.formats.legend import Legend
+from maze_tui.world.formats.legend import DRAWN, NUMBERS, Legend
 from maze_tui.world.formats.rule_lines import Statements, check_not_a_meaning, check_not_a_rule
 from maze_tui.world.formats.sketch import Sketch
 from maze_tui.world.maze import Maze, check_size
@@ -59,13 +59,16 @@ def parse_sketch(
         problem = _("there is no maze in this file. Draw one with # . S and G.")
         raise Line(source, 1, "").error(problem)
     legend = statements.legend | given
-    reader = _best_format(lines, legend)
-    picture = _without_captions(lines, reader, legend)
+    news = _news(legend, lines)
+    reader = _best_format(lines, news)
+    picture = _without_captions(lines, reader, news)
     drawn = reader.read(picture, legend)
     sketch = decode(drawn, statements.legend, given)
-    sketch.passed_over = sorted({*lines} - {*picture} | {*drawn.size_lines})
-    for line in sketch.passed_over:
+    captions = sorted({*lines} - {*picture})
+    for line in captions:
         check_not_a_meaning(line, sketch.used)
+    unused = [line for line, token in statements.legend_lines.items() if token not in sketch.used]
+    sketch.passed_over = sorted([*captions, *drawn.size_lines, *unused])
     try:
         sketch.rules = sketch.rules.changed(**statements.rules | rules)
     except InputError as error:
@@ -113,6 +116,17 @@ def _lines(text: str, source: str) -> list[Line]:
         for number, text in enumerate(texts, 1)
         if re.search(r"""[^\s,;"\[\]()]""", text) and not text.startswith("```")
     ]
+
+
+def _news(legend: Legend, lines: list[Line]) -> Legend:
+    """Entries that repeat a usual meaning, or match nothing, are no clue to the format."""
+    text, usual = "\n".join(line.text for line in lines), DRAWN | NUMBERS
+    found = {*text, *re.findall(r"[-+\w.]+|[^\s,;]+", text)} if legend else set()
+    return {
+        token: meaning
+        for token, meaning in legend.items()
+        if token in found and meaning != usual.get(token)
+    }
 
 
 def _best_format(lines: list[Line], legend: Legend) -> Format:

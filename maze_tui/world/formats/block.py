@@ -12,7 +12,10 @@ _USUAL = DRAWN | IN_ANY_FORMAT
 def fit(text: str, legend: Legend) -> int:
     visible, known = re.sub(r"[\s,;]", "", text), DRAWN.keys() | legend.keys()
     # P and X are common in titles, so they count only in a row that is plainly one.
-    if not set(visible).isdisjoint([*OTHER_WALLS, *legend]) and set(visible) <= {*known, *_USUAL}:
+    is_drawn = sum(map(visible.count, OTHER_WALLS + ".")) > 1 or not legend.keys().isdisjoint(
+        visible
+    )
+    if is_drawn and set(visible) <= {*known, *_USUAL}:
         return len(visible)
     count = sum(map(known.__contains__, visible))
     words = re.findall(r"[^\W\d]{3,}", text)
@@ -30,4 +33,10 @@ def _rows(texts: list[str], legend: Legend) -> list[str]:
         cells = [[cell.strip() for cell in text.split(separator)] for text in texts]
         if separator not in legend and all(len(r) > 2 and max(map(len, r)) == 1 for r in cells):
             return ["".join(cell or " " for cell in row).rstrip() for row in cells]
-    return textwrap.dedent("\n".join(texts)).split("\n")
+    picture = textwrap.dedent("\n".join(texts))
+    rows = picture.split("\n")
+    is_new = any(token in picture and legend[token] != DRAWN.get(token) for token in legend)
+    # Where a legend makes dots and letters the cells, a space after each one only parts them.
+    if is_new and "." in picture and all(re.fullmatch(r"\S( \S)+", row) for row in rows):
+        return [row[::2] for row in rows]
+    return rows

@@ -1,6 +1,7 @@
 """What the characters of a maze file mean."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -51,6 +52,7 @@ DRAWN = (
     | meaning_all("Hh", HOLE)
     | meaning_all("Cc", CLIFF)
 )
+NUMBERS = {str(number): DRAWN[mark] for number, mark in enumerate(".#SG")}
 OTHER_WALLS = "%X@"
 IN_ANY_FORMAT = meaning_all("#█" + OTHER_WALLS, BLOCK) | meaning_all("P", START)
 
@@ -88,10 +90,12 @@ def near_tile(word: str) -> str | None:
     return _TILES[near[0]] if near else None
 
 
-def add_entry(legend: Legend, token: str, meaning: Meaning) -> None:
-    token = " " if token in ("", "space") else token
+def add_entry(legend: Legend, token: str, meaning: Meaning) -> str:
+    """Returns the token as it is kept."""
+    token = " " if token.strip() in ("", "space") else token.strip()
     if legend.setdefault(token, meaning) != meaning:
         raise InputError(_("the legend gives {token!r} two meanings. Keep one.", token=token))
+    return token
 
 
 def parse_legend(given: str | Mapping[str, str] | Mapping[float, str] | None) -> Legend:
@@ -103,7 +107,7 @@ def parse_legend(given: str | Mapping[str, str] | Mapping[float, str] | None) ->
         entries = [(str(token), meaning) for token, meaning in (given or {}).items()]
     legend: Legend = {}
     for token, meaning in entries:
-        add_entry(legend, token.strip(), parse_meaning(meaning))
+        add_entry(legend, token, parse_meaning(meaning))
     return legend
 
 
@@ -127,7 +131,7 @@ def legend_option(legend: Legend) -> str:
 def unknown_problem(tokens: list[str], given: Legend) -> str:
     """Names all the unknown tokens, with a legend to start from."""
     named = [token[:20] for token in tokens[:MOST_NAMED]]
-    guesses = {token: _guess(token) for token in named if token.isprintable()}
+    guesses = {token: _guess(token, named) for token in named if token.isprintable()}
     found = ", ".join(map(repr, named)) + ", ..." * (len(tokens) > len(named))
     if not guesses:
         return _("unknown character {found}. Remove it.", found=found)
@@ -138,7 +142,8 @@ def unknown_problem(tokens: list[str], given: Legend) -> str:
     return _(problem, found=found, option=legend_option(given | guesses))
 
 
-def _guess(token: str) -> Meaning:
-    if re.fullmatch(r"[-+]?\d{1,9}(\.\d+)?", token) and token not in "01":
+def _guess(token: str, others: list[str]) -> Meaning:
+    if re.fullmatch(r"[-+]?\d{1,9}(\.\d+)?", token) and not (token in "01" and "0" in others):
         return Meaning(EXIT, float(token))
-    return Meaning(FLOOR if token in "0_-·□○Ff" else BLOCK)
+    narrow = unicodedata.normalize("NFKC", token)
+    return DRAWN.get(narrow) or Meaning(FLOOR if narrow in "0_-·□○FfOo" else BLOCK)

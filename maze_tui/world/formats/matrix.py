@@ -7,10 +7,17 @@ from functools import lru_cache
 
 from maze_tui.language import _
 from maze_tui.world.formats.drawn import Drawn, Line
-from maze_tui.world.formats.legend import DRAWN, ENDS, IN_ANY_FORMAT, Legend, number_text
+from maze_tui.world.formats.legend import (
+    ENDS,
+    IN_ANY_FORMAT,
+    NUMBERS,
+    Legend,
+    meaning_all,
+    number_text,
+)
+from maze_tui.world.maze import FLOOR
 
-NUMBERS = {str(number): DRAWN[mark] for number, mark in enumerate(".#SG")}
-_MARKS = ENDS | IN_ANY_FORMAT | {".": DRAWN["."]}
+_MARKS = ENDS | IN_ANY_FORMAT | meaning_all(". ", FLOOR)
 
 
 def fit(text: str, legend: Legend) -> int:
@@ -38,26 +45,28 @@ def read(lines: list[Line], legend: Legend) -> Drawn:
 
 
 def of_cells(rows: Sequence[tuple[Line, Sequence[str]]], legend: Legend) -> Drawn:
-    """Numbers are spelt in one way: 7.0 is the legend's 7. But +1 is a reward, and never 1."""
-    by_number = {_number(token): token for token in legend if not token.startswith("+")}
-    tokens: dict[str, str] = {}
     for line, row in rows:
         if "" in row:
             raise line.error(_("a cell is empty. Write 0 for floor or 1 for a wall."))
-        for cell in set(row) - tokens.keys():
-            number = _number(cell)
-            if number is None or cell in legend or re.match(r"0\d|\+", cell):
-                tokens[cell] = cell
-            else:
-                tokens[cell] = by_number.get(number) or number_text(number)
-    draws_floor = "0" not in tokens.values() and not {"_", "."}.isdisjoint(tokens)
-    usual = _MARKS if draws_floor else _MARKS | NUMBERS
-    if legend.get(by_number.get(0, "")) == NUMBERS["1"]:
+    numbers = {cell: _number(cell) for _line, row in rows for cell in row}
+    # 7.0 is the legend's 7. But among rewards, +1 is a reward too, and not the 1 of a wall.
+    spelling = {_number(token): token for token in legend if not token.startswith("+")}
+    has_rewards = legend or not set(numbers.values()) <= {0, 1, 2, 3, None}
+    tokens = {
+        cell: spelling.get(number) or number_text(number)
+        for cell, number in numbers.items()
+        if not (number is None or cell in legend or re.match(r"0\d", cell))
+        and not (has_rewards and cell.startswith("+"))
+    }
+    is_drawn = 0 not in numbers.values() and not numbers.keys().isdisjoint("_.# ")
+    usual = _MARKS if is_drawn else _MARKS | NUMBERS
+    if legend.get(spelling.get(0, "")) == NUMBERS["1"]:
         usual = usual | {"1": NUMBERS["0"]}
-    return Drawn([(line, [tokens[cell] for cell in row]) for line, row in rows], usual)
+    return Drawn([(line, [tokens.get(cell, cell) for cell in row]) for line, row in rows], usual)
 
 
 def _cells(text: str) -> list[str]:
+    text = re.sub(r"""(?<=[\[,]) ?' '(?=[,\]])""", ".", text)  # floor, in a Python list
     text = re.sub(r"""^.*?(?=\[)|[][()"']""", "", text).rstrip(" \t,;")
     separator = next((mark for mark in ";\t,|" if mark in text.strip()), None)
     cells = [cell.strip() for cell in text.split(separator)]

@@ -16,8 +16,9 @@ from maze_tui.world.rules import PLAIN, RULE_NAMES, Rules
 
 _CS188 = {"noise": "slip", "living_reward": "move_reward", "discount": "gamma"}
 _RULES = {name: name for name in RULE_NAMES} | _CS188 | {"livingreward": "move_reward"}
+_LIKE_OTHER_WORDS = {"wind", "noise", "discount"}  # such as kind and count
 _SWITCH = {"yes": True, "true": True, "no": False, "false": False}
-_STATEMENT = re.compile(r"(\S{1,20}?|[\w -]{1,20}?)\s{0,40}[:=]\s*(.*)")
+_STATEMENT = re.compile(r"(' '|\S{1,20}?|[\w -]{1,20}?)\s{0,40}[:=]\s*(.*)")
 
 
 class Statements:
@@ -26,6 +27,7 @@ class Statements:
     def __init__(self) -> None:
         self.rules: dict[str, Any] = {}
         self.legend: Legend = {}
+        self.legend_lines: dict[Line, str] = {}  # and the token of each
 
     def take(self, line: Line) -> bool:
         """Whether the line is a rule or a line of the legend."""
@@ -42,7 +44,8 @@ class Statements:
             meaning = parse_meaning(value) if value else None
         if meaning:
             with blamed_on(line):
-                add_entry(self.legend, re.sub(r"""^(["'`])(.+)\1$""", r"\2", key).strip(), meaning)
+                token = re.sub(r"""^(["'`])(.+)\1$""", r"\2", key)
+                self.legend_lines[line] = add_entry(self.legend, token, meaning)
         return meaning is not None
 
 
@@ -80,11 +83,11 @@ def _rule_value(name: str, key: str, value: str) -> Any:
 def check_not_a_rule(line: Line) -> None:
     """A misspelt rule must not pass for a title."""
     key, value = _parts(line)
-    if not re.fullmatch(r"\S+|[-\d\s,]+", value):
+    if not (re.fullmatch(r"[\w -]+", key) and re.fullmatch(r"\S+|[-\d\s,]+", value)):
         return
     names = [name.replace("_", "-") for name in (*RULE_NAMES, *_CS188)]
-    near = get_close_matches(key.lower(), names, cutoff=0.74)
-    if near and key.lower() not in ("count", "kind"):  # near to discount and wind, but real words
+    near = get_close_matches(key.lower(), set(names) - _LIKE_OTHER_WORDS, cutoff=0.74)
+    if near := near or get_close_matches(key.lower(), _LIKE_OTHER_WORDS, cutoff=0.8):
         raise line.error(_("{key!r} is not a rule. Did you mean {name}?", key=key, name=near[0]))
 
 
@@ -92,7 +95,7 @@ def check_not_a_meaning(line: Line, used: Legend) -> None:
     """Nor may a broken line of the legend, unless it only repeats what its token means anyway."""
     key, value = _parts(line)
     tile = near_tile(value.split()[0]) if key in used and value else None
-    is_plain_exit = tile == EXIT and key in "EeGg" and not re.search(r"\d", value)
+    is_plain_exit = tile == EXIT and key in "EeGgB" and not re.search(r"\d", value)
     if tile and used[key].tile != (GOAL if is_plain_exit else tile):
         with blamed_on(line):
             parse_meaning(value)
