@@ -8,7 +8,8 @@ from typing import Any
 
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _
-from maze_tui.world.formats import array_sketch, parse_sketch, read_text
+from maze_tui.world.formats import parse_sketch, read_text
+from maze_tui.world.formats.arrays import array_sketch
 from maze_tui.world.formats.drawn import Line
 from maze_tui.world.formats.legend import Legend, parse_legend
 from maze_tui.world.formats.sketch import Sketch

@@ -1,7 +1,6 @@
-"""Mazes as text or arrays. The format that explains most of a text gets to read it."""
+"""Mazes as text. The format that explains most of a text gets to read it."""
 
 import re
-from collections.abc import Iterable, Sized
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -14,7 +13,7 @@ from maze_tui.world.formats.drawn import Drawn, Line
 from maze_tui.world.formats.legend import DRAWN, NUMBERS, Legend
 from maze_tui.world.formats.rule_lines import Statements, check_not_a_meaning, check_not_a_rule
 from maze_tui.world.formats.sketch import Sketch
-from maze_tui.world.maze import Maze, check_size
+from maze_tui.world.maze import Maze
 
 MAX_FILE_BYTES, MAX_LINES, MAX_LINE_LENGTH = 4_000_000, 20_000, 400_000
 SAMPLE_LINES = 40  # how much of a file decides its format
@@ -74,36 +73,6 @@ def parse_sketch(
     except InputError as error:
         raise (InputError(f"{source}: {error}") if statements.rules else error) from None
     return sketch
-
-
-def array_sketch(array: Iterable[Any], given: Legend, **rules: Any) -> Sketch:
-    """Rows of numbers or of characters: nested lists, a NumPy array, or a list of strings."""
-    try:
-        rows: list[Sized] = list(array)
-        check_size(len(rows), max(map(len, rows)))
-        cells = [[_cell_text(cell) for cell in _row_cells(row)] for row in rows]
-    except (TypeError, ValueError) as error:
-        if isinstance(error, InputError):
-            raise
-        raise InputError(_("a maze is a name, a path, a text, or an array of rows")) from None
-    if all(isinstance(row, str | bytes) for row in rows) or all(
-        len(cell) == 1 and not cell.isdigit() for row in cells for cell in row
-    ):
-        return parse_sketch("\n".join(map("".join, cells)), "array", given, **rules)
-    numbered = [(Line("array", number, ""), row or [""]) for number, row in enumerate(cells, 1)]
-    sketch = decode(matrix.of_cells(numbered, given), {}, given)
-    sketch.rules = sketch.rules.changed(**rules)
-    return sketch
-
-
-def _row_cells(row: Any) -> Iterable[Any]:
-    return [row] if isinstance(row, str | bytes) else list(row)
-
-
-def _cell_text(cell: Any) -> str:
-    if isinstance(cell, str | bytes):
-        return cell.decode() if isinstance(cell, bytes) else str(cell)
-    return f"{float(cell):.7g}"
 
 
 def _lines(text: str, source: str) -> list[Line]:

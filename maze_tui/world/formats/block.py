@@ -4,9 +4,7 @@ import re
 import textwrap
 
 from maze_tui.world.formats.drawn import Drawn, Line
-from maze_tui.world.formats.legend import DRAWN, IN_ANY_FORMAT, OTHER_WALLS, Legend
-
-_USUAL = DRAWN | IN_ANY_FORMAT
+from maze_tui.world.formats.legend import DRAWN, IN_PICTURES, OTHER_WALLS, Legend
 
 
 def fit(text: str, legend: Legend) -> int:
@@ -15,7 +13,7 @@ def fit(text: str, legend: Legend) -> int:
     is_drawn = sum(map(visible.count, OTHER_WALLS + ".")) > 1 or not legend.keys().isdisjoint(
         visible
     )
-    if is_drawn and set(visible) <= {*known, *_USUAL}:
+    if is_drawn and set(visible) <= {*known, *IN_PICTURES}:
         return len(visible)
     count = sum(map(known.__contains__, visible))
     words = re.findall(r"[^\W\d]{3,}", text)
@@ -25,7 +23,7 @@ def fit(text: str, legend: Legend) -> int:
 
 def read(lines: list[Line], legend: Legend) -> Drawn:
     rows = _rows([line.text for line in lines], legend)
-    return Drawn(list(zip(lines, rows, strict=True)), _USUAL, may_be_ragged=True)
+    return Drawn(list(zip(lines, rows, strict=True)), IN_PICTURES, may_be_ragged=True)
 
 
 def _rows(texts: list[str], legend: Legend) -> list[str]:

@@ -55,6 +55,7 @@ DRAWN = (
 NUMBERS = {str(number): DRAWN[mark] for number, mark in enumerate(".#SG")}
 OTHER_WALLS = "%X@"
 IN_ANY_FORMAT = meaning_all("#█" + OTHER_WALLS, BLOCK) | meaning_all("P", START)
+IN_PICTURES = DRAWN | IN_ANY_FORMAT
 
 
 def number_text(number: float) -> str:

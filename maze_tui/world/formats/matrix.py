@@ -31,7 +31,14 @@ def fit(text: str, legend: Legend) -> int:
 
 
 def read(lines: list[Line], legend: Legend) -> Drawn:
-    rows = [(line, _cells(text)) for line in lines for text in re.split(r"\][\s,]*\[", line.text)]
+    def signed(found: re.Match[str]) -> str:
+        return f"-{found[1]}" if f"-{found[1]}" in legend else found[0]
+
+    rows = [
+        (line, _cells(re.sub(r"\(([\d.]+)\)", signed, text)))  # a spreadsheet's (3) is -3
+        for line in lines
+        for text in re.split(r"\][\s,]*\[", line.text)
+    ]
     size = sorted(str(count) for count in (len(rows) - 1, len(rows[-1][1])))
     is_sized = sorted(rows[0][1]) == size and len(rows[-1][1]) != 2
     size_lines = [rows.pop(0)[0]] if is_sized else []
@@ -51,7 +58,7 @@ def of_cells(rows: Sequence[tuple[Line, Sequence[str]]], legend: Legend) -> Draw
     numbers = {cell: _number(cell) for _line, row in rows for cell in row}
     # 7.0 is the legend's 7. But among rewards, +1 is a reward too, and not the 1 of a wall.
     spelling = {_number(token): token for token in legend if not token.startswith("+")}
-    has_rewards = legend or not set(numbers.values()) <= {0, 1, 2, 3, None}
+    has_rewards = not set(numbers.values()) <= {0, 1, 2, 3, None}
     tokens = {
         cell: spelling.get(number) or number_text(number)
         for cell, number in numbers.items()

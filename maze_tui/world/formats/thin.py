@@ -5,10 +5,8 @@ from itertools import pairwise
 
 from maze_tui.language import _
 from maze_tui.world.formats.drawn import Drawn, Line
-from maze_tui.world.formats.legend import DRAWN, IN_ANY_FORMAT, START, Legend
+from maze_tui.world.formats.legend import DRAWN, IN_PICTURES, START, Legend
 from maze_tui.world.maze import GOAL
-
-_USUAL = DRAWN | IN_ANY_FORMAT
 
 
 def fit(text: str, legend: Legend) -> int:
@@ -29,7 +27,7 @@ def read(lines: list[Line], legend: Legend) -> Drawn:
         raise lines[0].error(_("the top wall is missing. Draw it as +---+---+."))
     if len(lines) - 1 not in edges:
         raise lines[-1].error(_("the bottom wall is missing. Draw it as +---+---+."))
-    reader = _Reader(_post_columns([lines[index] for index in edges], post), _USUAL | legend)
+    reader = _Reader(_post_columns([lines[index] for index in edges], post), IN_PICTURES | legend)
     for above, below in pairwise(edges):
         if below - above != edges[1] or below - above == 1:
             raise lines[below].error(
@@ -58,7 +56,7 @@ class _Reader:
         self.posts, self.cols, self.legend = posts, len(posts) - 1, legend
         self.ends = {token for token, meaning in legend.items() if meaning.tile in (START, GOAL)}
         self.gaps: list[int] = []
-        self.drawn = Drawn([], _USUAL, gaps=self.gaps)
+        self.drawn = Drawn([], IN_PICTURES, gaps=self.gaps)
 
     def read_row(self, lines: list[Line], is_last: bool) -> None:
         """`lines` go from the wall above the row to the wall below it."""
