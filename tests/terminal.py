@@ -15,22 +15,32 @@ from pathlib import Path
 import pyte
 
 PROGRAM = [sys.executable, "-m", "maze_tui"]
-TIMEOUT = 30
+TIMEOUT = int(os.environ.get("TERMINAL_TIMEOUT", 30))
 
 
 class Screen(pyte.Screen):
-    """Adds what pyte lacks: dim (kept as italics) and the alternate screen."""
+    """Adds what pyte lacks: dim (kept as italics), the alternate screen, and wide shapes."""
 
-    def __init__(self, columns, lines, reply):
+    def __init__(self, columns, lines, reply=None, has_alternate=True, wide=""):
         super().__init__(columns, lines)
         self.write_process_input = reply
+        self.has_alternate, self.wide = has_alternate, wide
         self.shell_screen = None
 
     def select_graphic_rendition(self, *codes, **options):
-        super().select_graphic_rendition(*(3 if code == 2 else code for code in codes))
+        codes, translated = iter(codes), []
+        for code in codes:
+            if code in (38, 48):
+                translated += [code, next(codes), next(codes)]
+            else:
+                translated += {2: [3], 22: [22, 23]}.get(code, [code])
+        super().select_graphic_rendition(*translated)
+
+    def draw(self, text):
+        super().draw("".join(c + " " * (c in self.wide) for c in text) if self.wide else text)
 
     def set_mode(self, *modes, **options):
-        if 1049 in modes:
+        if 1049 in modes and self.has_alternate:
             self.shell_screen = (dict(self.buffer), self.cursor.x, self.cursor.y)
             self.buffer.clear()
         super().set_mode(*modes, **options)
@@ -50,7 +60,7 @@ class Terminal:
     def __init__(self, *arguments, command=PROGRAM, size=(80, 24), env=None, **link):
         self.answers, self.rate = link.get("answers", True), link.get("rate")
         self.received, self.buffered = bytearray(), bytearray()
-        self.screen = Screen(*size, self._reply)
+        self.screen = Screen(*size, self._reply, **link.get("screen", {}))
         self.stream = pyte.ByteStream(self.screen)
         self.master, self.slave = os.openpty()
         self.resize(*size)
@@ -58,7 +68,7 @@ class Terminal:
         inherited = {
             k: v
             for k, v in os.environ.items()
-            if k not in ("NO_COLOR", "COLUMNS", "LINES", "LC_ALL")
+            if k not in ("NO_COLOR", "COLORTERM", "COLUMNS", "LINES", "LC_ALL")
         }
         self.started = self.drained_at = self.read_at = time.perf_counter()
         self.process = subprocess.Popen(

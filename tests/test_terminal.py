@@ -86,7 +86,8 @@ def test_a_crash_restores_the_terminal_and_saves_the_run(broken):
     code = f"""
 import signal, sys
 from maze_tui.cli.main import main
-from maze_tui.ui import run_screen, wire
+from maze_tui.ui import run_screen
+from maze_tui.ui.terminal import wire
 def spoil(*_): {broken} = lambda *_: 1 / 0
 signal.signal(signal.SIGUSR1, spoil)
 sys.exit(main())"""
@@ -229,7 +230,7 @@ def test_quitting_in_a_long_stall_leaks_no_answers():
     code = """
 import sys
 from maze_tui.cli.main import main
-from maze_tui.ui import link
+from maze_tui.ui.terminal import link
 link.PROBE_SECONDS = 0.02
 sys.exit(main())"""
     with started(*FLAT_OUT, command=[sys.executable, "-c", code]) as terminal:

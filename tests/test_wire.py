@@ -2,62 +2,118 @@
 
 import inspect
 
-import pyte
+import pytest
 import textual.screen
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
-from textual import events
+from pyte import Stream
+from rich.style import Style
 from textual.app import App
 
-from maze_tui.ui.terminal.internals import InputParser
+from maze_tui.ui.terminal import Pane, TerminalApp
+from maze_tui.ui.terminal.cells import Abilities
 from maze_tui.ui.terminal.wire import Wire
-from tests.helpers import playing
+from tests.terminal import Screen
 
-WIDTH, HEIGHT = 14, 3
-STYLES = ["", "bold", "red", "reverse", "bold green underline"]
-spans = st.tuples(st.text("ab  ─迷", max_size=3), st.sampled_from(STYLES))
-frames = st.lists(st.lists(spans, max_size=2), min_size=HEIGHT, max_size=HEIGHT)
+WIDTH, HEIGHT = 16, 3
+STYLES = {  # and what the emulator calls them
+    "none": {},
+    "bold": {"bold": True},
+    "dim": {"italics": True},
+    "bold dim red": {"bold": True, "italics": True, "fg": "red"},
+    "reverse red": {"reverse": True, "fg": "red"},
+    "bold green underline": {"bold": True, "fg": "green", "underscore": True},
+    "color(196) on color(21)": {"fg": "ff0000", "bg": "0000ff"},
+    "dim on color(21)": {"italics": True, "bg": "0000ff"},
+    "bold color(196) on blue": {"bold": True, "fg": "ff0000", "bg": "blue"},
+}
+spans = st.tuples(st.text("ab   ─迷", max_size=3), st.sampled_from(list(STYLES)))
+frames = st.lists(st.lists(spans, max_size=3), min_size=HEIGHT, max_size=HEIGHT)
+
+
+def encoded(wire, *rows, width=80):
+    return wire.encode([[(text, Style.parse(style)) for text, style in row] for row in rows], width)
+
+
+def shown(*row, **abilities):
+    screen = Screen(WIDTH, 1)
+    Stream(screen).feed(encoded(Wire(Abilities(**abilities)), row, width=WIDTH))
+    return [screen.buffer[0][x].data for x in range(WIDTH)]
 
 
 def looks(cell):
-    visible = (cell.data, cell.reverse, cell.underscore)
-    return visible if cell.data == " " and not any(visible[1:]) else (*visible, cell.fg, cell.bold)
+    return cell.bg if cell.data == " " and not (cell.reverse or cell.underscore) else cell
 
 
-@given(st.lists(frames, min_size=1, max_size=4))
+@given(st.lists(frames, min_size=1, max_size=5))
+@example([[[("迷迷", "none")], [], []], [[("a迷", "none")], [], []], [[("ab", "none")], [], []]])
 def test_each_diff_leaves_the_terminal_showing_its_frame(sequence):
-    wire, screen = Wire(ascii=False, colour=True), pyte.Screen(WIDTH, HEIGHT)
+    wire, screen = Wire(Abilities()), Screen(WIDTH + 2, HEIGHT)
     for frame in sequence:
-        pyte.Stream(screen).feed(wire.encode(frame, WIDTH))
+        Stream(screen).feed(encoded(wire, *frame, width=screen.columns))
         for y, row in enumerate(frame):
             wanted = [
-                pyte.screens.Char(
-                    half,
-                    fg=next((name for name in ("red", "green") if name in style), "default"),
-                    bold="bold" in style,
-                    reverse="reverse" in style,
-                    underscore="underline" in style,
-                )
+                screen.default_char._replace(data=half, **STYLES[style])
                 for text, style in row
                 for letter in text
                 for half in [letter, ""][: 1 + (letter == "迷")]
             ]
-            wanted += [screen.default_char] * (WIDTH - len(wanted))
-            assert [looks(screen.buffer[y][x]) for x in range(WIDTH)] == [*map(looks, wanted)]
-        assert wire.encode(frame, WIDTH) == ""
+            wanted += [screen.default_char] * (screen.columns - len(wanted))
+            seen = [screen.buffer[y][x] for x in range(screen.columns)]
+            assert [*map(looks, seen)] == [*map(looks, wanted)]
+        assert encoded(wire, *frame, width=screen.columns) == ""
 
 
 def test_one_changed_digit_costs_only_its_address():
-    wire = Wire(ascii=False, colour=True)
-    wire.encode([[("episode 214", "")]], 80)
-    assert wire.encode([[("episode 215", "")]], 80) == "\x1b[1;11H5"
+    wire = Wire(Abilities())
+    encoded(wire, [("episode 214", "none")], [], [("q quit", "none")])
+    assert encoded(wire, [("episode 215", "none")], [], [("q quit", "none")]) == "\x1b[1;11H5"
 
 
-async def test_textuals_private_api_is_as_we_use_it():
+@pytest.mark.parametrize(
+    ("colours", "codes"),
+    [(256, ["1;38;5;196;48;5;21m", "31m"]), (16, ["1;31;44m", ""]), (0, ["1m", ""])],
+)
+def test_colours_suit_the_terminal_and_only_what_changes_is_sent(colours, codes):
+    row = [("a", "bold #ff0000 on color(21)"), ("b", "bold red on color(21)")]
+    first, second = (f"\x1b[{code}" if code else "" for code in codes)
+    assert encoded(Wire(Abilities(colours=colours)), row).endswith(f"H{first}a{second}b")
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("e\u0301", ["é"]),
+        ("か\u3099", ["が", ""]),  # as macOS writes file names
+        ("q\u0307", ["q\u0307"]),
+        ("迷\u0301", ["迷", ""]),
+        ("\u0301", []),
+        ("a\u202e\x1b\x07", ["a"]),
+        ("\u2764\ufe0f", ["\u2764", " "]),
+    ],
+)
+def test_marks_and_controls_move_nothing_after_them(name, cells):
+    assert shown((name, "none"), ("|", "bold"))[: len(cells) + 2] == [*cells, "|", " "]
+
+
+def test_where_shapes_are_wide_they_give_way_and_japanese_stays():
+    assert "".join(shown(("┌─方策●┐", "none"), wide_shapes=True)).rstrip() == "+-方策@+"
+    assert shown(("┌方┐", "none"), ascii=True)[:4] == ["+", "?", " ", "+"]
+
+
+async def test_a_panes_new_place_and_lines_are_in_the_very_next_frame():
+    async with (app := TerminalApp()).run_test(size=(8, 2)):
+        await app.mount(left := Pane(), right := Pane())
+        for width, wanted in (3, ["hel     ", "   ab   "]), (7, ["hello   ", "       a"]):
+            left.place(0, 0, width, 2)
+            right.place(width, 1, 8 - width, 1)
+            left.show([[("hello", "red")]])
+            right.show([[("a", ""), ("b", "bold")]])
+            assert ["".join(text for text, _ in row) for row in app.frame()] == wanted
+
+
+def test_textuals_private_api_is_as_we_override_it():
     assert list(inspect.signature(App._display).parameters) == ["self", "screen", "renderable"]
+    assert list(inspect.signature(App._print).parameters) == ["self", "text", "stderr"]
     assert list(inspect.signature(App._handle_exception).parameters) == ["self", "error"]
     assert "UPDATE_PERIOD" in inspect.getsource(textual.screen.Screen)
-    key, answer = InputParser().feed("a\x1b[3;4R")
-    assert key.key == "a" and isinstance(answer, events.CursorPosition)
-    async with playing() as player:
-        assert len(player.app.frame()) == 24 and player.app.terminal.is_headless

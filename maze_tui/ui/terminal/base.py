@@ -1,23 +1,27 @@
-"""The base of the app: what its terminal can show, and how the process ends."""
+"""The base of the app: it picks the driver, runs the loop, and has the keys that always work."""
 
 import asyncio
 import gc
+import selectors
 import signal
 import sys
-import time
-from collections.abc import Callable, Collection
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager
 from typing import Any, ClassVar
 
+from textual import events
 from textual.binding import Binding, BindingType
 
-from maze_tui.ui.terminal.internals import FrameApp
-from maze_tui.ui.terminal.watchdog import watching
+from maze_tui.ui.terminal.host import Host
+from maze_tui.ui.terminal.internals import events_in
+from maze_tui.ui.terminal.keys import half_width
 
-GIVE_WAY_SECONDS = 0.005  # more than it takes a key to become a frame
+if sys.platform != "win32":
+    from maze_tui.ui.terminal.driver import Terminal
+    from maze_tui.ui.terminal.guard import Guard
 
 
-class TerminalApp(FrameApp):
+class TerminalApp(Host):
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c", "interrupt", priority=True),
@@ -25,54 +29,65 @@ class TerminalApp(FrameApp):
     ]
 
     def __init__(self, *, ascii: bool = False, colours: int = 256) -> None:
-        driver: Any = None
-        if sys.platform != "win32":
-            from maze_tui.ui.terminal.driver import Terminal as driver
-        super().__init__(driver_class=driver, ansi_color=True)
+        driver: Any = None if sys.platform == "win32" else Terminal
+        super().__init__(ascii, colours, driver_class=driver, ansi_color=True)
         self.theme = "ansi-dark"  # the terminal's own colours, whether it is dark or light
         self.animation_level = "none"
-        self.ascii, self.colours = ascii, colours
-        self.wide_shapes = False  # box characters and Greek letters take two cells
-        self.is_leaving = self.hung_up = False
-        self.busy_until = 0.0
+        self._selector: selectors.BaseSelector | None = None
+        self._on_output: Callable[[str], None] = lambda text: None
 
-    def keep(self) -> None:
-        """Save the user's work. Called before ctrl+z, and on every way out, a crash included."""
-
-    def terminal_changed(self) -> None:
-        """The terminal has said how it draws shapes: `ascii` or `wide_shapes` is now set."""
-
-    def leave(self, status: int) -> None:
-        if not self.is_leaving:
-            self.is_leaving = True
-            self.keep()
-            self.exit(return_code=status)
+    @contextmanager
+    def guarding(
+        self, own_files: Callable[[], Collection[str]], on_output: Callable[[str], None]
+    ) -> Iterator[None]:
+        """Goes round `watch_until_exit`, and round any call into a user's learner after it."""
+        self._on_output = on_output
+        if sys.platform == "win32":
+            yield
+            return
+        self._selector = guard = Guard(self, own_files)
+        with guard.watching():
+            yield
 
     def watch_until_exit(self) -> int:
         """Returns the exit status."""
-
-        async def watch() -> None:
-            try:
-                await self.run_async(mouse=False)
-            finally:
-                if not self.is_leaving:  # a crash
-                    self.is_leaving = True
-                    self.keep()
-
         gc.freeze()  # a full collection of all that was imported would be a visible stutter
         sys.setswitchinterval(0.001)  # so that the solver's thread does not hold up keys
-        asyncio.run(watch())
+        with closing(asyncio.SelectorEventLoop(self._selector)) as loop:
+            loop.run_until_complete(self._watch())
         return self.return_code or 0
 
-    def guarding(
-        self, own_files: Callable[[], Collection[str]], on_output: Callable[[str], None]
-    ) -> AbstractContextManager[None]:
-        """Goes round `watch_until_exit`, so that a user's learner cannot freeze the screen."""
-        return watching(next(iter(own_files()))) if own_files() else nullcontext()
+    async def _watch(self) -> None:
+        try:
+            await self.run_async(mouse=False)
+        finally:
+            if not self.is_leaving:  # a crash
+                self.is_leaving = True
+                self.keep()
+            left_over = asyncio.all_tasks() - {asyncio.current_task()}
+            for task in left_over:
+                task.cancel()
+            await asyncio.gather(*left_over, return_exceptions=True)
 
-    def give_way(self) -> None:
-        """Training stands aside while a key is dealt with."""
-        self.busy_until = time.monotonic() + GIVE_WAY_SECONDS
+    def printed(self, text: str) -> None:
+        self._on_output(text)
+        if self.takes_frames and not getattr(self.terminal, "is_ours", True):  # pdb has it
+            print(text, end="", file=sys.__stdout__)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            event = self._as_meant(event)
+        await super().on_event(event)
+
+    def _as_meant(self, key: events.Key) -> events.Event:
+        """With an input method left on, ｑ is q. But in a text field it is text."""
+        typed = key.character or ""
+        meant = half_width(typed)
+        if meant == typed or len(meant) > 1 or not meant.isascii():
+            return key
+        if self.focused and self.focused.check_consume_key(meant, meant):
+            return key if key.is_printable else events.Paste(typed)
+        return events_in(meant)[0].set_sender(self)
 
     async def action_quit(self) -> None:
         """Textual's own ctrl+q comes here, even from a dialog. Bind `app.leave` instead."""

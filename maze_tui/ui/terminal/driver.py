@@ -2,56 +2,57 @@
 
 import asyncio
 import codecs
-import copy
 import os
 import select
 import signal
-import termios
 import time
-import tty
 from collections import deque
-from contextlib import suppress
+from collections.abc import Iterable
+from contextlib import ExitStack
 from typing import Any
 
 from textual import events
 from textual.constants import ESCAPE_DELAY
 from textual.geometry import Size
 
-from maze_tui.ui.terminal.internals import FrameDriver, InputParser
+from maze_tui.ui.terminal.host import Host
+from maze_tui.ui.terminal.internals import FrameDriver
+from maze_tui.ui.terminal.keys import KeyReader
 from maze_tui.ui.terminal.link import Link
+from maze_tui.ui.terminal.modes import ENTER, LEAVE, STDIN, STDOUT, Modes, in_background
 from maze_tui.ui.terminal.wire import Wire
 
-STDIN, STDOUT = 0, 1
-# The alternate screen, no cursor, no wrapping, and pasted text marked as such.
-ENTER = b"\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h"
-LEAVE = b"\x1b[m\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l"
+SHAPES = "─π●→"  # a cell each, unless the terminal is set up for East Asian text
 FIRST_ANSWER_SECONDS = 2.5  # a terminal that takes longer is taken to give none
 PATIENCE_AFTER_KEY, PATIENCE_AFTER_SIGNAL = 8.0, 1.5  # seconds to wait for a stalled link
+SPLIT_ANSWER_SECONDS = 1.0
 TYPING_SECONDS = 0.004
 
 
 class Terminal(FrameDriver):
-    def __init__(self, app: Any, **options: Any) -> None:
+    def __init__(self, app: Host, **options: Any) -> None:
         super().__init__(app, **options)
         self.app = app
-        self._wire = Wire(app.ascii, colour=not os.environ.get("NO_COLOR"))
+        self.is_ours = False
+        self.keys: deque[events.Key | events.Paste] = deque()  # the first is being dealt with
+        self._modes = Modes()
+        self._wire = Wire(app.abilities)
         self._link = Link(STDOUT, self._render, self._hang_up)
-        self._parser = InputParser()
+        self._reader = KeyReader()
         self._decode = codecs.getincrementaldecoder("utf-8")("ignore").decode
-        self._keys: deque[events.Event] = deque()
-        self._found_modes = termios.tcgetattr(STDIN)
-        self._is_ours = False
         self._waking: asyncio.TimerHandle | None = None
+        self._escaping: asyncio.TimerHandle | None = None
         self._asked_at = 0.0
-        self._patience = PATIENCE_AFTER_KEY
+        self._on_close = ExitStack()
 
     def start_application_mode(self) -> None:
-        handle = self._loop.add_signal_handler
         for number in signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT:
-            handle(number, self._signalled, number)
-        handle(signal.SIGWINCH, self._resized)
-        handle(signal.SIGTSTP, self.suspend)
-        handle(signal.SIGCONT, self._take_terminal_soon)
+            # Not through the loop, which a stuck learner would keep from hearing of it.
+            found = signal.signal(number, lambda number, frame: self.app.leave_soon(128 + number))
+            self._on_close.callback(signal.signal, number, found)
+        self._loop.add_signal_handler(signal.SIGWINCH, self._resized)
+        self._loop.add_signal_handler(signal.SIGTSTP, self.suspend)
+        self._loop.add_signal_handler(signal.SIGCONT, self.take_terminal_soon)
         self._loop.set_exception_handler(self._callback_failed)
         self._take_terminal()
 
@@ -59,7 +60,7 @@ class Terminal(FrameDriver):
         if "exception" in context:
             self.app.crash(context["exception"])
 
-    def _take_terminal_soon(self) -> None:
+    def take_terminal_soon(self) -> None:
         """`kill` wakes a stopped job to end it, so its signal must be seen first."""
         if self._waking:
             self._waking.cancel()
@@ -68,56 +69,48 @@ class Terminal(FrameDriver):
     def _take_terminal(self) -> None:
         if self.app.is_leaving:
             return
-        if _in_background():
+        if in_background():
             os.kill(os.getpid(), signal.SIGTTIN)  # sleep until fg
-            self._take_terminal_soon()
+            self.take_terminal_soon()
             return
-        modes = copy.deepcopy(self._found_modes)
-        modes[tty.IFLAG] &= ~(termios.IXON | termios.IXOFF | termios.ICRNL | termios.INLCR)
-        modes[tty.LFLAG] &= ~(termios.ECHO | termios.ICANON | termios.IEXTEN | termios.ISIG)
-        modes[tty.CC][termios.VMIN], modes[tty.CC][termios.VTIME] = 1, 0
-        try:
-            termios.tcsetattr(STDIN, termios.TCSANOW, modes)
-        except termios.error:
+        if not self._modes.take_keys():
             self._hang_up()
             return
-        if not self._is_ours:
-            self._is_ours, self._asked_at = True, time.monotonic()
-            self._loop.add_reader(STDIN, self._read)
+        if not self.is_ours:
+            self.is_ours, self._asked_at = True, time.monotonic()
+            self._loop.add_reader(STDIN, self.read)
             self._link.send(ENTER)
-            self._link.ask()
+            # The first answer also tells how wide the shapes were drawn.
+            self._link.ask(b"\x1b[H" + (b"" if self.app.ascii else SHAPES.encode()))
+            self._link.send(b"\r\x1b[K")
         self._resized()
 
     def stop_application_mode(self) -> None:
-        if not self._is_ours:
+        if not self.is_ours:
             return
-        self._is_ours = False
+        self.is_ours = False
         self._loop.remove_reader(STDIN)
         self._link.rest()
         self._link.send(LEAVE)
         self._await_answers()
         self._loop.remove_writer(STDOUT)
-        with suppress(termios.error):
-            termios.tcflush(STDIN, termios.TCIFLUSH)
-            termios.tcsetattr(STDIN, termios.TCSANOW, self._found_modes)
+        self._modes.restore()
 
     def _await_answers(self) -> None:
         """An answer that came after we had gone would be typed into the shell."""
         link, began = self._link, time.monotonic()
         while (link.unsent or link.unanswered) and not self.app.hung_up:
-            deadline = began + self._patience
+            deadline = began + (
+                PATIENCE_AFTER_SIGNAL if self.app.must_leave else PATIENCE_AFTER_KEY
+            )
             if not (link.answers or link.unsent):
                 deadline = min(deadline, self._asked_at + FIRST_ANSWER_SECONDS)
             timeout = deadline - time.monotonic()
             if timeout <= 0:
                 break
-            readable, writable, _ = select.select(
-                [STDIN], [STDOUT] * bool(link.unsent), [], timeout
-            )
-            if readable:
-                self._read()
-            if writable:
+            if select.select([STDIN], [STDOUT] * bool(link.unsent), [], min(timeout, 0.1))[1]:
                 link.send()
+            self.read()
         link.unanswered.clear()
 
     def suspend(self) -> None:
@@ -126,16 +119,12 @@ class Terminal(FrameDriver):
         self._loop.remove_signal_handler(signal.SIGTSTP)
         os.killpg(os.getpgrp(), signal.SIGTSTP)
         self._loop.add_signal_handler(signal.SIGTSTP, self.suspend)
-        self._take_terminal_soon()
-
-    def _signalled(self, number: int) -> None:
-        self._patience = PATIENCE_AFTER_SIGNAL
-        self.app.leave(128 + number)
+        self.take_terminal_soon()
 
     def _hang_up(self) -> None:
         self._loop.remove_reader(STDIN)
         self.app.hung_up = True
-        self.app.leave(128 + signal.SIGHUP)
+        self.app.leave_soon(128 + signal.SIGHUP)
 
     def _resized(self) -> None:
         try:
@@ -144,13 +133,16 @@ class Terminal(FrameDriver):
             self._hang_up()
             return
         size = Size(columns or 80, lines or 24)
-        self._wire.forget()
+        self._wire = Wire(self.app.abilities)
         self._link.hurry()
         self.app.post_message(events.Resize(size, size))
         if size == self.app.size:
             self.frame_changed()
 
-    def _read(self) -> None:
+    def read(self) -> None:
+        """Take in whatever has been typed. It never waits."""
+        if not select.select([STDIN], [], [], 0)[0]:
+            return
         try:
             data = os.read(STDIN, 4096)
         except BlockingIOError:
@@ -160,51 +152,61 @@ class Terminal(FrameDriver):
         if not data:
             self._hang_up()
             return
-        if text := self._decode(data):
-            self._parse(text)
-        if b"\x1b" in data and not data.endswith(b"R"):  # esc, or the start of a sequence?
-            self._loop.call_later(ESCAPE_DELAY * 1.05, self._parse, "")
+        if self._escaping:
+            self._escaping.cancel()
+        self._heard(self._reader.feed(self._decode(data)))
+        if self._reader.holds_escape:  # if an answer is due, it will soon show what this Esc is
+            is_answer_due = self._link.answers and self._link.unanswered
+            delay = SPLIT_ANSWER_SECONDS if is_answer_due else ESCAPE_DELAY
+            self._escaping = self._loop.call_later(
+                delay, lambda: self._heard([self._reader.take_escape()])
+            )
 
-    def _parse(self, text: str) -> None:
-        for event in self._parser.feed(text):
+    def _heard(self, heard: Iterable[events.Event]) -> None:
+        for event in heard:
             if isinstance(event, events.CursorPosition):
+                if not self._link.answers and event.y == 0 and event.x > len(SHAPES):
+                    self._loop.call_soon(self._adapt_to_wide_shapes)
                 self._link.answered()
-            elif isinstance(event, events.Key | events.Paste) and self._is_ours:
-                self._keys.append(event)
-                if len(self._keys) == 1:
+            elif isinstance(event, events.Key | events.Paste) and self.is_ours:
+                self.keys.append(event)
+                if len(self.keys) == 1:
                     self._deliver()
+
+    def _adapt_to_wide_shapes(self) -> None:
+        self.app.wide_shapes = True
+        self._wire = Wire(self.app.abilities)
+        self._link.hurry()
+        self.app.call_later(self.app.terminal_changed)
+        self.app.call_later(self.frame_changed)
 
     def _deliver(self) -> None:
         """One key at a time. In a burst, Textual would send later keys to a closing dialog."""
         self._link.hurry()
         self.app.give_way()
-        self.app.post_message(self._keys[0].set_sender(self.app))
+        self.app.post_message(self.keys[0].set_sender(self.app))
         self.app.call_later(self._delivered)
 
     def _delivered(self, waited: bool = False) -> None:
         if self.app.focused and not waited:
             self._loop.call_later(TYPING_SECONDS, self._delivered, True)
             return
-        self._keys.popleft()
-        if self._keys:
+        self.keys.popleft()
+        if self.keys:
             self._deliver()
 
     def frame_changed(self) -> None:
-        if self._is_ours:
+        if self.is_ours:
             self._link.want_frame()
 
     def _render(self) -> bytes:
         return self._wire.encode(self.app.frame(), self.app.size.width).encode(errors="replace")
+
+    def close(self) -> None:
+        self._on_close.close()
 
     def write(self, data: str) -> None:
         """Only frames go out. What Textual writes besides is the bell and the clipboard."""
 
     def disable_input(self) -> None:
         """`stop_application_mode` has done that already."""
-
-
-def _in_background() -> bool:
-    try:
-        return os.tcgetpgrp(STDIN) != os.getpgrp()
-    except OSError:  # not our controlling terminal, so there is no job control
-        return False

@@ -1,16 +1,15 @@
 """All that we use of Textual's private API. tests/test_wire.py notices when it changes."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import textual.screen
 from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.driver import Driver
-from textual.message import Message
+from textual.events import Event
 from textual.widget import Widget
 
-from maze_tui.ui.terminal.wire import Row
+from maze_tui.ui.terminal.cells import Row
 
 # Textual waits up to 1/60 s before it paints. Our link paces the frames instead.
 textual.screen.UPDATE_PERIOD = 0.0005  # type: ignore[misc]
@@ -31,6 +30,13 @@ class FrameApp(App[None]):
             super()._display(screen, renderable)
         elif renderable is not None:
             self.paint()
+
+    def _print(self, text: str, stderr: bool = False) -> None:
+        super()._print(text, stderr)
+        self.printed(text)
+
+    def printed(self, text: str) -> None:
+        """Whatever is written to sys.stdout or sys.stderr while the screen is up."""
 
     @property
     def terminal(self) -> Driver | None:
@@ -68,15 +74,9 @@ class FrameApp(App[None]):
             self._handle_exception(error)
 
 
-class InputParser:
-    """Text from the terminal, as Textual's events."""
-
-    def __init__(self) -> None:
-        self._parser = XTermParser()
-
-    def feed(self, text: str) -> Iterator[Message]:
-        """With no text, gives up on an escape sequence that was never finished."""
-        try:
-            yield from self._parser.feed(text) if text else self._parser.tick()
-        except (ValueError, OverflowError, ZeroDivisionError):  # numbers that no terminal sends
-            self._parser = XTermParser()
+def events_in(token: str) -> list[Event]:
+    """What Textual makes of one character, or of one whole escape sequence."""
+    try:
+        return [event for event in XTermParser().feed(token) if isinstance(event, Event)]
+    except (ValueError, OverflowError, ZeroDivisionError):  # numbers that no terminal sends
+        return []

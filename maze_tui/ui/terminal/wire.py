@@ -3,123 +3,101 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from rich.cells import cell_len
-from rich.color import ColorSystem
-from rich.style import Style
+from maze_tui.ui.terminal.cells import BLANK, PLAIN, Abilities, Cell, Pen, Row, cells_of
 
-from maze_tui.text import ascii_shapes
-
-Row = Sequence[tuple[str, str | Style | None]]  # text and style
-Cell = tuple[str, str]  # a character ("" for a wide one's second half), and its SGR codes
-BLANK: Cell = (" ", "")
-_SHOWS_ON_A_SPACE = {"4", "7", *map(str, [*range(40, 48), *range(100, 108)])}
-
-
-@lru_cache(maxsize=512)
-def _codes(style: str | Style | None, colour: bool) -> tuple[str, str]:
-    """The style's SGR codes in 16 colours: for a character, and for a space."""
-    style = style if isinstance(style, Style) else Style.parse(style or "none")
-    style = style if colour else style.without_color
-    # Rich remembers a style's first rendering, whatever the colour system, so render a new one.
-    effects = {name: getattr(style, name) for name in ("bold", "dim", "underline", "reverse")}
-    fresh = Style(color=style.color, bgcolor=style.bgcolor, **effects)
-    rendered = fresh.render("\0", color_system=ColorSystem.STANDARD)
-    listed = rendered.partition("\0")[0][2:-1].split(";")
-    codes = ";".join(code for code in listed if code not in ("", "39", "49"))
-    return codes, codes if _SHOWS_ON_A_SPACE.intersection(listed) else ""
-
-
-@lru_cache(maxsize=2048)
-def _is_narrow(text: str) -> bool:
-    return all(cell_len(letter) == 1 for letter in set(text))
+NOWHERE = (-9, -9)  # the cursor's place is not known
+_EFFECT_OFF = {"1": "22", "2": "22", "4": "24", "7": "27"}
 
 
 class Wire:
-    def __init__(self, ascii: bool, colour: bool) -> None:
-        self._ascii, self._colour = ascii, colour
-        self.forget()
+    """A new one knows nothing of the terminal, and draws its first frame whole."""
 
-    def forget(self) -> None:
-        """Whatever is on the terminal now, it is not ours: the next frame is drawn whole."""
+    def __init__(self, abilities: Abilities) -> None:
+        self._abilities = abilities
         self._rows: list[Row] = []
         self._cells: list[list[Cell]] = []
-        self._pen = ""
-        self._at = (-1, -1)
+        self._pen, self._at = PLAIN, NOWHERE
+        self._out: list[str] = []
 
     def encode(self, frame: Sequence[Row], width: int) -> str:
-        out: list[str] = []
         if not frame:
             return ""
+        self._out = []
         if len(frame) != len(self._cells) or width != len(self._cells[0]):
-            self.forget()
             self._rows = [[] for _ in frame]
             self._cells = [[BLANK] * width for _ in frame]
-            out.append("\x1b[m\x1b[2J")
+            self._pen, self._at = PLAIN, NOWHERE
+            self._out.append("\x1b[m\x1b[2J")
         for y, row in enumerate(frame):
             if row != self._rows[y]:
-                cells = (self._cells_of(row) + [BLANK] * width)[:width]
-                self._draw_row(out, y, self._cells[y], cells)
+                cells: list[Cell] = []
+                for span in row:
+                    cells += cells_of(span, self._abilities)
+                cells = (cells + [BLANK] * (width - len(cells)))[:width]
+                self._draw_row(y, self._cells[y], cells)
                 self._rows[y], self._cells[y] = row, cells
-        return "".join(out)
+        return "".join(self._out)
 
-    def _cells_of(self, row: Row) -> list[Cell]:
-        cells: list[Cell] = []
-        for text, style in row:
-            codes, space_codes = _codes(style, self._colour)
-            space = (" ", space_codes)
-            if text.isprintable() and (text.isascii() or _is_narrow(text)):
-                text = ascii_shapes(text) if self._ascii else text
-                cells += [space if letter == " " else (letter, codes) for letter in text]
-                continue
-            for letter in text:
-                size = cell_len(letter)
-                if size and self._ascii:
-                    cells += [(ascii_shapes(letter), codes)] + [space] * (size - 1)
-                elif size:
-                    cells += [space if letter == " " else (letter, codes)] + [("", codes)] * (
-                        size - 1
-                    )
-                elif cells and letter.isprintable() and not self._ascii:  # a combining accent
-                    cells[-1] = (cells[-1][0] + letter, cells[-1][1])
-        return cells
-
-    def _draw_row(self, out: list[str], y: int, old: list[Cell], new: list[Cell]) -> None:
-        changed = [x for x, (was, now) in enumerate(zip(old, new, strict=True)) if was != now]
+    def _draw_row(self, y: int, old: list[Cell], new: list[Cell]) -> None:
+        changed = [x for x, cell in enumerate(new) if cell != old[x] and cell[0]]
         end = len(new)
-        while end and new[end - 1] == BLANK:
+        while changed and end and new[end - 1] == BLANK:
             end -= 1
         for x in changed:
-            if (y, x) < self._at and self._at[0] == y and not new[x][0]:
-                continue  # drawn with its first half
-            self._move(out, y, x, new)
+            self._move(y, x, new)
+            letter, pen = new[x]
+            if not self._draws_as_is(letter, pen):
+                self._out.append(_change_of_pen(self._pen, pen))
+                self._pen = pen
             if x >= end and changed[-1] > x + 2:
-                self._set_pen(out, "", " ")
-                out.append("\x1b[K")
+                self._out.append("\x1b[K")
                 return
-            letter, codes = new[x]
-            self._set_pen(out, codes, letter)
-            out.append(letter)
+            self._out.append(letter)
             after = x + 1 + (x + 1 < len(new) and not new[x + 1][0])
-            self._at = (y, after) if after < len(new) else (-1, -1)
+            # Terminals differ on where a combining mark, or the last column, leaves the cursor.
+            self._at = (y, after) if after < len(new) and len(letter) == 1 else NOWHERE
 
-    def _move(self, out: list[str], y: int, x: int, row: list[Cell]) -> None:
+    def _move(self, y: int, x: int, row: list[Cell]) -> None:
         at_y, at_x = self._at
         if (at_y, at_x) == (y, x):
             return
-        way = f"\x1b[{y + 1};{x + 1}H"
-        if at_y == y and at_x < x:
-            way = f"\x1b[{x - at_x}C"
-            passed = row[at_x:x]
-            if len(passed) <= 3 and all(self._draws_as_is(*cell) for cell in passed):
-                way = "".join(letter for letter, _ in passed)
-        out.append(way)
+        ways = [f"\x1b[{y + 1};{x + 1}H" if x else f"\x1b[{y + 1}H"]
+        if at_y == y:
+            ways.append(self._sideways(at_x, x, row))
+        elif at_y == y - 1:
+            ways.append("\r\n" + self._sideways(0, x, row))
+            ways.append("\x1b[B" + self._sideways(at_x, x, row))
+        self._out.append(min(ways, key=len))
         self._at = (y, x)
 
-    def _draws_as_is(self, letter: str, codes: str) -> bool:
-        is_blank = (letter, codes) == BLANK and _SHOWS_ON_A_SPACE.isdisjoint(self._pen.split(";"))
-        return is_blank or (codes == self._pen and len(letter) == 1 and letter.isascii())
+    def _sideways(self, start: int, end: int, row: list[Cell]) -> str:
+        if end <= start:
+            return "\b" * (start - end) if start - end < 4 else f"\x1b[{start - end}D"
+        passed = row[start:end]
+        if len(passed) < 4 and all(
+            len(letter) == 1 and letter.isascii() and self._draws_as_is(letter, pen)
+            for letter, pen in passed
+        ):
+            return "".join(letter for letter, _ in passed)
+        return f"\x1b[{end - start}C" if end - start > 1 else "\x1b[C"
 
-    def _set_pen(self, out: list[str], codes: str, letter: str) -> None:
-        if codes != self._pen and not self._draws_as_is(letter, codes):
-            out.append(f"\x1b[{'0;' if self._pen and codes else ''}{codes}m")
-            self._pen = codes
+    def _draws_as_is(self, letter: str, pen: Pen) -> bool:
+        held = self._pen
+        if letter == " " and not (pen.shows_on_a_space or held.shows_on_a_space):
+            return pen.paper == held.paper
+        return pen == held
+
+
+@lru_cache(maxsize=2048)
+def _change_of_pen(old: Pen, new: Pen) -> str:
+    """Start again from a plain pen, or change only what differs: whichever is shorter."""
+    afresh = ["0", *sorted(new.effects), new.ink, new.paper] if new != PLAIN else []
+    off = {_EFFECT_OFF[effect] for effect in old.effects - new.effects}
+    still_on = {effect for effect in old.effects if _EFFECT_OFF[effect] not in off}
+    changes = [*sorted(off), *sorted(new.effects - still_on)]
+    if new.ink != old.ink:
+        changes.append(new.ink or "39")
+    if new.paper != old.paper:
+        changes.append(new.paper or "49")
+    codes = min((";".join(filter(None, way)) for way in (afresh, changes)), key=len)
+    return f"\x1b[{codes}m"

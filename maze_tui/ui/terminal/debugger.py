@@ -1,0 +1,33 @@
+"""pdb for a user's learner, on a terminal that it borrows from the screen."""
+
+import pdb
+import sys
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
+from types import FrameType
+from typing import Any
+
+from maze_tui.training.stuck import own_calls
+
+
+class Debugger(pdb.Pdb):
+    def __init__(
+        self,
+        own_files: Collection[str],
+        prompting: Callable[[], AbstractContextManager[None]],
+        on_quit: Callable[[], None],
+    ) -> None:
+        super().__init__(stdin=sys.__stdin__, stdout=sys.__stdout__, nosigint=True)
+        self.use_rawinput = True  # for line editing; naming a stdout turned it off
+        self._own_files, self._prompting, self._on_quit = own_files, prompting, on_quit
+
+    def interaction(self, frame: FrameType | None, traceback: Any) -> None:
+        if not own_calls(frame, self._own_files):  # a step off the learner's end goes on
+            self.set_continue()
+            return
+        with self._prompting():
+            super().interaction(frame, traceback)
+
+    def set_quit(self) -> None:
+        super().set_quit()
+        self._on_quit()

@@ -1,0 +1,130 @@
+"""Keeps a user's learner from freezing the screen, or taking its keyboard.
+
+The learner runs on the event loop. An alarm is set whenever the loop stops waiting, and cleared
+when it waits again, so a paused app is never woken.
+"""
+
+import io
+import os
+import selectors
+import signal
+import sys
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any, NoReturn
+
+from textual import events
+
+from maze_tui.language import _
+from maze_tui.training.stuck import break_out, own_calls
+from maze_tui.ui.terminal.driver import Terminal
+from maze_tui.ui.terminal.host import Host
+from maze_tui.ui.terminal.keys import half_width
+
+ALARM_SECONDS = 0.1
+# Alarms are counted, not seconds: a stopped job or a starved process is not a stuck learner.
+ALARMS_UNTIL_STUCK, ALARMS_WHEN_LEAVING = 40, 5
+
+
+class Guard(selectors.DefaultSelector):
+    """The event loop's selector."""
+
+    def __init__(self, app: Host, own_files: Callable[[], Collection[str]]) -> None:
+        super().__init__()
+        self._app, self._own_files = app, own_files
+        self._call: FrameType | None = None
+        self._alarms_in_call = self._alarms_in_turn = 0
+        self._is_prompting = False
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        found = sys.stdin, sys.breakpointhook
+        sys.stdin, sys.breakpointhook = _NoKeyboard(), self._debug
+        signal.signal(signal.SIGALRM, self._check)
+        _set_alarm(ALARM_SECONDS)
+        try:
+            yield
+        finally:
+            _set_alarm(0)
+            sys.stdin, sys.breakpointhook = found
+
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        _set_alarm(0)
+        try:
+            return super().select(timeout)
+        finally:
+            self._alarms_in_turn = 0
+            _set_alarm(ALARM_SECONDS)
+
+    def _check(self, number: int, frame: FrameType | None) -> None:
+        self._alarms_in_turn += 1
+        own_files = self._own_files()
+        if not (calls := own_calls(frame, own_files)):
+            return
+        self._alarms_in_call = self._alarms_in_call + 1 if calls[-1] is self._call else 1
+        self._call = calls[-1]
+        if reason := self._reason_to_break_out():
+            self._call = None
+            break_out(own_files, TimeoutError(reason))
+
+    def _reason_to_break_out(self) -> str:
+        app, stopped = self._app, _("you stopped the learner here")
+        if app.is_leaving:  # the save and the summary may still have quick questions for it
+            is_slow = self._alarms_in_call >= ALARMS_WHEN_LEAVING
+            return stopped if is_slow or self._alarms_in_turn >= ALARMS_UNTIL_STUCK else ""
+        keys = self._waiting_keys()
+        if app.must_leave or "q" in keys or "ctrl+c" in keys:
+            return stopped
+        if self._is_prompting:
+            self._alarms_in_call = self._alarms_in_turn = 0
+        if self._alarms_in_call >= ALARMS_UNTIL_STUCK:
+            seconds = round(ALARMS_UNTIL_STUCK * ALARM_SECONDS)
+            return _("one call has taken over {seconds} seconds", seconds=seconds)
+        return stopped if keys and self._alarms_in_turn >= ALARMS_UNTIL_STUCK else ""
+
+    def _waiting_keys(self) -> list[str]:
+        terminal = self._app.terminal
+        if not (isinstance(terminal, Terminal) and terminal.is_ours):
+            return []
+        terminal.read()
+        keys = (each for each in terminal.keys if isinstance(each, events.Key))
+        return [half_width(each.key) for each in keys]
+
+    def _debug(self, *arguments: Any, **options: Any) -> None:
+        """What `breakpoint()` does."""
+        app = self._app
+        if not (app.must_leave or app.is_leaving or os.environ.get("PYTHONBREAKPOINT") == "0"):
+            from maze_tui.ui.terminal.debugger import Debugger
+
+            debugger = Debugger(self._own_files(), self._prompting, lambda: app.leave_soon(0))
+            debugger.set_trace(sys._getframe(1))
+
+    @contextmanager
+    def _prompting(self) -> Iterator[None]:
+        """Lend the terminal. The screen comes back once the loop has its next turn."""
+        terminal, self._is_prompting = self._app.terminal, True
+        found = sys.stdin, sys.stdout, sys.stderr
+        if isinstance(terminal, Terminal) and terminal.is_ours:
+            terminal.stop_application_mode()
+            terminal.take_terminal_soon()
+            hint = _("The learner is at a breakpoint. c: back to the screen. q: save and quit.")
+            print(hint, file=sys.__stdout__)
+        sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__
+        try:
+            yield
+        finally:
+            sys.stdin, sys.stdout, sys.stderr = found
+            self._is_prompting = False
+
+
+class _NoKeyboard(io.TextIOBase):
+    def read(self, size: int | None = -1) -> NoReturn:
+        raise RuntimeError(_("the screen has the keyboard. To stop and look, use breakpoint()"))
+
+    def readline(self, size: int | None = -1) -> NoReturn:
+        self.read()
+
+
+def _set_alarm(seconds: float) -> None:
+    signal.setitimer(signal.ITIMER_REAL, seconds, seconds)

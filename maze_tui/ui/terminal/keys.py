@@ -1,0 +1,74 @@
+"""Text from the terminal as keys, however a poor link has cut it up."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from textual import events
+
+from maze_tui.ui.terminal.internals import events_in
+
+ESC, CTRL_C = "\x1b", "\x03"
+PASTE_BEGINS, PASTE_ENDS = "\x1b[200~", "\x1b[201~"
+LONGEST_PASTE = 10_000  # characters; the rest is dropped
+_BEGUN = r"\x1b(?:\[\[|\[[0-?]{0,24}|O[0-9;]{0,8})"
+_UNFINISHED = re.compile(rf"(?:{_BEGUN}|\x1b)\Z")
+_TOKEN = re.compile(rf"{_BEGUN}[$@-~]?|.", re.DOTALL)
+# What a Japanese input method makes of these keys.
+_KANA = str.maketrans("。、ー−・「」あいうえお", ".,--/[]aiueo")
+
+
+def half_width(text: str) -> str:
+    """`text` as it would have been typed with the input method off."""
+    return unicodedata.normalize("NFKC", text).translate(_KANA)
+
+
+class KeyReader:
+    """Only a lone Esc has a time-out. The rest of a sequence may take as long as it likes."""
+
+    def __init__(self) -> None:
+        self._unfinished = ""
+        self._pasted: list[str] | None = None
+        self._took_escape = False
+
+    @property
+    def holds_escape(self) -> bool:
+        """If no more comes soon, call `take_escape`."""
+        return self._unfinished == ESC and self._pasted is None
+
+    def take_escape(self) -> events.Event:
+        self._unfinished, self._took_escape = "", True
+        return events.Key("escape", ESC)
+
+    def feed(self, text: str) -> list[events.Event]:
+        if text == CTRL_C:  # typed by itself, it also gets out of a paste that never ends
+            self._pasted = None
+        if self._took_escape and text.startswith(("[", "O")):  # it was a sequence after all
+            text = ESC + text
+        text, self._took_escape = self._unfinished + text, False
+        unfinished = _UNFINISHED.search(text)
+        self._unfinished = unfinished[0] if unfinished else ""
+        tokens = _TOKEN.findall(text.removesuffix(self._unfinished))
+        return [event for token in tokens for event in self._events(token)]
+
+    def _events(self, token: str) -> Iterator[events.Event]:
+        if self._pasted is None:
+            if token == PASTE_BEGINS:
+                self._pasted = []
+            else:
+                yield from _typed(token)
+        elif token == PASTE_ENDS:
+            yield events.Paste("".join(self._pasted))
+            self._pasted = None
+        elif len(token) > 1:  # an answer may arrive in the middle of a paste
+            yield from (each for each in _typed(token) if isinstance(each, events.CursorPosition))
+        elif len(self._pasted) < LONGEST_PASTE and (token.isprintable() or token.isspace()):
+            self._pasted.append(token)
+
+
+def _typed(token: str) -> list[events.Event]:
+    if token == ESC:
+        return [events.Key("escape", ESC)]
+    if len(token) == 3 and "e" <= token[2] <= "z":  # no key sends this: it is alt+[, then a letter
+        return events_in(token[2])
+    return events_in(token)
