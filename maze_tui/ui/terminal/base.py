@@ -50,11 +50,13 @@ class TerminalApp(Host):
             yield
 
     def watch_until_exit(self) -> int:
-        """Returns the exit status."""
+        """Returns the exit status. A crash is raised, once the terminal is as it was found."""
         gc.freeze()  # a full collection of all that was imported would be a visible stutter
         sys.setswitchinterval(0.001)  # so that the solver's thread does not hold up keys
         with closing(asyncio.SelectorEventLoop(self._selector)) as loop:
             loop.run_until_complete(self._watch())
+        if self.fault:
+            raise self.fault
         return self.return_code or 0
 
     async def _watch(self) -> None:

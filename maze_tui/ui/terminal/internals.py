@@ -8,6 +8,7 @@ from textual.app import App
 from textual.driver import Driver
 from textual.events import Event
 from textual.widget import Widget
+from textual.worker import WorkerFailed
 
 from maze_tui.ui.terminal.cells import Row
 
@@ -67,11 +68,20 @@ class FrameApp(App[None]):
         return [[(text, style) for text, style, _ in strip] for strip in strips]
 
     def crash(self, error: Exception) -> None:
-        """End as on any unhandled exception: restore the terminal, then print the traceback."""
+        """End as on any unhandled exception."""
         try:
             raise error
         except Exception:
             self._handle_exception(error)
+
+    @property
+    def fault(self) -> BaseException | None:
+        """What ended the app, if it crashed."""
+        error = self._exception
+        return error.error if isinstance(error, WorkerFailed) else error
+
+    def _print_error_renderables(self) -> None:
+        """Textual would print pages of local variables. Our caller reports the `fault`."""
 
 
 def events_in(token: str) -> list[Event]:
