@@ -1,5 +1,6 @@
 """A maze, and the transition table that it makes."""
 
+import re
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ ACTIONS = UP, RIGHT, DOWN, LEFT = 0, 1, 2, 3
 ACTION_NAMES = (N_("up"), N_("right"), N_("down"), N_("left"))
 OFFSETS = ((-1, 0), (0, 1), (1, 0), (0, -1))
 TILES = FLOOR, BLOCK, GOAL, HOLE, CLIFF, EXIT, REWARD, JUMP = ".", "#", "G", "H", "C", "E", "R", "J"
-PAYING = (EXIT, REWARD, JUMP)  # each such cell has its own Payout
+_PAYING = re.compile(f"[{EXIT}{REWARD}{JUMP}]")  # each such cell has its own Payout
 WALKABLE = (FLOOR, REWARD, JUMP)  # the agent can stand here and move on
 MAX_CELLS, MAX_SIDE = 100_000, 2_000
 
@@ -74,7 +75,7 @@ class Maze(World):
         self._check_payouts()
 
     def _check_payouts(self) -> None:
-        paying = [(cell, tile == JUMP) for cell, tile in enumerate(self.tiles) if tile in PAYING]
+        paying = [(found.start(), found[0] == JUMP) for found in _PAYING.finditer(self.tiles)]
         if paying != sorted((each.cell, each.target is not None) for each in self.payouts):
             raise InputError(_("each exit, reward cell and jump needs one payout"))
         for payout in self.payouts:
@@ -159,9 +160,8 @@ class Maze(World):
     @cached_property
     def goals(self) -> list[int]:
         """The goals, and the exits that are not worth less than nothing."""
-        return [
-            cell for cell, tile in enumerate(self.tiles) if tile != FLOOR and self._is_goal(cell)
-        ]
+        endings = re.finditer(f"[{GOAL}{EXIT}]", self.tiles)
+        return [found.start() for found in endings if self._is_goal(found.start())]
 
     def _is_goal(self, cell: int) -> bool:
         tile = self.tiles[cell]
@@ -203,6 +203,12 @@ class Maze(World):
             cell = self.neighbours[cell][UP if rise > 0 else DOWN]
         return cell
 
+    @cached_property
+    def _landings(self) -> list[list[int]]:
+        if not (self.rules.wind or JUMP in self.tiles):
+            return self.neighbours
+        return [[self.landing(cell, way) for way in ACTIONS] for cell in range(self.cells)]
+
     def entry_reward(self, cell: int) -> float:
         """What an ordinary move into the cell earns."""
         rules, tile = self.rules, self.tiles[cell]
@@ -237,7 +243,7 @@ class Maze(World):
         return (intended, *sideways)
 
     def _move(self, state: int, action: int, direction: int, probability: float) -> Move:
-        rules, entered = self.rules, self.landing(state, direction)
+        rules, entered = self.rules, self._landings[state][direction]
         tile, reward = self.tiles[entered], rules.move_reward
         if self.tiles[state] == JUMP:
             reward = self.payout_at[state].amount + self._worth(entered)
@@ -257,10 +263,10 @@ class Maze(World):
     def _came_from(self) -> dict[int, int]:
         """Every cell that moves without a slip can enter, nearest first, and the one before it."""
         came_from, queue = {self.start: self.start}, [self.start]
-        is_bent = self.rules.wind or JUMP in self.tiles
+        landings, wind = self._landings, self.rules.wind
         for cell in queue:
-            ahead = self.neighbours[cell]
-            for other in [self.landing(cell, way) for way in self.ways(cell)] if is_bent else ahead:
+            ahead = landings[cell]  # without wind, a move that does not exist leads nowhere new
+            for other in [ahead[way] for way in self.ways(cell)] if wind else ahead:
                 if other not in came_from:
                     came_from[other] = cell
                     if self.tiles[other] in WALKABLE:
@@ -277,7 +283,7 @@ class Maze(World):
     def shortest_route(self) -> list[int]:
         """From the start to the nearest goal, with no slips. Empty if there is none."""
         goals = set(self.goals)
-        route = [cell for cell in self._came_from if cell in goals][:1]
+        route = [*filter(goals.__contains__, self._came_from)][:1]
         while route and route[-1] != self.start:
             route.append(self._came_from[route[-1]])
         return route[::-1]

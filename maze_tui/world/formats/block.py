@@ -15,7 +15,7 @@ def fit(text: str, legend: Legend) -> int:
     )
     if is_drawn and set(visible) <= {*known, *IN_PICTURES}:
         return len(visible)
-    count = sum(map(known.__contains__, visible))
+    count = sum(map(visible.count, known & set(visible)))
     words = re.findall(r"[^\W\d]{3,}", text)
     is_prose = any(len(set(word)) > 2 and set(word) - known for word in words)
     return count if 2 * count >= len(visible) and not is_prose else 0

@@ -152,7 +152,8 @@ class Sketch:
 
 def border(rows: int, cols: int) -> list[int]:
     cells = rows * cols
-    return [c for c in range(cells) if c % cols in (0, cols - 1) or not cols <= c < cells - cols]
+    sides = range(0, cells, cols), range(cols - 1, cells, cols)
+    return sorted({*range(cols), *range(cells - cols, cells), *sides[0], *sides[1]})
 
 
 def _works_inside_out(maze: Maze) -> bool:
