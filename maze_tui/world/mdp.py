@@ -164,9 +164,9 @@ class World:
 
     @cached_property
     def shortest_route(self) -> list[int]:
-        """From the start to the nearest goal. Empty if there is none."""
-        move = self._goalward.get(self.start)
-        route = [self.start] if move else []
+        """To the nearest goal, from the first start that has a route. Empty if none has."""
+        route = [state for state, _ in self.starts if state in self._goalward][:1]
+        move = self._goalward[route[0]] if route else None
         while move:
             route.append(move.next_state)
             move = None if move.ended else self._goalward[move.next_state]
