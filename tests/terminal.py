@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import select
 import signal
 import struct
@@ -15,7 +16,7 @@ from pathlib import Path
 import pyte
 
 PROGRAM = [sys.executable, "-m", "maze_tui"]
-TIMEOUT = int(os.environ.get("TERMINAL_TIMEOUT", 30))
+TIMEOUT = int(os.environ.get("PTY_TIMEOUT", 30))  # seconds
 
 
 class Screen(pyte.Screen):
@@ -190,6 +191,11 @@ def process_stat(pid):
 
 def cpu_seconds(pid):
     return sum(map(int, process_stat(pid)[11:13])) / os.sysconf("SC_CLK_TCK")
+
+
+def wake_ups(pid):
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(re.search(r"^voluntary_ctxt_switches:\s*(\d+)", status, re.MULTILINE)[1])
 
 
 def descendants(pid):

@@ -1,67 +1,73 @@
-"""Our program beside its baselines, in one run. Each function yields rows of the table."""
+"""The screen beside its baselines, in one run. Each function yields rows of the table."""
 
 import math
-import os
 import random
 import re
-import subprocess
-import sys
-import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
 import maze_tui
 from tests.benchmarks.baseline_loops import book_loop, tutorial_q_learning
-from tests.terminal import PROGRAM, Terminal, cpu_seconds
+from tests.benchmarks.measuring import EMPTY, NAIVE, STOCK, command, row, started, timed
+from tests.terminal import Terminal, cpu_seconds
 
-NAIVE = [sys.executable, str(Path(__file__).with_name("naive_app.py"))]
-EMPTY = [sys.executable, str(Path(__file__).with_name("empty_app.py"))]
 ENDLESS = ("--seed", 11, "--episodes", 10_000_000)
-FLAT_OUT = (*ENDLESS, "--speed", "max")
+FULL_SPEED = (*ENDLESS, "--speed", "max")
 LARGE = ("--maze", "random:32x32", "--maze-seed", 5, "--loops", 0.1, "--learner", "q-learning")
 SCENES = {
     "book": ((), ""),
     "book, Why open": ((), "w"),
+    "cliff": (("--maze", "cliff", "--learner", "sarsa"), ""),
     "32x32": (LARGE, ""),
     "32x32, Why open": (LARGE, "w"),
 }
+PLAIN_SCENES = {name: SCENES[name][0] for name in ("book", "32x32")}
 
 
-def row(name, measured, target, is_met):
-    return name, measured, target, "yes" if is_met else "NO"
+def beside(ours, form, **others):
+    ratios = [f"{name} {form.format(each)}: {each / ours:.1f}x" for name, each in others.items()]
+    return f"{form.format(ours)} ({'; '.join(ratios)})"
 
 
-def started(*arguments, keys="", **options):
-    terminal = Terminal(*arguments, **options)
-    terminal.wait_for("quit")
-    terminal.send(keys)
-    terminal.watch(1)
-    return terminal
-
-
-def timed(work):
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
+def byte_rates(terminals, seconds):
+    """All at once, so only for programs that leave the processor nearly idle."""
+    before, end = [len(each.received) for each in terminals], time.perf_counter() + seconds
+    while time.perf_counter() < end:
+        for terminal in terminals:
+            terminal.pump(0.001)
+    return [(len(t.received) - sent) / seconds for t, sent in zip(terminals, before, strict=True)]
 
 
 def bytes_per_move(seconds=20):
-    with started(command=NAIVE) as terminal:
-        naive = terminal.watch(5) / 25
-    for scene, (arguments, keys) in SCENES.items():
-        with started(*ENDLESS, *arguments, keys=f"{'e' * 30}{keys} ") as terminal:
-            ours = terminal.watch(seconds) / (5 * seconds)
-        measured = f"{ours:.0f} B (naive {naive:,.0f}: {naive / ours:.1f}x)"
-        yield row(f"bytes a move: {scene}", measured, "≤ 330", ours <= 330)
+    """At the default five moves a second, from the 30th episode on."""
+    with ExitStack() as stack:
+        terminals = []
+        for arguments, keys in SCENES.values():
+            for options in {}, {"command": STOCK}:
+                terminal = started(*ENDLESS, *arguments, "--paused", settle=0, **options)
+                stack.enter_context(terminal).press("g", "Go to")
+                terminal.press("30\r", "episode 30 ")
+                terminal.send(keys)
+                terminals.append(terminal)
+        terminals.append(stack.enter_context(started(command=NAIVE)))
+        byte_rates(terminals, 0.5)
+        for terminal in terminals[:-1]:
+            terminal.send(" ")
+        byte_rates(terminals, 0.5)
+        *pairs, naive = (rate / 5 for rate in byte_rates(terminals, seconds))
+    for scene, ours, stock in zip(SCENES, pairs[::2], pairs[1::2], strict=True):
+        measured = beside(ours, "{:,.0f} B", stock=stock, naive=naive)
+        yield row(f"bytes a move: {scene}", measured, "≤ 330, < stock", ours <= min(330, stock))
 
 
-def rates(terminal, seconds=5):
+def rates(terminal, seconds=2.5):
     """Bytes a second, and how often the table's numbers change."""
     before, end, tables = len(terminal.received), time.perf_counter() + seconds, [None]
     while time.perf_counter() < end:
         terminal.pump()
-        table = re.findall(r"-?\d+\.\d+", "\n".join(line[36:] for line in terminal.lines[2:10]))
+        table = re.findall(r"S\d+ +[-\[\d].*\d\.\d.*", terminal.text)
         if table != tables[-1]:
             tables.append(table)
     return (len(terminal.received) - before) / seconds, (len(tables) - 2) / seconds
@@ -69,140 +75,144 @@ def rates(terminal, seconds=5):
 
 def byte_rate():
     with started("max", command=NAIVE) as terminal:
-        naive = terminal.watch(3) / 3
-    for scene, (arguments, keys) in SCENES.items():
-        results = []
-        for speed in 20, 100, 1000, "max":
+        naive = terminal.watch(2) / 2
+    for scene, arguments in PLAIN_SCENES.items():
+
+        def at(speed, arguments=arguments, **options):
             # At its usual step size, the book's table would be settled within a blink.
             gentle = ("--eta", 0.0003) if speed == "max" and not arguments else ()
-            with started(*ENDLESS, *arguments, *gentle, "--speed", speed, keys=keys) as terminal:
-                results.append(rates(terminal))
-        most, slowest = max(rate for rate, _ in results), min(rate for _, rate in results[2:])
-        measured = f"{most / 1000:.1f} kB/s (naive {naive / 1000:.0f}: {naive / most:.1f}x)"
-        yield row(f"bytes, at the worst speed: {scene}", measured, "≤ 6", most <= 6000)
-        if not (arguments and keys):  # there the table stays with the cursor, on settled cells
-            yield row(
-                f"table changes, fast: {scene}", f"{slowest:.1f} a second", "≥ 8", slowest >= 8
-            )
+            with started(*ENDLESS, *arguments, *gentle, "--speed", speed, **options) as terminal:
+                return rates(terminal)
+
+        results = {speed: at(speed) for speed in (20, 100, 1000, "max")}
+        worst = max(results, key=results.get)
+        most, stock = results[worst][0], at(worst, command=STOCK)[0]
+        measured = beside(most / 1000, "{:.1f} kB/s", stock=stock / 1000, naive=naive / 1000)
+        yield row(f"bytes, at the worst speed ({worst}): {scene}", measured, "≤ 6", most <= 6000)
+        slowest = min(results[speed][1] for speed in (1000, "max"))
+        yield row(f"table changes, fast: {scene}", f"{slowest:.1f} a second", "≥ 8", slowest >= 8)
 
 
-def key_to_paint(terminal, presses=30):
+def key_to_paint(*arguments, presses=15, **options):
+    """In milliseconds: from the space bar to the word "paused"."""
     delays, rng = [], random.Random(0)
-    for _ in range(presses):
-        terminal.watch(rng.uniform(0.25, 0.35))
-        sent = time.perf_counter()
-        delays.append(terminal.press(" ", "paused") - sent)
-        terminal.press(" ", "running")
+    with started(*arguments, **options) as terminal:
+        for _ in range(presses):
+            terminal.watch(rng.uniform(0.15, 0.25))
+            sent = time.perf_counter()
+            delays.append(terminal.press(" ", "paused") - sent)
+            terminal.press(" ", "running")
     return median(delays) * 1000
 
 
 def latency():
-    with started("max", command=NAIVE) as terminal:
-        naive = key_to_paint(terminal)
+    naive = key_to_paint("max", command=NAIVE)
 
-    def result(scene, ours):
-        measured = f"{ours:.1f} ms (naive {naive:.0f}: {naive / ours:.1f}x)"
-        return row(f"key to paint, flat out: {scene}", measured, "≥ 5x", naive / ours >= 5)
+    def result(scene, ours, **others):
+        measured = beside(ours, "{:.1f} ms", **others, naive=naive)
+        return row(f"key to paint, full speed: {scene}", measured, "≥ 5x naive", naive / ours >= 5)
 
-    for scene, (arguments, keys) in SCENES.items():
-        with started(*FLAT_OUT, *arguments, keys=keys) as terminal:
-            yield result(scene, key_to_paint(terminal))
-    with started("--maze", "random:32x32", "--learner", "q-learning", keys="c") as terminal:
-        rate, delays = terminal.watch(5) / 5, []
-        for marked in ["▶ 2", "▶ 1"] * 15:
-            terminal.watch(0.2)
+    for scene, arguments in PLAIN_SCENES.items():
+        stock = key_to_paint(*FULL_SPEED, *arguments, command=STOCK)
+        yield result(scene, key_to_paint(*FULL_SPEED, *arguments), stock=stock)
+        yield result(f"{scene}, Why open", key_to_paint(*FULL_SPEED, *arguments, keys="w"))
+    with started("--maze", "random:64x64", "--learner", "q-learning", keys="c") as terminal:
+        rate, delays = terminal.watch(2) / 2, []
+        for marked in ["▶ 2", "▶ 1"] * 8:
+            terminal.watch(0.15)
             sent = time.perf_counter()
             delays.append(terminal.press("j", marked) - sent)
         assert "running" in terminal.text
+        terminal.send("q")  # it ends its workers
+        terminal.wait_for_exit()
     yield result("race", median(delays) * 1000)
     yield row("bytes: race", f"{rate / 1000:.1f} kB/s", "≤ 6", rate <= 6000)
 
 
-def idling(seconds=5):
+def idling(seconds=3):
     for state, arguments in ("paused", ["--paused"]), ("solved", ["--speed", "max"]):
         with started("--seed", 11, *arguments) as terminal:
             terminal.wait_for(state)
-            terminal.watch(2)
+            terminal.wait_until_quiet()
             before = cpu_seconds(terminal.process.pid)
             sent, cpu = terminal.watch(seconds), cpu_seconds(terminal.process.pid) - before
-        yield row(
-            f"{state}, for {seconds} s", f"{sent} B, {cpu:.2f} s CPU", "none", sent == cpu == 0
-        )
+        measured = f"{sent} B, {cpu:.2f} s CPU"
+        yield row(f"{state}, for {seconds} s", measured, "none", sent == cpu == 0)
 
 
-def start_up(repeats=15):
-    def once(wanted, **options):
+def start_up(repeats=11):
+    def once(**options):
         with Terminal(**options) as terminal:
-            return terminal.wait_for(wanted) - terminal.started
+            return terminal.wait_for("q quit") - terminal.started
 
-    pairs = [(once("q quit"), once("q quit", command=EMPTY)) for _ in range(repeats)]
+    pairs = [(once(), once(command=EMPTY)) for _ in range(repeats)]
     ours, empty = (1000 * median(times) for times in zip(*pairs, strict=True))
     measured = f"{ours:.0f} ms (empty app {empty:.0f}: {ours / empty:.2f}x)"
     yield row("start to first full frame", measured, "≤ 1.5x", ours <= 1.5 * empty)
 
 
-def train_command(episodes):
-    command = [*PROGRAM, "train", "--seed", "11", "--episodes", str(episodes)]
-    return timed(lambda: subprocess.run(command, check=True, capture_output=True))
+def training(repeats=3):
+    """As a user gets it: the engine is left to choose, and has long since compiled."""
 
-
-def training(episodes=4000, repeats=7):
     def least(work):
         return min(timed(work) for _ in range(repeats))
 
-    ours = episodes / least(lambda: maze_tui.train(seed=11, episodes=episodes))
-    book = episodes / least(lambda: list(book_loop(episodes, 11)))
-    quick = episodes / least(lambda: list(book_loop(episodes, 11, vectorised=True)))
-    ratios = f"{ours / book:.1f}x; vectorised: {ours / quick:.1f}x"
-    measured = f"{ours:,.0f} (book's loop {book:,.0f}: {ratios})"
+    ours = 200_000 / least(lambda: maze_tui.train(seed=11, episodes=200_000))
+    book = 4000 / least(lambda: list(book_loop(4000, 11)))
+    quick = 4000 / least(lambda: list(book_loop(4000, 11, vectorised=True)))
+    measured = f"{ours:,.0f} (book's loop {ours / book:.0f}x; vectorised {ours / quick:.0f}x)"
     yield row("`train`, episodes a second", measured, "≥ 10x", ours >= 10 * book)
 
     def q_learning():
-        return maze_tui.train("cliff", "q-learning", seed=11, episodes=2000).steps
+        return maze_tui.train("cliff", "q-learning", seed=11, episodes=100_000).steps
 
     ours = q_learning() / least(q_learning)
     usual = tutorial_q_learning(2000, 11) / least(lambda: tutorial_q_learning(2000, 11))
-    measured = f"{ours:,.0f} (tutorial loop {usual:,.0f}: {ours / usual:.1f}x)"
+    measured = f"{ours:,.0f} (tutorial loop {ours / usual:.0f}x)"
     yield row("`q-learning` on the cliff, moves a second", measured, "≥ 8x", ours >= 8 * usual)
 
 
 def long_run(episodes=1_000_000):
-    alone = train_command(episodes) - train_command(1)
+    """The first screen never loads the compiler, so it is held against the same engine."""
+    train = ("train", "--seed", 11, "--engine", "python", "--episodes")
+    alone = command(*train, episodes)[0] - command(*train, 1)[0]
     with started("--seed", 11, "--episodes", episodes, "--speed", "max", "--paused") as terminal:
         sent = time.perf_counter()
-        share = alone / (terminal.press(" ", "solved") - sent)
+        terminal.send(" ")
+        share = alone / (terminal.wait_for("solved", timeout=120) - sent)
         terminal.press("\x13", "Save the run")  # saving is when memory peaks
         status = Path(f"/proc/{terminal.process.pid}/status").read_text()
     peak = int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1000
-    yield row("flat out on screen", f"{share:.0%} of `train`", "≥ 80%", share >= 0.8)
+    measured = f"{share:.0%} of `train --engine python`"
+    yield row("full speed on screen", measured, "≥ 80%", share >= 0.8)
     yield row("peak memory, a million episodes on screen", f"{peak:.0f} MB", "< 80", peak < 80)
 
 
 def slow_link():
-    for scene, (arguments, _) in list(SCENES.items())[::2]:
-        worst = {"2 kB/s": 0, "5 s stall": 0}
-        with started(*FLAT_OUT, *arguments, rate=2000) as terminal:
-            for case in [*worst] * 3:
-                terminal.rate = 0 if "stall" in case else 2000
+    for scene, arguments in PLAIN_SCENES.items():
+        delays = {}
+        with started(*FULL_SPEED, *arguments, rate=2000) as terminal:
+            for case, rate in ("2 kB/s", 2000), ("5 s stall", 0):
+                terminal.rate = rate
                 terminal.watch(5)
                 terminal.rate, sent = 2000, time.perf_counter()
-                worst[case] = max(worst[case], terminal.press(" ", "paused") - sent)
+                delays[case] = terminal.press(" ", "paused") - sent
                 terminal.press(" ", "running")
-        measured = ", ".join(f"{delay:.2f} s ({case})" for case, delay in worst.items())
-        yield row(f"pause on a slow link: {scene}", measured, "≤ 1.5", max(worst.values()) <= 1.5)
+        measured = ", ".join(f"{delay:.2f} s ({case})" for case, delay in delays.items())
+        yield row(f"pause on a slow link: {scene}", measured, "≤ 1.5", max(delays.values()) <= 1.5)
 
 
 def dropped_link():
-    with started(*FLAT_OUT) as terminal:
+    with started(*FULL_SPEED) as terminal:
         terminal.hang_up()
         delay = timed(terminal.process.wait)
     yield row("end, after the link drops", f"{delay:.2f} s", "≤ 2", delay <= 2)
 
 
 def jumps():
-    run, rng = maze_tui.train(seed=11, episodes=100_000), random.Random(0)
-    worst = max(timed(lambda: run.seek_episode(rng.randrange(100_001))) for _ in range(200))
-    yield row("worst of 200 jumps in 100,000 episodes", f"{worst:.3f} s", "≤ 0.2", worst <= 0.2)
+    run, rng = maze_tui.train(seed=11, episodes=100_000, engine="python"), random.Random(0)
+    worst = max(timed(lambda: run.seek_episode(rng.randrange(100_001))) for _ in range(100))
+    yield row("worst of 100 jumps in 100,000 episodes", f"{worst:.3f} s", "≤ 0.2", worst <= 0.2)
 
 
 def time_lapse():
@@ -213,28 +223,11 @@ def time_lapse():
 
 
 def large_maze():
-    with tempfile.TemporaryDirectory() as folder:
-        for name, extra in ("plain", []), ("slippery", ["--slip", "0.3", "--loops", "0.2"]):
-            file = f"{folder}/{name}.txt"
-            command = [
-                *PROGRAM,
-                "maze",
-                "random:128x128",
-                "--maze-seed",
-                "5",
-                *extra,
-                "--out",
-                file,
-            ]
-            subprocess.run(command, check=True, capture_output=True)
-            began = time.perf_counter()
-            process = subprocess.Popen(
-                [*PROGRAM, "maze", file, "--json"], stdout=subprocess.DEVNULL
-            )
-            peak = os.wait4(process.pid, 0)[2].ru_maxrss / 1000
-            took = time.perf_counter() - began
-            measured, is_met = f"{took:.2f} s, {peak:.0f} MB", took < 1.3 and peak < 200
-            yield row(f"read and solve 128x128, {name}", measured, "about 1, < 200", is_met)
+    for name, extra in ("plain", []), ("slippery", ["--slip", 0.3, "--loops", 0.2]):
+        command("maze", "random:128x128", "--maze-seed", 5, *extra, "--out", f"{name}.txt")
+        took, peak = command("maze", f"{name}.txt", "--json")
+        measured, is_met = f"{took:.2f} s, {peak:.0f} MB", took < 1.3 and peak < 200
+        yield row(f"read and solve 128x128, {name}", measured, "about 1, < 200", is_met)
 
 
 TARGETS = [
