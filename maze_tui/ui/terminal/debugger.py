@@ -21,12 +21,27 @@ class Debugger(pdb.Pdb):
         self.use_rawinput = True  # for line editing; naming a stdout turned it off
         self._own_files, self._prompting, self._on_quit = own_files, prompting, on_quit
 
-    def interaction(self, frame: FrameType | None, traceback: Any) -> None:
+    def stop_here(self, frame: FrameType) -> bool:
+        """Only in the learner and in what it calls, but never in the screen's own code."""
+        if not super().stop_here(frame):
+            return False
         if not own_calls(frame, self._own_files):  # a step off the learner's end goes on
             self.set_continue()
-            return
+            return False
+        call = frame
+        while call.f_back and call.f_code.co_filename not in self._own_files:
+            if call.f_globals.get("__name__", "").startswith("maze_tui.ui."):
+                return False
+            call = call.f_back
+        return True
+
+    def interaction(self, frame: FrameType | None, traceback: Any) -> None:
         with self._prompting():
-            super().interaction(frame, traceback)
+            try:
+                super().interaction(frame, traceback)
+            except TimeoutError:  # a signal came while the prompt was waiting
+                self.message("")
+                raise
 
     def set_quit(self) -> None:
         super().set_quit()
