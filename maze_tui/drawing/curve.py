@@ -1,44 +1,73 @@
-"""A run's learning curve, over the faint curves of its old branches."""
+"""A run's learning curve, under the faint curves of its old branches."""
 
-from maze_tui.drawing.chart import Series, columns_in, draw_chart, round_up
-from maze_tui.drawing.sheet import ACCENT, FAINT, Sheet
+from functools import lru_cache
+
+from maze_tui.drawing.chart import Series, columns_in, draw_chart
+from maze_tui.drawing.heat import round_up
+from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.sheet import ACCENT, FAINT, STRONG, Line, Sheet, width_of
+from maze_tui.language import _
+from maze_tui.text import brief
 from maze_tui.training.curve import even_edges, telling_column
-from maze_tui.training.run import Run
-from maze_tui.world.maze import Maze
+from maze_tui.world.exact import solver_for
+from maze_tui.world.mdp import World
 
 FIRST_EXTENT = 20
 
 
-def curve_name(maze: Maze) -> str:
-    return "moves per episode" if telling_column(maze) == "moves" else "return per episode"
+def curve_name(world: World) -> str:
+    if telling_column(world) == "moves":
+        return _("moves in each episode")
+    return _("reward in each episode")
 
 
-def best_level(maze: Maze) -> tuple[float, str]:
-    """What the curve cannot beat, and its caption."""
-    if telling_column(maze) == "moves":
-        return maze.shortest_steps, f"shortest {maze.shortest_steps:,}"
-    route = maze.shortest_route[:-1]
-    earned = sum(maze.table[state][maze.toward_goal(state)][0].reward for state in route)
-    return earned, f"shortest route {earned:g}"
+def best_level(world: World) -> tuple[float | None, str]:
+    """What the curve cannot beat on average, if anything, and its caption."""
+    if telling_column(world) == "moves":
+        least = world.shortest_steps if world.counts_moves else getattr(solver_for(world), "least_moves", world.shortest_steps)
+        return least, _("shortest {moves:,}", moves=least)
+    best = getattr(solver_for(world), "best_return", None)
+    return best, "" if best is None else _("best {reward}", reward=brief(best))
 
 
-def draw_curve(sheet: Sheet, run: Run) -> None:
-    learner, branches = run.learner, run.history.branches
-    if run.curve_column == "changes":
-        title, level, caption = (
-            f"{learner.change_name} per {learner.episode_name}",
-            0.0,
-            "no change",
-        )
+def draw_curve(sheet: Sheet, scene: Scene) -> None:
+    world, branches = scene.world, scene.branches
+    level, caption = None, ""
+    if scene.plans:
+        title, level = _("largest change in each sweep"), 0.0
     else:
-        title, (level, caption) = curve_name(run.maze), best_level(run.maze)
-    reach = max(FIRST_EXTENT, run.episodes, *(branch.episodes[-1] for branch in branches))
+        title = curve_name(world)
+        if scene.verdict or world.counts_moves:  # until then the solver may be busy
+            level, caption = best_level(world)
+    reach = max(FIRST_EXTENT, scene.episodes, *(episodes[-1] for episodes, _values in branches))
     extent = int(round_up(reach))
-    edges = even_edges(run.episodes, columns_in(sheet), extent)
-    values = run.curve.means(run.curve_column, edges).tolist()
-    series = [Series(*branch, FAINT, dotted=True) for branch in branches]
-    series.append(Series(edges[1:], values, ACCENT))
-    forks = [run.now.forked_in] if run.now.forked_at else []
-    legend = "  ".join(["┴ fork"] * len(forks) + ["dots: old branch"] * bool(branches))
-    sheet.add_apart(sheet.line(title), sheet.line((f"{legend}  ┄ {caption}".strip(), FAINT)))
-    draw_chart(sheet, series, extent, level, ticks=forks)
+    edges = even_edges(scene.episodes, columns_in(sheet), extent)
+    column = "changes" if scene.plans else telling_column(world)
+    values = scene.curve.means(column, edges).tolist()
+    series = [Series(tuple(edges[1:]), tuple(values), ACCENT, filled=True)]
+    series += [Series(tuple(x), tuple(y), FAINT, dotted=True) for x, y in branches]
+    events = tuple(episode for episode in scene.events if episode <= extent)
+    notes = [f"┄ {caption}"] * bool(caption) + [_("┴ a change")] * bool(events)
+    notes += [_("dots: old branch")] * bool(branches)
+    heading = sheet.line((title, STRONG))
+    while notes and width_of(heading + sheet.line("  ".join(notes))) >= sheet.width:
+        notes.pop()
+    sheet.add_apart(heading, sheet.line(("  ".join(notes), FAINT)))
+    size, unit = (sheet.width, sheet.room), _("sweep") if scene.plans else _("episode")
+    terminal = (sheet.ascii, sheet.colours, sheet.wide_shapes)
+    sheet.lines += _chart(size, terminal, tuple(series), extent, level, events, unit)
+
+
+@lru_cache(maxsize=2)
+def _chart(
+    size: tuple[int, int],
+    terminal: tuple[bool, int, bool],
+    series: tuple[Series, ...],
+    extent: int,
+    level: float | None,
+    events: tuple[int, ...],
+    unit: str,
+) -> list[Line]:
+    """Most moves end no episode, and leave the curve as it was."""
+    draw_chart(sheet := Sheet(*size, *terminal), series, extent, level, ticks=events, x_title=unit)
+    return sheet.lines

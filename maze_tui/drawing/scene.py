@@ -78,6 +78,7 @@ class Scene:
     view: str = ""  # one of `view_names`; by default the learner's own table
     cursor: int | None = None
     why: bool = False
+    shows_agent: bool = True
     follows: bool = True  # whether the view of a large maze keeps up with the agent
     camera: tuple[int, int] = (0, 0)  # the first row and column on show
     first_row: int = 0  # of the table

@@ -31,6 +31,11 @@ def width_of(line: Line) -> int:
     return sum(cells_in(text) for text, _ in line)
 
 
+def merged(spans: Iterable[Span]) -> Line:
+    runs = groupby(spans, itemgetter(1))
+    return [("".join([text for text, _ in run]), style) for style, run in runs]
+
+
 def cropped(line: Line, width: int) -> Line:
     kept: Line = []
     for text, style in line:
@@ -90,14 +95,17 @@ class Sheet:
 
     def add_cells(self, cells: Iterable[Span]) -> None:
         """A row of a picture: every character keeps its place."""
-        runs = groupby(cells, itemgetter(1))
-        line = [("".join([text for text, _ in run]), style) for style, run in runs]
+        line = merged(cells)
         self.lines.append(line if self.has_shapes else [(narrow_shapes(t), s) for t, s in line])
 
     def add_apart(self, left: Line, right: Line) -> None:
         """`left`, and `right` against the other edge if there is room for it."""
         gap = self.width - width_of(left) - width_of(right)
         self.add(*left, *([(" " * gap, PLAIN), *right] if gap > 0 else []))
+
+    def add_rule(self, *title: Span) -> None:
+        """A line across the sheet, with `title` set into it."""
+        self.add(("── ", FAINT), *title, (" " + "─" * self.width, FAINT))
 
     def add_first_that_fits(self, *choices: Line) -> None:
         self.add(*next((line for line in choices if width_of(line) <= self.width), choices[-1]))

@@ -1,31 +1,107 @@
-"""One state's update, with its real numbers."""
+"""One state's update: the thing to read first, signed bars, its numbers, and a sentence."""
 
-from maze_tui.drawing.sheet import FAINT, PLAIN, STRONG, Sheet
-from maze_tui.learners.updates import Explanation
-from maze_tui.text import fitted
-from maze_tui.world.maze import ACTION_NAMES
+import math
+from collections.abc import Sequence
 
-WIDEST_COLUMN = 12
+from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.sheet import ACCENT, BAD, FAINT, PLAIN, STRONG, Line, Sheet
+from maze_tui.language import _
+from maze_tui.learners.updates import Explanation, Row
+from maze_tui.text import cells_in, fitted, padded
+
+LEAST_ARM, LONGEST_ARM = 5, 16  # of a bar, to either side of zero
+NUMBER_WIDTH = 7
 MOST_DECIMALS = 6
+LONGEST_LINE = 110  # of prose
 
 
-def draw_explanation(sheet: Sheet, explanation: Explanation) -> None:
-    sheet.add((explanation.title, STRONG))
-    columns = explanation.columns
-    if columns:
-        width = max(4, min(WIDEST_COLUMN, (sheet.width - 5) // len(columns)))
-        headings = [sheet.spell(heading) for heading in columns]
-        if max(map(len, headings)) >= width:
-            headings = [heading.replace("theta ", "th. ") for heading in headings]
-        sheet.add((" " * 5 + "".join(f"{heading:>{width}}" for heading in headings), FAINT))
-        for action in explanation.actions:
-            numbers = (_number(row[action], width - 1) for row in columns.values())
-            line = "".join(f"{number:>{width}}" for number in numbers)
-            sheet.add((f"{ACTION_NAMES[action]:<5}", FAINT), (line, PLAIN))
-    sheet.wrap(explanation.sentence)
+def draw_why(sheet: Sheet, scene: Scene) -> None:
+    explanation = scene.explanation
+    if not scene.world.actions[scene.focus]:
+        sentence = _("The agent never moves from this cell, so it has nothing to learn here.")
+        explanation = Explanation(f"S{scene.focus}", sentence)
+    draw_explanation(sheet, explanation or Explanation(f"S{scene.focus}", ""), scene.world.action_names)
 
 
-def _number(number: float, width: int) -> str:
-    """One place is left for a minus, so that a column's decimals line up."""
-    decimals = max(0, min(MOST_DECIMALS, width - 3))
-    return str(number) if type(number) is int else fitted(number + 0.0, width, decimals)
+def draw_explanation(sheet: Sheet, explanation: Explanation, action_names: Sequence[str]) -> None:
+    prose = sheet.part(min(sheet.width, LONGEST_LINE))
+    title = sheet.part(sheet.width - 4)
+    title.wrap(_("Why? {title}", title=explanation.title), STRONG)
+    sheet.add_rule(*title.lines[0])
+    sheet.lines += [[("   ", PLAIN), *line] for line in title.lines[1:]]
+    (lead := prose.part()).wrap(explanation.lead, STRONG)
+    (sentence := prose.part()).wrap(explanation.sentence)
+    numbers = sheet.part()
+    if explanation.columns or explanation.bars:
+        _draw_numbers(numbers, explanation, [sheet.spell(_(name)) for name in action_names])
+    parts = [part.lines for part in (lead, numbers, sentence) if part.lines]
+    is_airy = sum(len(part) + 1 for part in parts) <= sheet.room < 1000
+    for part in parts:
+        sheet.lines += [[]] * is_airy + part
+
+
+def _draw_numbers(sheet: Sheet, explanation: Explanation, names: Sequence[str]) -> None:
+    """The bars come first. Columns that do not fit beside them go below, or else are left out."""
+    actions = explanation.actions
+    label = max((cells_in(names[action]) for action in actions), default=0)
+    lines: list[Line] = [[(padded(name, label), PLAIN)] for name in ["", *(names[a] for a in actions)]]
+    bars = {sheet.spell(_(heading)): row for heading, row in explanation.bars.items()}
+    columns = {sheet.spell(_(heading)): row for heading, row in explanation.columns.items()}
+    widths = {heading: _column_width(heading, row, actions) for heading, row in columns.items()}
+    room = sheet.width - label
+    if bars:
+        share = (room - sum(widths.values())) // len(bars)
+        arm = max(LEAST_ARM + 1, min(LONGEST_ARM, (share - NUMBER_WIDTH - 4) // 2))
+        arm = max(1, min(arm, (room // len(bars) - NUMBER_WIDTH - 4) // 2))
+        sizes = [abs(row[a]) for row in bars.values() for a in actions if math.isfinite(row[a])]
+        for heading, row in bars.items():
+            width = max(2 * arm + NUMBER_WIDTH + 4, cells_in(heading) + 2)
+            lines[0].append((padded("  " + padded(heading, 2 * arm + 1, "^"), width), FAINT))
+            for line, action in zip(lines[1:], actions, strict=True):
+                line += [("  ", PLAIN), *_bar(row[action], max(sizes, default=0), arm, sheet)]
+                line.append((padded(_signed(row[action]), width - 2 * arm - 3), PLAIN))
+            room -= width
+    left_over = dict(explanation.columns)
+    for original, (heading, row) in zip(explanation.columns, columns.items(), strict=True):
+        if (room := room - widths[heading]) < 0:
+            break
+        del left_over[original]
+        lines[0].append((padded(heading, widths[heading], ">"), FAINT))
+        for line, text in zip(lines[1:], _numbers(row, actions), strict=True):
+            line.append((text.rjust(widths[heading]), PLAIN))
+    for line in lines:
+        sheet.add(*line)
+    if left_over and sheet.height > 1000 and (bars or len(left_over) < len(columns)):
+        _draw_numbers(sheet, Explanation("", "", left_over, actions), names)
+
+
+def _bar(number: float, longest: float, arm: int, sheet: Sheet) -> Line:
+    """To the left of the axis for a negative number, in half cells."""
+    is_drawn = math.isfinite(number) and longest > 0 and abs(number) > 1e-9 * longest
+    whole, half = divmod(max(1, round(2 * arm * abs(number) / longest)) if is_drawn else 0, 2)
+    ends = "▐▌" if sheet.has_shapes else "██"
+    left = ends[0] * half + "█" * whole if number < 0 else ""
+    right = "█" * whole + ends[1] * half if number > 0 else ""
+    return [(left.rjust(arm), BAD), ("│", FAINT), (right.ljust(arm), ACCENT)]
+
+
+def _signed(number: float) -> str:
+    if math.isnan(number):
+        return ""
+    text = fitted(abs(number), NUMBER_WIDTH - 1, 4)
+    return f" {' ' if not text.strip('0.') else '+' if number > 0 else '-'}{text}"
+
+
+def _numbers(row: Row, actions: Sequence[int]) -> list[str]:
+    """A column's decimals line up, and are as many as it takes to show four digits or so."""
+    shown = [row[action] for action in actions if math.isfinite(row[action])]
+    largest = max(map(abs, shown), default=0)
+    decimals = min(MOST_DECIMALS, 3 - math.floor(math.log10(largest))) if largest > 1e-12 else 0
+    decimals = max(decimals, 4 if largest < 100 else 2)
+    while decimals and all(abs(round(n, decimals - 1) - n) < 1e-12 for n in shown):
+        decimals -= 1
+    return ["" if math.isnan(row[a]) else fitted(row[a], 11, decimals) for a in actions]
+
+
+def _column_width(heading: str, row: Row, actions: Sequence[int]) -> int:
+    return 2 + max(map(cells_in, [heading, *_numbers(row, actions)]))

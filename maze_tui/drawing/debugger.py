@@ -1,0 +1,79 @@
+"""The panes that a debugger has: printed output, the source line, and an entry's history."""
+
+from maze_tui.drawing.chart import Series, columns_in, draw_chart
+from maze_tui.drawing.scales import follow
+from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.sheet import ACCENT, AGENT, FAINT, PLAIN, STRONG, Sheet
+from maze_tui.language import _, ngettext
+from maze_tui.text import fitted, padded
+
+LIST_WIDTH = 36
+LONGEST_LINE = 500  # characters that are looked at
+
+
+def _one_line(text: str) -> str:
+    return text[:LONGEST_LINE].rstrip().expandtabs(4)
+
+
+def draw_output(sheet: Sheet, scene: Scene) -> None:
+    if sheet.height == 1:
+        return sheet.add((_("output") + "  ", FAINT), _one_line("".join(scene.output[-1:])))
+    sheet.add_rule((_("What it printed"), STRONG))
+    for line in scene.output[-sheet.room :]:
+        sheet.add(_one_line(line))
+    return None
+
+
+def draw_source(sheet: Sheet, scene: Scene) -> None:
+    if scene.source is None:
+        return
+    file, current, nearby = scene.source
+    place = f"{file}:{current}"
+    if sheet.height < 3:
+        text = next((text for number, text in nearby if number == current), "")
+        sheet.add((f"{place}  ", AGENT), _one_line(text).strip())
+        return
+    sheet.add_rule((place, STRONG))
+    index = next((i for i, (number, _text) in enumerate(nearby) if number == current), 0)
+    first = max(0, min(index - sheet.room // 2, len(nearby) - sheet.room))
+    shown = [(number, _one_line(text)) for number, text in nearby[first : first + sheet.room]]
+    indent = min((len(text) - len(text.lstrip()) for _number, text in shown if text), default=0)
+    for number, text in shown:
+        is_current = number == current
+        margin = f"{'▶' if is_current else ' '}{number:>{len(str(shown[-1][0]))}}  "
+        sheet.add((margin, AGENT if is_current else FAINT), (text[indent:], STRONG * is_current))
+
+
+def draw_history(sheet: Sheet, scene: Scene) -> None:
+    """The entry's curve, beside a list of its writes."""
+    if scene.history is None:
+        return
+    table, state, action, writes, selected = scene.history
+    entry = f"{table}[{state}]"
+    if table != "V":
+        entry = f"{table}[{state}, {_(scene.world.action_names[action])}]"
+    title = ngettext(
+        "History of {entry}: {count:,} write",
+        "History of {entry}: {count:,} writes",
+        len(writes),
+        entry=entry,
+    )
+    sheet.add_rule((title, STRONG))
+    if not writes:
+        return
+    listing = sheet.part(min(LIST_WIDTH, sheet.width), sheet.room)
+    headings = (_("move"), _("before"), _("after"))
+    listing.add((" " + "".join(padded(sheet.spell(text), 11, ">") for text in headings), FAINT))
+    rows = max(1, listing.room)
+    first = follow(selected - selected % rows, rows, len(writes), None)
+    for index, write in enumerate(writes[first : first + rows], first):
+        numbers = (f"{write.step:,}", fitted(write.before, 10, 4), fitted(write.after, 10, 4))
+        line = ("▶" if index == selected else " ") + "".join(text.rjust(11) for text in numbers)
+        listing.add((line, AGENT if index == selected else PLAIN))
+    chart = sheet.part(sheet.width - listing.width - 2, sheet.room)
+    some = [*writes[:: 1 + len(writes) // (4 * columns_in(chart))], writes[-1]]
+    steps, values = [0, *(w.step for w in some)], [writes[0].before, *(w.after for w in some)]
+    ticks = [write.step for write in writes[selected : selected + 1]]
+    curve = [Series(steps, values, ACCENT)]
+    draw_chart(chart, curve, steps[-1], None, ticks=ticks, x_title=_("move"), log_values=False)
+    sheet.paste(listing, chart, gap=2)

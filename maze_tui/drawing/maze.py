@@ -1,0 +1,208 @@
+"""The map: π as arrows over cells that are shaded by value, and a legend."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import repeat
+
+import numpy as np
+
+from maze_tui.drawing.board import Board, board_for
+from maze_tui.drawing.cells import AGENT, CERTAIN, NAMED, POINTED, TRAIL, Look
+from maze_tui.drawing.heat import HeatScale
+from maze_tui.drawing.scales import Window
+from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.sheet import FAINT, PLAIN, STRONG, Line, Sheet, width_of
+from maze_tui.drawing.views import Heat, States, View, current_view, existing, rows_of
+from maze_tui.language import _
+from maze_tui.text import compact, fitted
+from maze_tui.world.exact import Floats
+from maze_tui.world.layout import Layout, layout_of
+from maze_tui.world.maze import Position
+from maze_tui.world.mdp import World
+
+SMALL_MAZE = 100  # cells; on a larger one a blur leaves no trail, which would cost many bytes
+LEAST_CHANCE = 0.01  # that gets an arrow
+ROOM_FOR_CHANCES = 7  # lines of a cell, from which π is given in numbers too
+
+
+def window_of(scene: Scene, layout: Layout, width: int, height: int) -> Window:
+    """The last line is the legend's."""
+    named = named_states(scene)
+    focus = named[0] if named else scene.agent if scene.follows else None
+    focus = focus if scene.cursor is None else scene.cursor
+    cell = None if focus is None else layout.cell_of(focus)
+    return Window.onto(layout.ground, (width, height - 1), scene.camera, cell)
+
+
+def named_states(scene: Scene) -> Sequence[int]:
+    """Those that the verdict on show speaks of."""
+    is_on_show = scene.verdict and scene.status == "stopped"
+    return list(getattr(scene.verdict, "named_cells", ())) if is_on_show else ()
+
+
+def draw_task(sheet: Sheet, scene: Scene) -> None:
+    world, layout = scene.world, layout_of(scene.world)
+    if layout and layout.errand(scene.focus):
+        task = layout.describe(scene.focus)
+    elif world.counts_moves or (world.has_goal and not (world.has_hazards or world.slips)):
+        task = _("Find the shortest way to the GOAL")
+    else:
+        task = _("Earn as much reward as possible")
+    sheet.add((task, STRONG))
+
+
+def draw_maze(sheet: Sheet, scene: Scene) -> None:
+    world, layout = scene.world, layout_of(scene.world)
+    if layout is None:
+        return
+    view, window = current_view(scene), window_of(scene, layout, sheet.width, sheet.height)
+    is_greedy = next(iter(scene.tables)) in ("Q", "V") or view.policy is not scene.tables["π"]
+    board = board_for(sheet, world, layout, window, scene.focus, is_greedy)
+    looks, scale = _looks(scene, view, board)
+    has_trail = not (scene.plans or scene.view == "route")
+    if has_trail and not (scene.blurred and layout.ground.cells > SMALL_MAZE):
+        _mark(looks, board, layout, TRAIL, {move.state for move in scene.recent_moves})
+    _mark(looks, board, layout, NAMED, named_states(scene))
+    _mark(looks, board, layout, AGENT, [scene.agent] * scene.shows_agent)
+    _mark(looks, board, layout, POINTED, [] if scene.cursor is None else [scene.cursor])
+    sheet.lines += board.lines(looks)
+    _draw_legend(sheet, scene, board, view.heat, scale)
+
+
+def draw_world(
+    sheet: Sheet,
+    world: World,
+    camera: Position = (0, 0),
+    cursor: int | None = None,
+    route: Sequence[int] = (),
+) -> None:
+    """A map with no learner, in the middle of `sheet`."""
+    if layout := layout_of(world):
+        window = _bare_window(sheet, layout, camera, cursor)
+        board = board_for(sheet, world, layout, window, world.start)
+        looks = [Look()] * len(board.cells)
+        _mark(looks, board, layout, TRAIL, route)
+        _mark(looks, board, layout, POINTED, [] if cursor is None else [cursor])
+        margin = (" " * ((sheet.width - window.size[0]) // 2), PLAIN)
+        sheet.lines += [[margin, *line] for line in board.lines(looks)]
+
+
+def camera_on(sheet: Sheet, world: World, camera: Position, state: int) -> Position:
+    """Where `draw_world` looks, once it has brought `state` into sight."""
+    layout = layout_of(world)
+    return _bare_window(sheet, layout, camera, state).camera if layout else camera
+
+
+def _bare_window(sheet: Sheet, layout: Layout, camera: Position, state: int | None) -> Window:
+    cell = None if state is None else layout.cell_of(state)
+    size = (sheet.width, min(sheet.room, 6 * layout.ground.rows + 1))
+    return Window.onto(layout.ground, size, camera, cell, may_get_walls=True)
+
+
+def _mark(looks: list[Look], board: Board, layout: Layout, mark: int, on: Iterable[int]) -> None:
+    for state in on:
+        if (index := board.index_of.get(layout.cell_of(state))) is not None:
+            shade, chances, number, sides, marks = looks[index]
+            looks[index] = Look(shade, chances, number, sides, marks | mark)
+
+
+@lru_cache(maxsize=2)
+def _reachable(world: World) -> frozenset[int]:
+    return frozenset(world.states)
+
+
+@lru_cache(maxsize=4)
+def _acting(world: World, board: Board) -> tuple[list[int], States]:
+    """The cells on show in which the agent may have to act, and their states."""
+    reachable = _reachable(world)
+    places = [index for index, state in enumerate(board.states) if state in reachable]
+    return places, tuple(board.states[index] for index in places)
+
+
+def heat_on(scene: Scene, heat: Heat | None, states: States) -> tuple[Floats, Floats, HeatScale]:
+    """The values of `states`; the same, but NaN where they are not to be shaded; their scale."""
+    values = shaded = heat.of(states) if heat else np.full(len(states), np.nan)
+    if heat and heat.is_learnt and not scene.plans:
+        visits = scene.visits
+        shaded = np.where([visits[state] for state in states], values, np.nan)
+    may_be_log = bool(heat and heat.may_be_log)
+    prize = 0.0 if may_be_log and scene.view == "visits" else _prize(scene.world)
+    return values, shaded, HeatScale.around(shaded, prize, may_be_log)
+
+
+def _prize(world: World) -> float:
+    """Where only the end pays, values climb toward that, and the scale can be right at once."""
+    return world.optimism if world.has_goal else 0.0
+
+
+def _looks(scene: Scene, view: View, board: Board) -> tuple[list[Look], HeatScale]:
+    world, kit, heat = scene.world, board.kit, view.heat
+    places, states = _acting(world, board)
+    looks = [Look()] * len(board.cells)
+    if not states:
+        return looks, HeatScale(0, 1)
+    values, shaded, scale = heat_on(scene, heat, states)
+    exists = existing(world, states)
+    pi = np.where(exists, np.nan_to_num(rows_of(view.policy, world, states)), 0).clip(0, 1)
+    twelfths = np.maximum(np.rint(pi * CERTAIN), pi >= LEAST_CHANCE).astype(np.uint8, order="C")
+    chances = twelfths.view(f"V{world.action_count}").ravel().tolist()
+    numbers: Iterable[str] = repeat("")
+    sides: Iterable[tuple[str, ...]] = repeat(())
+    if heat and kit.width >= 3 and (kit.height > 1 or kit.width >= 5):
+        room = min(5, kit.width - (kit.width > 3), 3 if kit.height == 1 else 5)
+        numbers = [_number(-v if heat.is_cost else v, room) for v in values.tolist()]
+    least_height = ROOM_FOR_CHANCES if view.symbol == "π" else 3
+    is_own = view.policy is scene.tables["π"] and not view.headings
+    if is_own and kit.width >= 9 and kit.height >= least_height:
+        room = min(5, (kit.width - 3) // 2)
+        rows = np.where(exists, rows_of(view.table, world, states), np.nan).tolist()
+        sides = [tuple([_number(number, room) for number in row]) for row in rows]
+    shades = scale.shades(shaded, len(kit.palette.shades)).tolist()
+    # Plain tuples, which are several times quicker to make, stand in for Looks.
+    for place, look in zip(places, zip(shades, chances, numbers, sides, repeat(0)), strict=True):
+        looks[place] = look  # type: ignore[call-overload]
+    return looks, scale
+
+
+@lru_cache(maxsize=8192)
+def _number(value: float, room: int) -> str:
+    """Two or three digits: more would change at every move, and tell nothing at a glance."""
+    if not math.isfinite(value):
+        return "" if math.isnan(value) else "-∞" if value < 0 else "∞"
+    if value == int(value) or abs(value) >= 9.95:
+        return fitted(value, room, 0) if abs(value) < 1e4 else compact(value)
+    if abs(value) >= 0.995:
+        return fitted(value, room, 1)
+    text = fitted(value, 5, 2)
+    return text if len(text) <= room else fitted(value, room + 1, 2).replace("0.", ".")
+
+
+def _draw_legend(
+    sheet: Sheet, scene: Scene, board: Board, heat: Heat | None, scale: HeatScale
+) -> None:
+    """The scale of shades, and then as much else as fits."""
+    palette, line = board.kit.palette, Line()
+    if heat:
+        low, high = (compact(-end if heat.is_cost else end) for end in scale[:2])
+        swatch = 2 if sheet.width >= 60 else 1
+        swatches = [(paint.texture * swatch, paint.style) for paint in palette.shades]
+        line = sheet.line((f"{heat.name}  {low} ", FAINT), *swatches, (f" {high}", FAINT))
+    notes = []
+    if named := named_states(scene):
+        cells = " ".join(f"S{state}" for state in named[:3])
+        notes.append(sheet.line(("!", palette.hazard.strong), (f" {cells}", FAINT)))
+    if board.kit.height < 3:
+        paying = {spot.names[-1]: spot for spot in board.spots if spot.pays and spot.tile != "E"}
+        for letter, spot in paying.items():
+            paint = palette.goal if spot.is_prize else palette.hazard
+            notes.append(sheet.line((letter, paint.strong), (f" {spot.pays}", FAINT)))
+    if any(board.ground.rules.wind):
+        notes.append(sheet.line((_("↑1: wind"), FAINT)))
+    if not board.kit.is_greedy:
+        hint = _("longer: likelier") if board.kit.height >= 3 else _("bolder: likelier")
+        notes.append(sheet.line(("→ " + hint, FAINT)))
+    for note in notes:
+        if width_of(line) + 2 + width_of(note) <= sheet.width:
+            line += [("  " * bool(line), PLAIN), *note]
+    sheet.add(*line)

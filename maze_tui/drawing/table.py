@@ -1,0 +1,147 @@
+"""A learner's table: a row for each state, and a bar behind each chance."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from maze_tui.drawing.paints import CURSOR, PALETTES
+from maze_tui.drawing.scales import follow
+from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.sheet import AGENT, BAD, FAINT, GOOD, PLAIN, STRONG, Line, Sheet, Span, merged
+from maze_tui.drawing.views import View, current_view
+from maze_tui.language import _
+from maze_tui.text import cells_in, fitted, padded, shortened
+from maze_tui.world.mdp import World
+
+HEAD_LINES = 2
+LEAST_COLUMN, USUAL_COLUMN, WIDEST_COLUMN = 6, 8, 14
+BLOCK_GAP = 2
+
+
+class Grid(NamedTuple):
+    """Where there is room, a long table is set in several blocks, side by side."""
+
+    blocks: int
+    rows: int  # in each block
+    column: int  # its width
+    is_spaced: bool = False
+
+
+def label_width(world: World) -> int:
+    return 2 + len(f"S{world.states[-1]}")
+
+
+def table_width(world: World, column: int, blocks: int = 1) -> int:
+    block = label_width(world) + world.action_count * column - (column == LEAST_COLUMN)
+    return blocks * (block + BLOCK_GAP) - BLOCK_GAP
+
+
+def grid_of(world: World, width: int, height: int) -> Grid:
+    count, room = len(world.states), max(1, height - HEAD_LINES)
+    most = max(1, (width + BLOCK_GAP) // (table_width(world, LEAST_COLUMN + 1) + BLOCK_GAP))
+    blocks = min(most, math.ceil(count / room))
+    spare = (width + BLOCK_GAP) // blocks - BLOCK_GAP - label_width(world) + 1
+    column = spare // world.action_count
+    column = max(LEAST_COLUMN, min(WIDEST_COLUMN, column if column == LEAST_COLUMN else (spare - 1) // world.action_count))
+    return Grid(blocks, min(room, math.ceil(count / blocks)), column, room >= 2 * count)
+
+
+def first_row_of(scene: Scene, width: int, height: int) -> int:
+    grid, states = grid_of(scene.world, width, height), scene.world.states
+    focus = bisect_left(states, scene.focus)
+    return follow(scene.first_row, grid.blocks * grid.rows, len(states), focus)
+
+
+def draw_table(sheet: Sheet, scene: Scene) -> None:
+    world, view = scene.world, current_view(scene)
+    grid, first = grid_of(world, sheet.width, sheet.room), first_row_of(scene, sheet.width, sheet.room)
+    states = world.states[first : first + grid.blocks * grid.rows]
+    title = sheet.line((f"{view.symbol}  " * bool(view.symbol) + view.title, STRONG))
+    share = _("{shown} of {count:,}", shown=len(states), count=len(world.states))
+    sheet.add_apart(title, sheet.line((share, FAINT)) if len(states) < len(world.states) else [])
+    blocks = []
+    for start in range(0, len(states), grid.rows):
+        blocks.append(block := sheet.part(table_width(world, grid.column)))
+        _draw_block(block, scene, view, states[start : start + grid.rows], grid)
+    if len(blocks) == 1 and blocks[0].width <= sheet.width:
+        sheet.lines += blocks[0].lines
+    else:
+        (whole := sheet.part()).paste(*blocks, gap=BLOCK_GAP)
+        for line in whole.lines:
+            sheet.add(*line)
+
+
+def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], grid: Grid) -> None:
+    world, table, labels = scene.world, view.table, label_width(scene.world)
+    column = grid.column
+    if view.headings:
+        column = min(WIDEST_COLUMN, (sheet.width - labels) // len(view.headings))
+    is_chance = view.symbol == "π"
+    digits = min(column - 1, 5 if is_chance and column < 12 else 9, max(5, column - 2))
+    names = [sheet.spell(name) for name in view.headings or map(_, world.action_names)]
+    fit = [shortened(name, column - 1, "") for name in names]
+    headings = [padded(padded(name, digits, ">"), column) for name in fit]
+    sheet.add((" " * (labels - (column == LEAST_COLUMN)) + "".join(headings), FAINT))
+    agent = scene.agent if scene.shows_agent else None
+    drawn = None if scene.blurred or scene.plans or view.headings else scene.last_move
+    setting = _Setting(column, digits, PALETTES[sheet.colours].bar if is_chance else None)
+    rise, fall, pointer = sheet.spell("▲▼▶")
+    for state in states:
+        before = table.before(state) if scene.shows_changes else None
+        style = AGENT if state == agent else PLAIN
+        label = f"S{state}".ljust(labels - 1 - (column == LEAST_COLUMN))
+        line: Line = [(pointer if state == agent else " ", style)]
+        line += [(label.rstrip(), CURSOR if state == scene.cursor else style)]
+        line += [(" " * label.count(" "), PLAIN)]
+        line += _entries(
+            tuple(table.row(state)),
+            None if before is None else tuple(before),
+            None if view.headings else world.actions[state],
+            drawn.action if drawn and drawn.state == state else None,
+            setting,
+            (rise, fall, sheet.spell("∞")),
+        )
+        if grid.is_spaced:
+            sheet.add()
+        sheet.lines.append(line)
+
+
+class _Setting(NamedTuple):
+    column: int
+    digits: int
+    bar: str | None  # its style, in a table of chances
+
+
+@lru_cache(maxsize=512, typed=True)
+def _entries(
+    row: tuple[float, ...],
+    before: tuple[float, ...] | None,
+    actions: tuple[int, ...] | None,
+    drawn: int | None,
+    setting: _Setting,
+    signs: tuple[str, str, str],
+) -> Line:
+    """The action `drawn` is underlined. In a row of values, all but the best are faint."""
+    (column, digits, bar), (rise, fall, endless) = setting, signs
+    best = max((row[action] for action in actions or ()), default=None)
+    line: Line = []
+    for index, number in enumerate(row):
+        if actions is not None and index not in actions:
+            line.append((padded(f"{'-':>{digits - 2}}", column), FAINT))
+            continue
+        text = fitted(number, digits, 0 if type(number) is int else 3).replace("inf", endless)
+        was = number if before is None else before[index]
+        trend = (rise, GOOD) if number > was else (fall, BAD) if number < was else (" ", PLAIN)
+        style = FAINT if bar is None and best is not None and number < best else PLAIN
+        effect = "bold underline " * (index == drawn)
+        letters: list[Span] = [(" ", PLAIN)] * (digits - cells_in(text))
+        letters += [(letter, effect or style) for letter in text]
+        letters += [trend, *[(" ", PLAIN)] * (column - digits - 1)]
+        if bar and number > 0:
+            for at in range(round(min(number, 1) * (column - 1))):
+                letter, old = letters[at]
+                letters[at] = (letter, (effect if old == effect else "") + bar)
+        line += letters
+    return merged(line)

@@ -1,0 +1,147 @@
+"""What `v` steps through: the learner's tables, then overlays. Each fills table and map."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from maze_tui.drawing.scene import Scene
+from maze_tui.language import N_, _
+from maze_tui.learners.updates import Table
+from maze_tui.training.timeline import Timeline
+from maze_tui.world.exact import Floats, solver_for
+from maze_tui.world.layout import layout_of
+from maze_tui.world.maze import DOWN, RIGHT
+from maze_tui.world.mdp import World
+
+_OVERLAYS = {
+    "visits": N_("How often the agent has been in each cell."),
+    "values": N_("The exact value of each cell under π, beside the best possible."),
+    "route": N_("The best moves, from the exact solution. The table still shows π."),
+}
+_TITLES = {
+    "π": N_("the chance of each move"),
+    "θ": N_("the preference for each move"),
+    "Q": N_("what each move is worth"),
+    "V": N_("what each cell is worth"),
+}
+
+States = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Heat:
+    """What the map is shaded by."""
+
+    name: str
+    of: Callable[[States], Floats]  # NaN where nothing is known
+    may_be_log: bool = False
+    is_learnt: bool = False  # so it means nothing where the agent has never been
+    is_cost: bool = False  # shown with no minus sign
+
+
+@dataclass(frozen=True)
+class View:
+    symbol: str
+    title: str
+    table: Table
+    headings: Sequence[str]  # empty for a table with a column for each action
+    heat: Heat | None
+    policy: Table
+
+
+def view_names(timeline: Timeline) -> list[str]:
+    return [*timeline.tables(), *_OVERLAYS]
+
+
+def view_caption(name: str) -> str:
+    return _(_OVERLAYS.get(name, ""))
+
+
+def beside(world: World, state: int, direction: int) -> int:
+    """Where the cursor goes: across the map or, with no map, through the table."""
+    if layout := layout_of(world):
+        cell = layout.ground.beside(layout.cell_of(state), direction)
+        return state if cell is None else layout.states_with(state)[cell]
+    later = direction in (DOWN, RIGHT)
+    others = (s for s in world.states[:: 1 if later else -1] if s != state and (s > state) == later)
+    return next(others, state)
+
+
+@lru_cache(maxsize=8)
+def existing(world: World, states: States) -> NDArray[np.bool_]:
+    """Which actions each of `states` has."""
+    actions, every = world.actions, range(world.action_count)
+    rows = [[action in actions[state] for action in every] for state in states]
+    return np.array(rows, dtype=bool).reshape(len(states), world.action_count)
+
+
+def rows_of(table: Table, world: World, states: States) -> Floats:
+    if table.whole and 8 * len(states) > world.cells:
+        return np.asarray(table.whole(), dtype=float).reshape(world.cells, -1)[list(states)]
+    return np.array([table.row(state) for state in states], dtype=float)
+
+
+def current_view(scene: Scene) -> View:
+    world, tables, verdict = scene.world, scene.tables, scene.verdict
+    name, policy = scene.view, tables["π"]
+    if name == "visits":
+        visits = scene.visits
+        heat = Heat(_("visits"), lambda states: _counts(visits, states), may_be_log=True)
+        table = Table(lambda state: [int(visits[state])])
+        return View("", _("visits to each cell"), table, [_("visits")], heat, policy)
+    if name == "values" and verdict:
+        values, best = verdict.values, solver_for(verdict.maze).optimal_values
+        table = Table(lambda state: [float(values[state]), float(best[state])])
+        heat = Heat(_("value"), lambda states: values[list(states)], may_be_log=True)
+        return View("", _("exact values"), table, [_("under π"), _("best")], heat, policy)
+    if name == "route" and verdict:
+        return View("π", _(_TITLES["π"]), policy, (), *_optimum(verdict.maze))
+    if name not in tables:
+        name = "π" if name in _OVERLAYS else next(iter(tables))
+    by_action = len(tables[name].row(world.start)) == world.action_count and name != "V"
+    title = _(_TITLES.get(name, N_("the learner's table")))
+    return View(name, title, tables[name], () if by_action else [name], _worth(scene), policy)
+
+
+def _counts(visits: Sequence[int], states: States) -> Floats:
+    return np.array([visits[state] or np.nan for state in states], dtype=float)
+
+
+def _worth(scene: Scene) -> Heat | None:
+    """The learner's own V or best Q where it has one, otherwise the exact value."""
+    world, tables, verdict = scene.world, scene.tables, scene.verdict
+
+    def best_q(states: States) -> Floats:
+        q = rows_of(tables["Q"], world, states)
+        return np.asarray(np.where(existing(world, states), q, -np.inf).max(axis=1))
+
+    if "V" in tables:
+        return Heat("V", lambda states: rows_of(tables["V"], world, states)[:, 0], is_learnt=True)
+    if "Q" in tables:
+        return Heat(_("best Q"), best_q, is_learnt=True)
+    if verdict is None:
+        return None
+    values, is_cost = verdict.values, world.counts_moves
+    name = _("moves left") if is_cost else _("value")
+    return Heat(name, lambda states: values[list(states)], may_be_log=True, is_cost=is_cost)
+
+
+def _optimum(world: World) -> tuple[Heat, Table]:
+    """Where moves slip the agent can end up anywhere, so the best action is shown everywhere."""
+    solver = solver_for(world)
+    best, values = solver.optimal_actions, solver.optimal_values
+    if not world.slips and len(world.starts) == 1:
+        route: dict[int, int] = {}
+        state = world.start
+        while state in best and state not in route:
+            route[state] = best[state]
+            state = world.table[state][best[state]][0].next_state
+        best = route
+    actions = range(world.action_count)
+    heat = Heat(
+        _("best value"), lambda states: np.array([values[s] if s in best else np.nan for s in states])
+    )
+    return heat, Table(lambda state: [float(action == best.get(state)) for action in actions])
