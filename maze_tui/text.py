@@ -200,3 +200,16 @@ def compact(number: float) -> str:
         scaled, suffix = (number / 1e3, "k") if abs(number) < 999_500 else (number / 1e6, "M")
         return compact(scaled) + suffix
     return fitted(number, 5, 0) if abs(number) >= 10 else significant(number, 2)
+
+
+@lru_cache(maxsize=8192)
+def short_number(value: float, room: int) -> str:
+    """Two or three digits: more would change at every move, and tell nothing at a glance."""
+    if not math.isfinite(value):
+        return "" if math.isnan(value) else "-∞" if value < 0 else "∞"
+    if value == int(value) or abs(value) >= 9.95:
+        return fitted(value, room, 0) if abs(value) < 1e4 else compact(value)
+    if abs(value) >= 0.995:
+        return fitted(value, room, 1)
+    text = fitted(value, 5, 2)
+    return text if len(text) <= room else fitted(value, room + 1, 2).replace("0.", ".")

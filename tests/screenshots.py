@@ -7,49 +7,82 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import matplotlib
+from matplotlib import font_manager
 from PIL import Image, ImageColor, ImageDraw, ImageFont
+from rich.cells import cell_len
 
 from tests.terminal import Terminal
 
 FONTS = Path(matplotlib.get_data_path()) / "fonts/ttf"
 IMAGES = Path(__file__).parent.parent / "docs/images"
 WIDTH, HEIGHT, MARGIN = 10, 20, 10
-NAMES = ("background", "default", "red", "green", "brown", "blue", "magenta", "cyan")
-DARK = ("#16181d", "#d8dee9", "#f07178", "#8fd675", "#e5c07b", "#61afef", "#d78bf0", "#56c8d8")
-LIGHT = ("#ffffff", "#1c1c1c", "#c91b00", "#008a00", "#a68a00", "#0225c7", "#b51bb5", "#008f9a")
+NAMES = ("black", "red", "green", "brown", "blue", "magenta", "cyan", "white")
+NAMES = ("background", "default", *NAMES, *(f"bright{name}" for name in NAMES))
+DARK = """16181d d8dee9 1d2027 f07178 8fd675 e5c07b 3b6fd4 d78bf0 56c8d8 c8ccd4
+    6b7280 ff8b92 b0f090 ffe08a 82aaff f0a8ff 9ff0ff ffffff"""
+LIGHT = """ffffff 1c1c1c 000000 c91b00 008a00 a68a00 0225c7 b51bb5 009aa6 c7c7c7
+    686868 ff6e67 5ffa68 fffc67 6871ff ff77ff 60fdff ffffff"""
 BRAILLE_DOTS = ((0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3))
+# Terminals draw these themselves, to fill the cell: left, top, right and bottom, in eighths.
+BLOCKS = {letter: (0, 7 - index, 8, 8) for index, letter in enumerate("▁▂▃▄▅▆▇█")}
+BLOCKS |= {"▀": (0, 0, 8, 4), "▌": (0, 0, 4, 8), "▐": (4, 0, 8, 8), "▕": (7, 0, 8, 8)}
 
 
 @cache
-def font(bold):
+def font(bold, is_wide):
+    if is_wide:
+        return ImageFont.truetype(font_manager.findfont("Noto Sans CJK JP"), 18)
     return ImageFont.truetype(FONTS / f"DejaVuSansMono{'-Bold' * bold}.ttf", 17)
 
 
+@cache
+def glyph(letter, bold):
+    is_wide = cell_len(letter) == 2
+    mask = Image.new("L", (WIDTH * (1 + is_wide) + 1, HEIGHT))
+    pen = ImageDraw.Draw(mask)
+    if letter in BLOCKS:
+        left, top, right, bottom = BLOCKS[letter]
+        box = (
+            left * WIDTH // 8,
+            top * HEIGHT // 8,
+            right * WIDTH // 8 - 1,
+            bottom * HEIGHT // 8 - 1,
+        )
+        pen.rectangle(box, 255)
+    elif "\u2800" <= letter <= "\u28ff":  # the font has no Braille
+        for bit, (across, down) in enumerate(BRAILLE_DOTS):
+            if ord(letter) >> bit & 1:
+                left, top = 1 + 5 * across, 1 + 5 * down
+                pen.ellipse((left, top, left + 2, top + 2), 255)
+    else:
+        pen.text((0, -4 * is_wide), letter, 255, font(bold, is_wide))
+    return mask
+
+
 def picture(screen, theme=DARK):
-    colours = dict(zip(NAMES, map(ImageColor.getrgb, theme), strict=True))
+    codes = dict(zip(NAMES, theme.split(), strict=True))
+    codes["bfightmagenta"] = codes["brightmagenta"]  # as pyte spells it for a background
+
+    def colour(name):
+        return ImageColor.getrgb(f"#{codes.get(name, name)}")
+
     size = (screen.columns * WIDTH + 2 * MARGIN, screen.lines * HEIGHT + 2 * MARGIN)
-    image = Image.new("RGB", size, colours["background"])
-    pen = ImageDraw.Draw(image)
+    image = Image.new("RGB", size, colour("background"))
+    letters = []
     for row in range(screen.lines):
         for col, cell in screen.buffer[row].items():
             x, y = MARGIN + col * WIDTH, MARGIN + row * HEIGHT
-            ink = colours.get(cell.fg) or ImageColor.getrgb(cell.fg.removeprefix("bright"))
-            paper = colours["background" if cell.bg == "default" else cell.bg]
+            ink, paper = colour(cell.fg), colour("background" if cell.bg == "default" else cell.bg)
             if cell.italics:
                 ink = tuple((3 * a + 2 * b) // 5 for a, b in zip(ink, paper, strict=True))
             if cell.reverse:
                 ink, paper = paper, ink
-            if paper != colours["background"]:
-                pen.rectangle((x, y, x + WIDTH - 1, y + HEIGHT - 1), paper)
-            if "\u2800" <= cell.data <= "\u28ff":  # the font has no Braille
-                for bit, (across, down) in enumerate(BRAILLE_DOTS):
-                    if ord(cell.data) >> bit & 1:
-                        left, top = x + 1 + 5 * across, y + 1 + 5 * down
-                        pen.ellipse((left, top, left + 2, top + 2), ink)
-            else:
-                pen.text((x, y), cell.data, ink, font(cell.bold))
+            image.paste(paper, (x, y, x + WIDTH, y + HEIGHT))
             if cell.underscore:
-                pen.line((x, y + HEIGHT - 1, x + WIDTH - 1, y + HEIGHT - 1), ink)
+                image.paste(ink, (x, y + HEIGHT - 2, x + WIDTH, y + HEIGHT))
+            letters.append((ink, (x, y), glyph(cell.data or " ", cell.bold)))
+    for ink, place, mask in letters:  # after the backgrounds, since a wide letter spans two
+        image.paste(ink, place, mask)
     return image
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from maze_tui.drawing.cells import Kit, Look, cell_lines, paint_of
-from maze_tui.drawing.paints import PALETTES
+from maze_tui.drawing.cells import Kit, Look, PlainLook, cell_lines, paint_of
+from maze_tui.drawing.paints import BARE, PALETTES, Paint, Palette
 from maze_tui.drawing.scales import Window
 from maze_tui.drawing.sheet import FAINT, PLAIN, STRONG, Line, Sheet, Span, merged
 from maze_tui.drawing.spots import Spot, spots_of
@@ -28,13 +28,15 @@ class Board:
         self.index_of = {cell: index for index, cell in enumerate(self.cells)}
         self.states = [states[cell] for cell in self.cells]
         self.spots = [spots.get(cell) or Spot(ground.tiles[cell]) for cell in self.cells]
+        if kit.height > 1 and kit.width < 7:
+            self.spots = list(map(self._thinned, self.cells, self.spots))
         has_labels = kit.width >= 7 and kit.height > 1
         self.labels = [f"S{state}" * has_labels for state in self.states]
-        self._drawn: dict[int, tuple[Sequence[Look], list[Line]]] = {}
+        self._drawn: dict[int, tuple[Sequence[PlainLook], list[Line]]] = {}
         self._is_wall = lru_cache(maxsize=None)(self._parts)
         self._top = self._narrowed([self._top_line()])
 
-    def lines(self, looks: Sequence[Look]) -> list[Line]:
+    def lines(self, looks: Sequence[PlainLook]) -> list[Line]:
         """`looks` has one for each of `cells`."""
         lines, count = list(self._top), len(self.window.cols)
         for index, row in enumerate(self.window.rows):
@@ -43,6 +45,13 @@ class Board:
                 self._drawn[row] = (wanted, self._narrowed(self._row(row, index * count, wanted)))
             lines += self._drawn[row][1]
         return lines
+
+    def _thinned(self, cell: int, spot: Spot) -> Spot:
+        """Along a cliff of narrow cells, the words would run into each other."""
+        col = cell % self.ground.cols
+        if spot.tile != CLIFF or not col or self.ground.tiles[cell - 1] != CLIFF:
+            return spot
+        return spot._replace(names=("",), pays=spot.pays * (col % 3 == 0))
 
     def _narrowed(self, lines: list[Line]) -> list[Line]:
         if self.has_shapes:
@@ -75,44 +84,60 @@ class Board:
         """At the bottom right of (row, col)."""
         is_wall = self._is_wall
         up, down = is_wall(row, col, RIGHT), is_wall(row + 1, col, RIGHT)
-        return _CORNERS[up + 2 * is_wall(row, col + 1, DOWN) + 4 * down + 8 * is_wall(row, col, DOWN)]
+        return _CORNERS[
+            up + 2 * is_wall(row, col + 1, DOWN) + 4 * down + 8 * is_wall(row, col, DOWN)
+        ]
 
     def _top_line(self) -> Line:
         scale, rows, cols = self.window
         if scale.height:
-            return self._lane(rows.start - 1, [(" ", PLAIN)] * len(cols))
+            return self._lane(rows.start - 1, [BARE] * len(cols))
         walls = (self._is_wall(rows.start - 1, col, DOWN) for col in cols)
-        return [(" ", PLAIN), *((("▁" if wall else " ") * (scale.width + 1), WALL) for wall in walls)]
+        return [
+            (" ", PLAIN),
+            *((("▁" if wall else " ") * (scale.width + 1), WALL) for wall in walls),
+        ]
 
-    def _lane(self, row: int, fills: Sequence[Span]) -> Line:
+    def _fill(self, paint: Paint, seam: str) -> Span:
+        """What runs across an open lane."""
+        if paint.seam and self.has_shapes and self.kit.height >= 3:
+            return seam, paint.seam
+        return paint.texture if paint is self.kit.palette.block else " ", paint.style
+
+    def _lane(self, row: int, paints: Sequence[Paint]) -> Line:
         """The line under `row`. The wind's strength is written in the bottom wall."""
         (scale, _rows, cols), ground = self.window, self.ground
         line = [(self._corner(row, cols.start - 1), WALL)]
-        for col, (texture, style) in zip(cols, fills, strict=True):
+        for col, paint in zip(cols, paints, strict=True):
             wind = ground.rules.wind[col] if ground.rules.wind and row == ground.rows - 1 else 0
             joins = self._joins(row, col, DOWN)
+            letter, style = self._fill(paint, "▁") if joins else (" ", PLAIN)
             if self._is_wall(row, col, DOWN):
                 gust = f"{'↑' if wind > 0 else '↓'}{abs(wind)}"[-scale.width :] * bool(wind)
                 line.append((padded(gust, scale.width, "^").replace(" ", "━"), WALL))
             else:
-                line.append((texture * scale.width, style) if joins else (" " * scale.width, PLAIN))
+                line.append((letter * scale.width, style))
             if scale.lanes or col == cols[-1]:
                 corner = self._corner(row, col)
-                is_open = corner == " " and joins and self._joins(row, col, RIGHT)
-                is_open = is_open and self._joins(row + 1, col, RIGHT)
-                line.append((texture, style) if is_open else (corner, WALL))
+                is_open = joins and all(self._joins(r, col, RIGHT) for r in (row, row + 1))
+                if corner != " " or not is_open:
+                    line.append((corner, WALL))
+                else:
+                    line.append(
+                        ("·", FAINT) if (letter, style) == (" ", PLAIN) else (letter, style)
+                    )
         return line
 
-    def _row(self, row: int, first: int, looks: Sequence[Look]) -> list[Line]:
+    def _row(self, row: int, first: int, looks: Sequence[PlainLook]) -> list[Line]:
         (scale, rows, cols), kit = self.window, self.kit
         side = "┃" if scale.height else "▕"
         edge = (side if self._is_wall(row, cols.start - 1, RIGHT) else " ", WALL)
-        lines, fills = [[edge] for _line in range(kit.height)], []
-        for index, (col, look) in enumerate(zip(cols, looks, strict=True), first):
-            spot = self.spots[index]
+        lines, paints = [[edge] for _line in range(kit.height)], []
+        for index, (col, plain) in enumerate(zip(cols, looks, strict=True), first):
+            spot, look = self.spots[index], Look(*plain)
             paint = paint_of(kit.palette, spot, look.shade)
-            fills.append((paint.texture if spot.tile == BLOCK else " ", paint.style))
-            face = cell_lines(kit, spot, self.labels[index], Look(*look))
+            paints.append(paint)
+            face = cell_lines(kit, spot, self.labels[index], look)
             is_walled = self._is_wall(row, col, RIGHT)
             if not scale.height:
                 spans = [*face[0], (side if is_walled else paint.texture, paint.style)]
@@ -122,13 +147,13 @@ class Board:
                 continue
             lane = [(side, WALL)] if is_walled else []
             if not is_walled and scale.lanes:
-                lane = [fills[-1] if self._joins(row, col, RIGHT) else (" ", PLAIN)]
+                lane = [self._fill(paint, "▕") if self._joins(row, col, RIGHT) else (" ", PLAIN)]
             for line, spans in zip(lines, face, strict=True):
                 line += spans + lane
         if scale.height and scale.lanes:
-            lines.append(self._lane(row, fills))
+            lines.append(self._lane(row, paints))
         elif scale.height and row == rows[-1]:
-            lines.append(self._lane(row, [(" ", FAINT)] * len(cols)))
+            lines.append(self._lane(row, [BARE] * len(cols)))
         return lines
 
 
@@ -141,12 +166,18 @@ _board = lru_cache(maxsize=4)(lambda *arguments: Board(*arguments[1:]))
 
 
 def board_for(
-    sheet: Sheet, world: World, layout: Layout, window: Window, state: int, is_greedy: bool = True
+    sheet: Sheet,
+    world: World,
+    layout: Layout,
+    window: Window,
+    state: int,
+    is_greedy: bool = True,
+    palette: Palette | None = None,
 ) -> Board:
     names = zip(layout.headings, world.action_names, strict=True)
     headings = tuple(sheet.spell(_(name)) if way is None else way for way, name in names)
     width, height = window.scale.width, max(1, window.scale.height)
-    kit = Kit(width, height, PALETTES[sheet.colours], headings, is_greedy)
+    kit = Kit(width, height, palette or PALETTES[sheet.colours], headings, is_greedy)
     language = _("START")  # a board holds words
     states = layout.states_with(state)
     return _board(language, world, layout, window, states, kit, sheet.has_shapes)

@@ -28,6 +28,10 @@ class Look(NamedTuple):
     marks: int = 0
 
 
+# Plain tuples, which are several times quicker to make, stand in for the Looks of a whole map.
+PlainLook = tuple[int, bytes, str, tuple[str, ...], int]
+
+
 class Kit(NamedTuple):
     """What all the cells of a map share."""
 
@@ -86,7 +90,9 @@ class Face:
 def paint_of(palette: Palette, spot: Spot, shade: int) -> Paint:
     if spot.tile in WALKABLE:
         return BARE if shade < 0 else palette.shades[shade]
-    return palette.block if spot.tile == BLOCK else palette.goal if spot.is_prize else palette.hazard
+    return (
+        palette.block if spot.tile == BLOCK else palette.goal if spot.is_prize else palette.hazard
+    )
 
 
 @lru_cache(maxsize=2048)
@@ -116,8 +122,6 @@ def _draw_floor(face: Face, kit: Kit, spot: Spot, label: str, look: Look) -> Non
     else:
         line = face.middle[0] - (height == 3 and not has_sides)
         if height > 1:
-            if not (width == len(number) > 3 or face.centre(number, ink, line + 1)):
-                number = ""
             face.centre(number, ink, line + 1)
         elif width - len(face.letters) > len(number) + 1:
             face.put(number, ink, (0, width - len(number)))
@@ -165,14 +169,12 @@ def _draw_compass(face: Face, ways: dict[int | str, int], has_sides: bool, walke
             down, right = OFFSETS[way]
             reach = row - has_sides if down else col - max(1, min(5, margin))
             length = 1 + int(max(0, reach - 1) * chance / CERTAIN + 0.5) * (chance > RARE)
-            weight = (chance >= LIKELY) + (chance >= SURE)
-            shaft = ("│╽┃", "─━━", "│╿┃", "─━━")[way][weight]
+            shaft = ("│┃" if down else "─━")[chance >= LIKELY]
             for step in range(1, length + 1):
                 head = (SMALL_HEADS if chance <= RARE else HEADS)[way]
                 place = (row + down * step, col + right * step)
                 face.put(head if step == length else shaft, style, place)
-    if walked:
-        face.put("•", paint.trail, face.middle)
+    face.put(*(("•", paint.trail) if walked else ("·", paint.style)), face.middle)
 
 
 def _draw_arrows(face: Face, ways: dict[int | str, int], y: int, look: Look, room: int) -> None:
@@ -184,15 +186,16 @@ def _draw_arrows(face: Face, ways: dict[int | str, int], y: int, look: Look, roo
     tied = [way for way in likely if ways[way] >= best - 1]
     shown = likely if len(likely) <= room else tied
     letters = [(ARROWS[way] if isinstance(way, int) else way[0], ways[way]) for way in shown]
-    if len(tied) > 1 and look.shade < 0 and len(tied) == sum(map(bool, ways.values())):
+    if len(tied) > 1 and look.shade < 0:
         letters = []  # nothing is known here yet
-    elif len(shown) > room:
-        letters = [({(LEFT, RIGHT): "↔", (UP, DOWN): "↕"}.get(tuple(tied), "+"), best)]  # type: ignore[arg-type]
+    elif len(shown) > room or (len(tied) > 3 and face.width < 7):
+        letters = [("↔" if tied == [LEFT, RIGHT] else "↕" if tied == [UP, DOWN] else "+", best)]
     if look.marks & TRAIL:
         letters = letters or [("•", best)]
     first = max(0, (face.width - len(letters)) // 2)
     for letter, chance in letters:
-        style = paint.strong if chance >= SURE else paint.style if chance > 4 else paint.faint
+        style = paint.style if chance > CERTAIN // 3 else paint.faint
+        style = paint.strong if chance >= SURE and face.width > 2 else style
         places = ((y, x % face.width) for x in range(first, first + face.width))
         face.put(letter, paint.trail if look.marks & TRAIL else style, *places)
 
@@ -207,7 +210,9 @@ def _draw_ending(face: Face, spot: Spot, label: str) -> None:
     is_amount_first = below == row and spot.tile not in (HOLE, CLIFF)
     if not (is_amount_first and spot.pays and face.centre(spot.pays, paint.strong, row)):
         any(face.centre(name, paint.strong, row) for name in spot.names)
-        face.centre(spot.pays, paint.style, below)
+        face.centre(
+            f" {spot.pays} " if spot.tile == HOLE and width > 6 else spot.pays, paint.style, below
+        )
     if spot.tile == HOLE and height >= 3 and width >= 7:
         top, bottom = max(0, row - 1 - (height > 5)), min(height - 1, row + 2)
         left = max(0, (width - 13) // 2)
@@ -235,7 +240,7 @@ def _draw_marks(face: Face, palette: Palette, marks: int) -> None:
 
 def _put_sign(face: Face, sign: str, places: list[Place]) -> Place:
     """In an empty place or else over an arrow, but never over a name or a number."""
-    for covered in "", "•+↔↕" + ARROWS:
+    for covered in " ·•", "+↔↕" + ARROWS:
         for place in places:
             if place not in face.letters or face.letters[place][0] in [*covered]:
                 face.letters[place] = (sign, face.paint.style)

@@ -66,7 +66,9 @@ class _Plot:
 
     def _trace(self, episodes: Sequence[int], values: Sequence[float]) -> list[Dot]:
         """Every dot on the straight lines from each point to the next."""
-        points = [self.dot(e, v) for e, v in zip(episodes, values, strict=False) if math.isfinite(v)]
+        points = [
+            self.dot(e, v) for e, v in zip(episodes, values, strict=False) if math.isfinite(v)
+        ]
         dots = points[:1]
         for (x0, y0), (x1, y1) in pairwise(points):
             length = max(abs(x1 - x0), abs(y1 - y0))

@@ -24,7 +24,11 @@ def curve_name(world: World) -> str:
 def best_level(world: World) -> tuple[float | None, str]:
     """What the curve cannot beat on average, if anything, and its caption."""
     if telling_column(world) == "moves":
-        least = world.shortest_steps if world.counts_moves else getattr(solver_for(world), "least_moves", world.shortest_steps)
+        least = (
+            world.shortest_steps
+            if world.counts_moves
+            else getattr(solver_for(world), "least_moves", world.shortest_steps)
+        )
         return least, _("shortest {moves:,}", moves=least)
     best = getattr(solver_for(world), "best_return", None)
     return best, "" if best is None else _("best {reward}", reward=brief(best))

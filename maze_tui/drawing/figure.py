@@ -1,66 +1,90 @@
-"""A study's median curves as a figure for a report. Needs the `plot` extra."""
+"""Figures for slides, reports and notebooks. They need the `plot` extra."""
 
+import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from importlib.util import find_spec
 from pathlib import Path
+from typing import IO, TYPE_CHECKING
 
-from maze_tui.drawing.curve import best_level, curve_name
-from maze_tui.drawing.standings import plotted, study_title
 from maze_tui.errors import InputError
-from maze_tui.files import check_writable, replacing
-from maze_tui.text import printable
-from maze_tui.training.study import Study
+from maze_tui.files import check_output, replacing
+from maze_tui.language import _, english
+from maze_tui.text import spelled
+from maze_tui.training.timeline import Timeline
+from maze_tui.world.mdp import World
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 FORMATS = ("png", "pdf", "svg")
-_DASHES = ("-", "--", "-.", ":")  # so that it survives a black and white printer
+JAPANESE_FONTS = (
+    *("Noto Sans CJK JP", "Noto Sans JP", "IPAexGothic", "IPAGothic", "TakaoGothic", "VL Gothic"),
+    *("Hiragino Sans", "Hiragino Maru Gothic Pro", "Yu Gothic", "Meiryo", "MS Gothic"),
+)
 
 
-def check_figure(path: Path) -> None:
+def can_draw() -> bool:
+    return find_spec("matplotlib") is not None
+
+
+def check_figure(path: Path, force: bool = False) -> None:
     if path.suffix[1:].lower() not in FORMATS:
-        raise InputError(f"cannot draw {path}: end its name in .png, .pdf or .svg")
-    if not find_spec("matplotlib"):
-        raise InputError("a figure needs matplotlib. Install it: pip install matplotlib")
-    check_writable(path)
+        raise InputError(_("cannot draw {path}: end its name in .png, .pdf or .svg", path=path))
+    if not can_draw():
+        raise InputError(_("a figure needs matplotlib. Install it: pip install matplotlib"))
+    check_output(path, "figure", force)
 
 
-def save_figure(study: Study, path: Path) -> None:
-    check_figure(path)
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import FuncFormatter, NullFormatter, SymmetricalLogLocator
+def literal(text: str) -> str:
+    """Matplotlib would read what stands between two dollar signs as a formula."""
+    return spelled(text, False).replace("$", r"\$")
 
-    def literal(text: str) -> str:
-        return printable(text).replace("$", r"\$")
 
-    figure = Figure(figsize=(7, 4.2), layout="constrained")
-    axes = figure.subplots()
-    lines, names = [], []
-    for index, standing in plotted(study):
-        band = standing.band
-        lines += axes.plot(band.episodes, band.median, _DASHES[index % len(_DASHES)])
-        colour = lines[-1].get_color()
-        axes.fill_between(band.episodes, band.low, band.high, color=colour, alpha=0.2, linewidth=0)
-        names.append(f"{literal(standing.name)} ({standing.solved_share:.0%} solved)")
-    level, caption = best_level(study.maze)
-    lines.append(axes.axhline(level, color="grey", linewidth=0.8))
-    drawn = axes.dataLim
-    if drawn.y0 * drawn.y1 > 0:
-        nearest = min(abs(drawn.y0), abs(drawn.y1)) / 10
-        axes.set_yscale("symlog", linthresh=nearest)
-        axes.set_ylim(drawn.y0 - 0.15 * abs(drawn.y0), drawn.y1 + 0.15 * abs(drawn.y1))
-        axes.yaxis.set_major_locator(
-            SymmetricalLogLocator(base=10, linthresh=nearest, subs=(1, 2, 5))
-        )
-        axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
-        axes.yaxis.set_minor_formatter(NullFormatter())
-    if not study.episodes:
-        axes.set_xscale("log")
-    axes.set_title(literal(study_title(study)))
-    axes.set(xlabel="episode", ylabel=curve_name(study.maze))
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.grid(alpha=0.25)
-    legend = axes.legend(lines, ["?"] * len(lines), title="median, and middle half of the seeds")
-    for text, name in zip(legend.get_texts(), [*names, caption], strict=True):
-        text.set_text(name)  # as a label, a name that starts with _ would be left out
-    with replacing(path) as file, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")
-        figure.savefig(file, format=path.suffix[1:].lower(), dpi=200)
+@contextmanager
+def lettering() -> Iterator[None]:
+    """A figure made inside can show Japanese or, if no font has it, is in English."""
+    from matplotlib import font_manager, rc_context
+
+    installed = font_manager.get_font_names()
+    fonts = [name for name in JAPANESE_FONTS if name in installed][:1]
+    settings = {"font.family": ["DejaVu Sans", *fonts], "text.usetex": False}
+    with rc_context(settings), nullcontext() if fonts else english():  # type: ignore[arg-type]
+        yield
+
+
+def _render(figure: "Figure", file: IO[bytes], kind: str, dots_per_inch: int) -> None:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # a name may be in a script that no font has
+        figure.savefig(file, format=kind, dpi=dots_per_inch)
+
+
+def write_figure(figure: "Figure", path: Path, force: bool = False) -> None:
+    check_figure(path, force)
+    with replacing(path) as file:
+        _render(figure, file, path.suffix[1:].lower(), 200)
+
+
+def png_of(figure: "Figure") -> bytes:
+    """At a size for a notebook."""
+    _render(figure, file := io.BytesIO(), "png", 80)
+    return file.getvalue()
+
+
+def save_figure(subject: Timeline | World, path: Path, force: bool = False) -> None:
+    """The policy over its heat map or, of a world alone, its map."""
+    check_figure(path, force)
+    write_figure(_slide(subject), path, force)
+
+
+def notebook_png(subject: Timeline | World) -> bytes | None:
+    """For `_repr_png_`. With None, a notebook shows the text."""
+    return png_of(_slide(subject)) if can_draw() else None
+
+
+def _slide(subject: Timeline | World) -> "Figure":
+    from maze_tui.drawing.slide import slide_of
+
+    with lettering():
+        return slide_of(subject, literal)

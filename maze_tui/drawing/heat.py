@@ -6,7 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.views import Heat, States
 from maze_tui.world.exact import Floats
+from maze_tui.world.mdp import World
 
 ROUND_NUMBERS = (1, 1.5, 2, 3, 5, 7, 10)
 LEAST_LOG_RANGE = 100
@@ -48,3 +51,19 @@ class HeatScale(NamedTuple):
         shares = self.shares(values)
         steps = np.ceil(shares * (count - 1) - 1e-12) if not self.low else shares * count
         return np.where(np.isnan(shares), -1, np.minimum(steps, count - 1)).astype(int)
+
+
+def heat_on(scene: Scene, heat: Heat | None, states: States) -> tuple[Floats, Floats, HeatScale]:
+    """The values of `states`; the same, but NaN where they are not to be shaded; their scale."""
+    values = shaded = heat.of(states) if heat else np.full(len(states), np.nan)
+    if heat and heat.is_learnt and not scene.plans:
+        visits = scene.visits
+        shaded = np.where([visits[state] for state in states], values, np.nan)
+    may_be_log = bool(heat and heat.may_be_log)
+    prize = 0.0 if may_be_log and scene.view == "visits" else _prize(scene.world)
+    return values, shaded, HeatScale.around(shaded, prize, may_be_log)
+
+
+def _prize(world: World) -> float:
+    """Where only the end pays, values climb toward that, and the scale can be right at once."""
+    return world.optimism if world.has_goal else 0.0

@@ -22,6 +22,7 @@ from maze_tui.drawing.table import (
 )
 from maze_tui.drawing.why import draw_why
 from maze_tui.world.layout import layout_of
+from maze_tui.world.maze import Maze
 from maze_tui.world.mdp import World
 
 LONGEST_MESSAGE = 6  # lines
@@ -186,10 +187,14 @@ def _table_width(world: World, height: int, most: int) -> int:
     return table_width(world, USUAL_COLUMN)
 
 
-def _window(world: World, rect: Rect) -> Window:
+def _ground(world: World) -> Maze:
     layout = layout_of(world)
     assert layout
-    return Window.onto(layout.ground, (rect.width, rect.height - 1))
+    return layout.ground
+
+
+def _window(world: World, rect: Rect) -> Window:
+    return Window.onto(_ground(world), (rect.width, rect.height - 1))
 
 
 def _map(world: World, room: Rect, is_titled: bool = True) -> Rect:
@@ -216,32 +221,36 @@ def _pictures(world: World, area: Rect, counters: int, is_titled: bool = True) -
         rows = min(HEAD_LINES + min(TABLE_ROWS, len(world.states)), area.height - LEAST_MAP[1])
         maze = _map(world, area.top(area.height - rows), is_titled=False)
         return {"maze": maze} | _side(world, area.below(maze.height), counters, has_curve=False)
-    maze, gap = _map_beside_table(world, area, counters, is_titled)
+    maze, side = _map_beside_table(world, area, counters, is_titled)
     panes = _titled(maze) if maze.y > area.y else {"maze": maze}
-    under = area.left(maze.width).below(maze.y - area.y + maze.height + 1)
-    side = area.right_of(maze.width + gap)
+    under = area.left(maze.width + maze.x - area.x).below(maze.y - area.y + maze.height + 1)
     if under.height >= CURVE_HEIGHT and under.width >= CURVE_WIDTH:
         panes["curve"] = under.top(TALLEST_CURVE)
     return panes | _side(world, side, counters, has_curve="curve" not in panes)
 
 
-def _map_beside_table(world: World, area: Rect, counters: int, is_titled: bool) -> tuple[Rect, int]:
-    """The task's line and the table's comfort give way, where that makes small cells larger."""
+def _map_beside_table(
+    world: World, area: Rect, counters: int, is_titled: bool
+) -> tuple[Rect, Rect]:
+    """The table's comfort, the margins and the task give way, if that makes small cells larger."""
     usual = _table_width(world, area.height - counters - 1, (area.width - 50) // 2)
+    least, no_margins = table_width(world, LEAST_COLUMN), area.right_of(-area.x)
+    no_margins = no_margins._replace(width=area.width + 2 * area.x)
     choices = [
-        (_map(world, area.left(area.width - width - gap), titled), gap)
-        for titled in dict.fromkeys([is_titled, is_titled and area.height > 20])
-        for width, gap in [(usual, 3), (table_width(world, LEAST_COLUMN), 1)]
-        if area.width - width - gap >= LEAST_MAP[0]
+        (_map(world, room.left(room.width - table), titled), room)
+        for titled in (is_titled, False)
+        for room, table in [(area, usual + 3), (area, least + 1), (no_margins, least + 1)]
+        if room.width - table >= LEAST_MAP[0]
     ]
 
-    def merit(choice: tuple[Rect, int]) -> tuple[int, int, int]:
-        scale, rows, cols = _window(world, choice[0])
-        whole = (len(rows) * len(cols)) if scale.width <= 2 else 1 << 20
-        return whole, min(scale.height, 5), min(scale.width, 5) * (scale.height > 0)
+    def merit(choice: tuple[Rect, Rect]) -> tuple[int, ...]:
+        (height, width, _lanes), rows, cols = _window(world, choice[0])
+        is_whole = len(rows) * len(cols) == _ground(world).cells
+        return (min(height, 5), min(width, 9 if height > 2 else 4 * height)) if is_whole else (-1,)
 
-    maze, gap = max(choices, key=merit)
-    return maze, max(gap, min(3, (area.width - maze.width - table_width(world, USUAL_COLUMN)) // 2))
+    maze, room = max(choices, key=merit)
+    side = room.right_of(maze.width)
+    return maze, side.right_of(max(1, min(3, side.width - table_width(world, LEAST_COLUMN + 1))))
 
 
 def _side(world: World, area: Rect, counters: int, has_curve: bool) -> Plan:

@@ -1,6 +1,5 @@
 """The map: π as arrows over cells that are shaded by value, and a legend."""
 
-import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import repeat
@@ -8,17 +7,17 @@ from itertools import repeat
 import numpy as np
 
 from maze_tui.drawing.board import Board, board_for
-from maze_tui.drawing.cells import AGENT, CERTAIN, NAMED, POINTED, TRAIL, Look
-from maze_tui.drawing.heat import HeatScale
-from maze_tui.drawing.scales import Window
+from maze_tui.drawing.cells import AGENT, CERTAIN, NAMED, POINTED, TRAIL, Look, PlainLook
+from maze_tui.drawing.heat import HeatScale, heat_on
+from maze_tui.drawing.paints import PALETTES, UNSHADED
+from maze_tui.drawing.scales import Scale, Window
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import FAINT, PLAIN, STRONG, Line, Sheet, width_of
 from maze_tui.drawing.views import Heat, States, View, current_view, existing, rows_of
 from maze_tui.language import _
-from maze_tui.text import compact, fitted
-from maze_tui.world.exact import Floats
+from maze_tui.text import compact, short_number
 from maze_tui.world.layout import Layout, layout_of
-from maze_tui.world.maze import Position
+from maze_tui.world.maze import CLIFF, GOAL, HOLE, Position
 from maze_tui.world.mdp import World
 
 SMALL_MAZE = 100  # cells; on a larger one a blur leaves no trail, which would cost many bytes
@@ -70,6 +69,27 @@ def draw_maze(sheet: Sheet, scene: Scene) -> None:
     _draw_legend(sheet, scene, board, view.heat, scale)
 
 
+def draw_arrows(sheet: Sheet, scene: Scene, most_rows: int) -> None:
+    """The whole map, small, and right as plain text too. Nothing, if it is too large."""
+    layout = layout_of(scene.world)
+    if layout is None or layout.ground.rows > most_rows:
+        return
+    ground = layout.ground
+    scales = (Scale(1, width, bool(ground.walls)) for width in (3, 2, 1))
+    if scale := next((s for s in scales if s.size_of(1, ground.cols)[0] <= sheet.width), None):
+        window = Window(scale, range(ground.rows), range(ground.cols))
+        palette = PALETTES[sheet.colours] if sheet.colours else UNSHADED
+        board = board_for(sheet, scene.world, layout, window, scene.world.start, palette=palette)
+        view = current_view(scene)
+        looks, heat_scale = _looks(scene, view, board)
+        _mark(looks, board, layout, NAMED, named_states(scene))
+        sheet.lines += board.lines(looks)
+        _draw_legend(sheet, scene, board, view.heat if sheet.colours else None, heat_scale)
+        if layout.errand(scene.world.start):
+            sheet.add((layout.describe(scene.world.start), FAINT))
+        sheet.lines = [line for line in sheet.lines if line]
+
+
 def draw_world(
     sheet: Sheet,
     world: World,
@@ -81,7 +101,7 @@ def draw_world(
     if layout := layout_of(world):
         window = _bare_window(sheet, layout, camera, cursor)
         board = board_for(sheet, world, layout, window, world.start)
-        looks = [Look()] * len(board.cells)
+        looks: list[PlainLook] = [Look()] * len(board.cells)
         _mark(looks, board, layout, TRAIL, route)
         _mark(looks, board, layout, POINTED, [] if cursor is None else [cursor])
         margin = (" " * ((sheet.width - window.size[0]) // 2), PLAIN)
@@ -100,7 +120,9 @@ def _bare_window(sheet: Sheet, layout: Layout, camera: Position, state: int | No
     return Window.onto(layout.ground, size, camera, cell, may_get_walls=True)
 
 
-def _mark(looks: list[Look], board: Board, layout: Layout, mark: int, on: Iterable[int]) -> None:
+def _mark(
+    looks: list[PlainLook], board: Board, layout: Layout, mark: int, on: Iterable[int]
+) -> None:
     for state in on:
         if (index := board.index_of.get(layout.cell_of(state))) is not None:
             shade, chances, number, sides, marks = looks[index]
@@ -120,26 +142,10 @@ def _acting(world: World, board: Board) -> tuple[list[int], States]:
     return places, tuple(board.states[index] for index in places)
 
 
-def heat_on(scene: Scene, heat: Heat | None, states: States) -> tuple[Floats, Floats, HeatScale]:
-    """The values of `states`; the same, but NaN where they are not to be shaded; their scale."""
-    values = shaded = heat.of(states) if heat else np.full(len(states), np.nan)
-    if heat and heat.is_learnt and not scene.plans:
-        visits = scene.visits
-        shaded = np.where([visits[state] for state in states], values, np.nan)
-    may_be_log = bool(heat and heat.may_be_log)
-    prize = 0.0 if may_be_log and scene.view == "visits" else _prize(scene.world)
-    return values, shaded, HeatScale.around(shaded, prize, may_be_log)
-
-
-def _prize(world: World) -> float:
-    """Where only the end pays, values climb toward that, and the scale can be right at once."""
-    return world.optimism if world.has_goal else 0.0
-
-
-def _looks(scene: Scene, view: View, board: Board) -> tuple[list[Look], HeatScale]:
+def _looks(scene: Scene, view: View, board: Board) -> tuple[list[PlainLook], HeatScale]:
     world, kit, heat = scene.world, board.kit, view.heat
     places, states = _acting(world, board)
-    looks = [Look()] * len(board.cells)
+    looks: list[PlainLook] = [Look()] * len(board.cells)
     if not states:
         return looks, HeatScale(0, 1)
     values, shaded, scale = heat_on(scene, heat, states)
@@ -151,31 +157,19 @@ def _looks(scene: Scene, view: View, board: Board) -> tuple[list[Look], HeatScal
     sides: Iterable[tuple[str, ...]] = repeat(())
     if heat and kit.width >= 3 and (kit.height > 1 or kit.width >= 5):
         room = min(5, kit.width - (kit.width > 3), 3 if kit.height == 1 else 5)
-        numbers = [_number(-v if heat.is_cost else v, room) for v in values.tolist()]
+        numbers = [short_number(-v if heat.is_cost else v, room) for v in values.tolist()]
     least_height = ROOM_FOR_CHANCES if view.symbol == "π" else 3
     is_own = view.policy is scene.tables["π"] and not view.headings
     if is_own and kit.width >= 9 and kit.height >= least_height:
         room = min(5, (kit.width - 3) // 2)
         rows = np.where(exists, rows_of(view.table, world, states), np.nan).tolist()
-        sides = [tuple([_number(number, room) for number in row]) for row in rows]
+        sides = [tuple([short_number(number, room) for number in row]) for row in rows]
     shades = scale.shades(shaded, len(kit.palette.shades)).tolist()
-    # Plain tuples, which are several times quicker to make, stand in for Looks.
-    for place, look in zip(places, zip(shades, chances, numbers, sides, repeat(0)), strict=True):
-        looks[place] = look  # type: ignore[call-overload]
+    for place, look in zip(
+        places, zip(shades, chances, numbers, sides, repeat(0), strict=False), strict=True
+    ):
+        looks[place] = look
     return looks, scale
-
-
-@lru_cache(maxsize=8192)
-def _number(value: float, room: int) -> str:
-    """Two or three digits: more would change at every move, and tell nothing at a glance."""
-    if not math.isfinite(value):
-        return "" if math.isnan(value) else "-∞" if value < 0 else "∞"
-    if value == int(value) or abs(value) >= 9.95:
-        return fitted(value, room, 0) if abs(value) < 1e4 else compact(value)
-    if abs(value) >= 0.995:
-        return fitted(value, room, 1)
-    text = fitted(value, 5, 2)
-    return text if len(text) <= room else fitted(value, room + 1, 2).replace("0.", ".")
 
 
 def _draw_legend(
@@ -193,7 +187,11 @@ def _draw_legend(
         cells = " ".join(f"S{state}" for state in named[:3])
         notes.append(sheet.line(("!", palette.hazard.strong), (f" {cells}", FAINT)))
     if board.kit.height < 3:
-        paying = {spot.names[-1]: spot for spot in board.spots if spot.pays and spot.tile != "E"}
+        paying = {
+            spot.names[-1]: spot
+            for spot in board.spots
+            if spot.pays and spot.names[-1] in (GOAL, HOLE, CLIFF)
+        }
         for letter, spot in paying.items():
             paint = palette.goal if spot.is_prize else palette.hazard
             notes.append(sheet.line((letter, paint.strong), (f" {spot.pays}", FAINT)))

@@ -9,6 +9,7 @@ class Paint(NamedTuple):
     style: str
     trail: str = "bold magenta"
     texture: str = " "  # stands in for a colour
+    seam: str = ""  # the style of the fine line between two cells, if there is one
 
     @property
     def faint(self) -> str:
@@ -26,13 +27,14 @@ class Palette(NamedTuple):
     block: Paint
     agent: str
     bar: str  # behind a number of the table
+    track: str = ""  # the rest of the bar's way
 
 
 BARE = Paint("")
 CURSOR = "reverse"
 # Each is lighter than the one before, so the order needs no colour vision.
-SHADES_256 = (17, 18, 24, 30, 36, 78, 157)
-_FIRST_LIGHT = 4
+SHADES_256 = (17, 24, 30, 36, 78, 157)
+_FIRST_LIGHT = 3
 
 
 def _dark(colour: int) -> Paint:
@@ -43,18 +45,25 @@ def _light(colour: int) -> Paint:
     return Paint(f"color(16) on color({colour})", f"bold color(126) on color({colour})")
 
 
+def _shade(index: int) -> Paint:
+    colour, neighbour = SHADES_256[index], SHADES_256[abs(index - 1)]
+    paint = _dark(colour) if index < _FIRST_LIGHT else _light(colour)
+    return paint._replace(seam=f"color({neighbour}) on color({colour})")
+
+
 def _named(ink: str, paper: str, trail: str = "magenta") -> Paint:
     return Paint(f"{ink} on {paper}", f"bold {trail} on {paper}")
 
 
 PALETTES = {
     256: Palette(
-        (*map(_dark, SHADES_256[:_FIRST_LIGHT]), *map(_light, SHADES_256[_FIRST_LIGHT:])),
+        tuple(map(_shade, range(len(SHADES_256)))),
         goal=_light(220),
         hazard=_dark(88),
         block=_light(245),
         agent="bold color(16) on color(213)",
         bar=_dark(24).style,
+        track=_dark(237).style,
     ),
     16: Palette(
         (
@@ -78,3 +87,4 @@ PALETTES = {
         bar="reverse",
     ),
 }
+UNSHADED = PALETTES[0]._replace(shades=(BARE, BARE))  # for a map in a text file

@@ -1,25 +1,37 @@
 """A run's result, as `train` prints it and as the screen leaves it in the scrollback."""
 
-from maze_tui.drawing.old.status import run_facts
-from maze_tui.drawing.old.table import draw_table
-from maze_tui.drawing.sheet import Sheet
-from maze_tui.learners.planner import Planner
-from maze_tui.learners.updates import Table
-from maze_tui.text import counted
+from maze_tui.drawing.maze import draw_arrows
+from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.sheet import STRONG, Sheet
+from maze_tui.drawing.table import draw_rows
+from maze_tui.language import _, ngettext
 from maze_tui.training.report import last_episode, outcome
 from maze_tui.training.run import Run
 
+MOST_STATES = 20  # of an episode; a longer list is no use to a reader
 
-def draw_result(sheet: Sheet, run: Run, most_rows: int, most_states: int) -> None:
-    maze, verdict = run.maze, run.verdict()
-    sheet.wrap(" · ".join(run_facts(run)))
+
+def draw_result(sheet: Sheet, run: Run, most_rows: int, most_states: int = 0) -> None:
+    verdict = run.verdict()
+    status = "stopped" if run.stopped_by and not verdict.solved else "solved"
+    scene = Scene.of(run, verdict=verdict, status=status, shows_agent=False)
+    seed = _("seed {seed}", seed=run.seed)
+    sheet.wrap(" · ".join([run.maze.name, run.title, *(fact.text for fact in run.facts), seed]))
     sheet.add()
-    draw_table(sheet, maze, "π", Table(verdict.policy), maze.states[:most_rows])
-    if len(maze.states) > most_rows:
-        sheet.add(f"  … and {counted(len(maze.states) - most_rows, 'more row')}")
+    states = run.maze.states
+    draw_rows(sheet, scene, states[:most_rows])
+    if (more := len(states) - most_rows) > 0:
+        sheet.add(ngettext(" … and {count:,} more row", " … and {count:,} more rows", more))
     sheet.add()
-    if states := last_episode(run, verdict):
-        name = "Route" if isinstance(run.learner, Planner) else "Last episode"
-        listed = " ".join(map(str, states[:most_states])) + " …" * (len(states) > most_states)
-        sheet.wrap(f"{name}, {counted(len(states) - 1, 'move')}: {listed}")
+    draw_arrows(picture := sheet.part(), scene, most_rows)
+    if picture.lines:
+        sheet.add((_("The likeliest move in each cell"), STRONG))
+        sheet.lines += [*picture.lines, []]
+    if walked := last_episode(run, verdict):
+        moves = len(walked) - 1
+        length = ngettext("Last episode, {count:,} move", "Last episode, {count:,} moves", moves)
+        if run.plans:
+            length = ngettext("Route, {count:,} move", "Route, {count:,} moves", moves)
+        is_short = len(walked) <= MOST_STATES
+        sheet.wrap(f"{length}: {' '.join(map(str, walked))}" if is_short else length)
     sheet.wrap(outcome(run, verdict))

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from maze_tui.drawing.paints import CURSOR, PALETTES
+from maze_tui.drawing.paints import CURSOR, PALETTES, Palette
 from maze_tui.drawing.scales import follow
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import AGENT, BAD, FAINT, GOOD, PLAIN, STRONG, Line, Sheet, Span, merged
 from maze_tui.drawing.views import View, current_view
 from maze_tui.language import _
-from maze_tui.text import cells_in, fitted, padded, shortened
+from maze_tui.text import fitted, padded, shortened
 from maze_tui.world.mdp import World
 
 HEAD_LINES = 2
@@ -34,7 +34,7 @@ def label_width(world: World) -> int:
 
 
 def table_width(world: World, column: int, blocks: int = 1) -> int:
-    block = label_width(world) + world.action_count * column - (column == LEAST_COLUMN)
+    block = label_width(world) + world.action_count * column
     return blocks * (block + BLOCK_GAP) - BLOCK_GAP
 
 
@@ -42,9 +42,8 @@ def grid_of(world: World, width: int, height: int) -> Grid:
     count, room = len(world.states), max(1, height - HEAD_LINES)
     most = max(1, (width + BLOCK_GAP) // (table_width(world, LEAST_COLUMN + 1) + BLOCK_GAP))
     blocks = min(most, math.ceil(count / room))
-    spare = (width + BLOCK_GAP) // blocks - BLOCK_GAP - label_width(world) + 1
-    column = spare // world.action_count
-    column = max(LEAST_COLUMN, min(WIDEST_COLUMN, column if column == LEAST_COLUMN else (spare - 1) // world.action_count))
+    spare = (width + BLOCK_GAP) // blocks - BLOCK_GAP - label_width(world)
+    column = max(LEAST_COLUMN, min(WIDEST_COLUMN, spare // world.action_count))
     return Grid(blocks, min(room, math.ceil(count / blocks)), column, room >= 2 * count)
 
 
@@ -56,9 +55,12 @@ def first_row_of(scene: Scene, width: int, height: int) -> int:
 
 def draw_table(sheet: Sheet, scene: Scene) -> None:
     world, view = scene.world, current_view(scene)
-    grid, first = grid_of(world, sheet.width, sheet.room), first_row_of(scene, sheet.width, sheet.room)
+    grid, first = (
+        grid_of(world, sheet.width, sheet.room),
+        first_row_of(scene, sheet.width, sheet.room),
+    )
     states = world.states[first : first + grid.blocks * grid.rows]
-    title = sheet.line((f"{view.symbol}  " * bool(view.symbol) + view.title, STRONG))
+    title = sheet.line(_title(view))
     share = _("{shown} of {count:,}", shown=len(states), count=len(world.states))
     sheet.add_apart(title, sheet.line((share, FAINT)) if len(states) < len(world.states) else [])
     blocks = []
@@ -73,25 +75,40 @@ def draw_table(sheet: Sheet, scene: Scene) -> None:
             sheet.add(*line)
 
 
+def draw_rows(sheet: Sheet, scene: Scene, states: Sequence[int]) -> None:
+    """As a command prints them: in one block, with room for all three decimals."""
+    view, world = current_view(scene), scene.world
+    sheet.add(_title(view))
+    column = min(
+        USUAL_COLUMN + 3 * (view.symbol != "π"), grid_of(world, sheet.width, 1 << 30).column
+    )
+    _draw_block(sheet, scene, view, states, Grid(1, len(states), column))
+
+
+def _title(view: View) -> Span:
+    return f"{view.symbol}  " * bool(view.symbol) + view.title, STRONG
+
+
 def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], grid: Grid) -> None:
     world, table, labels = scene.world, view.table, label_width(scene.world)
     column = grid.column
     if view.headings:
         column = min(WIDEST_COLUMN, (sheet.width - labels) // len(view.headings))
     is_chance = view.symbol == "π"
-    digits = min(column - 1, 5 if is_chance and column < 12 else 9, max(5, column - 2))
+    digits = max(5, min(column - 2, 6 if is_chance else 9))
     names = [sheet.spell(name) for name in view.headings or map(_, world.action_names)]
     fit = [shortened(name, column - 1, "") for name in names]
     headings = [padded(padded(name, digits, ">"), column) for name in fit]
-    sheet.add((" " * (labels - (column == LEAST_COLUMN)) + "".join(headings), FAINT))
+    sheet.add((" " * labels + "".join(headings), FAINT))
     agent = scene.agent if scene.shows_agent else None
-    drawn = None if scene.blurred or scene.plans or view.headings else scene.last_move
-    setting = _Setting(column, digits, PALETTES[sheet.colours].bar if is_chance else None)
+    is_drawn = scene.shows_agent and not (scene.blurred or scene.plans or view.headings)
+    drawn = scene.last_move if is_drawn else None
+    setting = _Setting(column, digits, PALETTES[sheet.colours] if is_chance else None)
     rise, fall, pointer = sheet.spell("▲▼▶")
     for state in states:
         before = table.before(state) if scene.shows_changes else None
         style = AGENT if state == agent else PLAIN
-        label = f"S{state}".ljust(labels - 1 - (column == LEAST_COLUMN))
+        label = f"S{state}".ljust(labels - 1)
         line: Line = [(pointer if state == agent else " ", style)]
         line += [(label.rstrip(), CURSOR if state == scene.cursor else style)]
         line += [(" " * label.count(" "), PLAIN)]
@@ -111,7 +128,7 @@ def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], g
 class _Setting(NamedTuple):
     column: int
     digits: int
-    bar: str | None  # its style, in a table of chances
+    bars: Palette | None  # in a table of chances
 
 
 @lru_cache(maxsize=512, typed=True)
@@ -124,24 +141,23 @@ def _entries(
     signs: tuple[str, str, str],
 ) -> Line:
     """The action `drawn` is underlined. In a row of values, all but the best are faint."""
-    (column, digits, bar), (rise, fall, endless) = setting, signs
+    (column, digits, bars), (rise, fall, endless) = setting, signs
     best = max((row[action] for action in actions or ()), default=None)
     line: Line = []
     for index, number in enumerate(row):
         if actions is not None and index not in actions:
             line.append((padded(f"{'-':>{digits - 2}}", column), FAINT))
             continue
-        text = fitted(number, digits, 0 if type(number) is int else 3).replace("inf", endless)
+        decimals = 0 if type(number) is int else 3
+        text = fitted(number, 5 if bars else digits, decimals).replace("inf", endless).rjust(digits)
+        styles = [FAINT if best is not None and number < best else PLAIN] * digits
+        if bars:
+            text = text.ljust(column - 2)
+            length = round(min(number, 1) * len(text)) if number > 0 else 0
+            styles = [bars.bar] * length + [bars.track] * (len(text) - length)
+        if index == drawn:
+            styles = [f"bold underline {style.removeprefix(FAINT)}" for style in styles]
         was = number if before is None else before[index]
         trend = (rise, GOOD) if number > was else (fall, BAD) if number < was else (" ", PLAIN)
-        style = FAINT if bar is None and best is not None and number < best else PLAIN
-        effect = "bold underline " * (index == drawn)
-        letters: list[Span] = [(" ", PLAIN)] * (digits - cells_in(text))
-        letters += [(letter, effect or style) for letter in text]
-        letters += [trend, *[(" ", PLAIN)] * (column - digits - 1)]
-        if bar and number > 0:
-            for at in range(round(min(number, 1) * (column - 1))):
-                letter, old = letters[at]
-                letters[at] = (letter, (effect if old == effect else "") + bar)
-        line += letters
+        line += [*zip(text, styles, strict=False), trend, (" " * (column - len(text) - 1), PLAIN)]
     return merged(line)

@@ -142,6 +142,7 @@ def _optimum(world: World) -> tuple[Heat, Table]:
         best = route
     actions = range(world.action_count)
     heat = Heat(
-        _("best value"), lambda states: np.array([values[s] if s in best else np.nan for s in states])
+        _("best value"),
+        lambda states: np.array([values[s] if s in best else np.nan for s in states]),
     )
     return heat, Table(lambda state: [float(action == best.get(state)) for action in actions])

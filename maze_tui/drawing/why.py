@@ -20,10 +20,16 @@ def draw_why(sheet: Sheet, scene: Scene) -> None:
     if not scene.world.actions[scene.focus]:
         sentence = _("The agent never moves from this cell, so it has nothing to learn here.")
         explanation = Explanation(f"S{scene.focus}", sentence)
-    draw_explanation(sheet, explanation or Explanation(f"S{scene.focus}", ""), scene.world.action_names)
+    draw_explanation(
+        sheet, explanation or Explanation(f"S{scene.focus}", ""), scene.world.action_names
+    )
 
 
-def draw_explanation(sheet: Sheet, explanation: Explanation, action_names: Sequence[str]) -> None:
+def draw_explanation(
+    sheet: Sheet,
+    explanation: Explanation,
+    action_names: Sequence[str] = ("up", "right", "down", "left"),
+) -> None:
     prose = sheet.part(min(sheet.width, LONGEST_LINE))
     title = sheet.part(sheet.width - 4)
     title.wrap(_("Why? {title}", title=explanation.title), STRONG)
@@ -44,7 +50,9 @@ def _draw_numbers(sheet: Sheet, explanation: Explanation, names: Sequence[str]) 
     """The bars come first. Columns that do not fit beside them go below, or else are left out."""
     actions = explanation.actions
     label = max((cells_in(names[action]) for action in actions), default=0)
-    lines: list[Line] = [[(padded(name, label), PLAIN)] for name in ["", *(names[a] for a in actions)]]
+    lines: list[Line] = [
+        [(padded(name, label), PLAIN)] for name in ["", *(names[a] for a in actions)]
+    ]
     bars = {sheet.spell(_(heading)): row for heading, row in explanation.bars.items()}
     columns = {sheet.spell(_(heading)): row for heading, row in explanation.columns.items()}
     widths = {heading: _column_width(heading, row, actions) for heading, row in columns.items()}

@@ -1,0 +1,209 @@
+"""The policy over its heat map, in Matplotlib, with letters that can be read on a slide."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection
+from matplotlib.colors import ListedColormap, Normalize, to_rgba
+from matplotlib.figure import Figure
+
+from maze_tui.drawing.heat import HeatScale, heat_on
+from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.spots import Spot, spots_of
+from maze_tui.drawing.views import current_view, existing, rows_of
+from maze_tui.language import _, ngettext
+from maze_tui.text import brief, short_number
+from maze_tui.training.timeline import Timeline
+from maze_tui.world.exact import Floats
+from maze_tui.world.layout import Layout, layout_of
+from maze_tui.world.maze import BLOCK, OFFSETS, WALKABLE, Maze
+from maze_tui.world.mdp import World
+
+SHADES = ListedColormap(colormaps["YlGnBu_r"](np.linspace(0, 0.8, 256)))
+FLOOR, GOLD, HAZARD, STONE = "#f4f4f4", "#ffc800", "#870000", "#8a8a8a"
+MAP_INCHES = (9.0, 5.6)
+LEAST_FOR_WORDS, LEAST_FOR_ARROWS = 26, 4  # a cell's side, in points
+MOST_TABLE_ROWS = 40  # that get a label each
+
+
+def slide_of(subject: Timeline | World, literal: Callable[[str], str]) -> Figure:
+    scene = None if isinstance(subject, World) else Scene.of(subject, verdict=subject.verdict())
+    world = subject if isinstance(subject, World) else subject.maze
+    layout = layout_of(world)
+    rows, cols = (layout.ground.rows, layout.ground.cols) if layout else (1, 1)
+    side = min(MAP_INCHES[0] / cols, MAP_INCHES[1] / rows)
+    size = (max(7.0, side * cols + 1.8), max(3.0, side * rows + 1.3))
+    figure = Figure(figsize=size, layout="compressed")
+    axes = figure.subplots()
+    if layout:
+        _Map(axes, world, layout, 72 * side).draw(scene)
+    else:
+        _draw_table(axes, world, scene, literal)
+    title, details = _titles(world, scene, layout)
+    figure.suptitle(literal(title), fontsize=17, fontweight="bold")
+    axes.set_title(literal(details), fontsize=12, wrap=True)
+    return figure
+
+
+def _titles(world: World, scene: Scene | None, layout: Layout | None) -> tuple[str, str]:
+    state = world.start
+    errand = [layout.describe(state)] if layout and layout.errand(state) else []
+    if scene is None:
+        return world.name, "".join(errand)
+    done = ngettext("after {count:,} episode", "after {count:,} episodes", scene.episodes)
+    if scene.plans:
+        done = ngettext("after {count:,} sweep", "after {count:,} sweeps", scene.episodes)
+    seed = [] if scene.seed is None or scene.plans else [_("seed {seed}", seed=scene.seed)]
+    details = [done, *(fact.text for fact in scene.facts), *seed, *errand]
+    return f"{world.name} · {scene.title}", " · ".join(details)
+
+
+class _Map:
+    def __init__(self, axes: Axes, world: World, layout: Layout, side: float) -> None:
+        self.axes, self.world, self.layout, self.ground = axes, world, layout, layout.ground
+        self.side = side
+        self.colours = np.tile(to_rgba(FLOOR), (self.ground.cells, 1))
+
+    def draw(self, scene: Scene | None) -> None:
+        ground, axes = self.ground, self.axes
+        if scene:
+            self._draw_learning(scene)
+        self.colours[[tile == BLOCK for tile in ground.tiles]] = to_rgba(STONE)
+        for cell, spot in spots_of(self.world, self.layout, self.world.start).items():
+            self._draw_spot(cell, spot)
+        axes.imshow(self.colours.reshape(ground.rows, ground.cols, 4), interpolation="nearest")
+        if self.side >= LEAST_FOR_WORDS:
+            edges = np.arange(max(ground.rows, ground.cols)) + 0.5
+            grid: dict[str, Any] = {"colors": "white", "linewidth": 0.6, "alpha": 0.6}
+            axes.hlines(edges[: ground.rows - 1], -0.5, ground.cols - 0.5, **grid)
+            axes.vlines(edges[: ground.cols - 1], -0.5, ground.rows - 0.5, **grid)
+        weight = min(5.0, self.side / 6)
+        for colour, width in ("white", 1.7 * weight), ("black", weight):  # to show on any shade
+            walls = LineCollection(_walls(ground), colors=colour, linewidths=width, clip_on=False)
+            walls.set_capstyle("projecting")
+            axes.add_collection(walls, autolim=False)
+        axes.set(xticks=[], yticks=[], frame_on=False)
+        if any(ground.rules.wind):
+            axes.set_xticks(range(ground.cols), [str(wind) for wind in ground.rules.wind])
+            axes.tick_params(length=0, pad=8, labelsize=13)
+            axes.set_xlabel(_("wind, in cells upward"), fontsize=13)
+
+    def _ink(self, cell: int) -> str:
+        return "black" if self.colours[cell, :3] @ (0.3, 0.59, 0.11) > 0.55 else "white"
+
+    def _write(self, cell: int, text: str, corner: tuple[int, int], **style: Any) -> None:
+        """`corner` is −1, 0 or 1 across, and the same down."""
+        (row, col), (across, down) = self.ground.position(cell), corner
+        style = {"color": self._ink(cell), "fontsize": min(16, self.side / 4.6)} | style
+        ha, va = ("center", "right", "left")[across], ("center", "bottom", "top")[down]
+        self.axes.text(col + 0.45 * across, row + 0.45 * down, text, ha=ha, va=va, **style)
+
+    def _draw_spot(self, cell: int, spot: Spot) -> None:
+        is_roomy = self.side >= LEAST_FOR_WORDS
+        name = spot.names[0 if self.side >= 2.5 * LEAST_FOR_WORDS else -1]
+        if spot.tile not in WALKABLE:
+            self.colours[cell] = to_rgba(GOLD if spot.is_prize else HAZARD)
+            text = f"{spot.names[0]}\n{spot.pays}".strip() if is_roomy else name
+            size = min(20, self.side / (4.4 if is_roomy else 1.5))
+            if self.side >= 2 * LEAST_FOR_ARROWS:
+                self._write(cell, text, (0, 0), fontweight="bold", fontsize=size)
+            return
+        box = {"facecolor": GOLD if spot.is_prize else "white", "linewidth": 0, "pad": 1.5}
+        size = min(14, max(6, self.side / 5.5))
+        self._write(cell, name, (1, -1), color="black", fontweight="bold", fontsize=size, bbox=box)
+
+    def _draw_learning(self, scene: Scene) -> None:
+        world, layout, view = self.world, self.layout, current_view(scene)
+        on_map = layout.states_with(world.start)
+        states = tuple(state for state in world.states if state in on_map)
+        cells = [layout.cell_of(state) for state in states]
+        values, shaded, scale = heat_on(scene, view.heat, states)
+        if view.heat:
+            known = ~np.isnan(shaded)
+            self.colours[np.array(cells)[known]] = SHADES(scale.shares(shaded[known]))
+            sign = -1 if view.heat.is_cost else 1
+            _add_colour_bar(self.axes, scale, view.heat.name, sign)
+            if self.side >= LEAST_FOR_WORDS:
+                for cell, value in zip(cells, values.tolist(), strict=True):
+                    self._write(cell, short_number(sign * value, 5), (1, 1))
+        if self.side >= 2.5 * LEAST_FOR_WORDS:
+            for cell, state in zip(cells, states, strict=True):
+                self._write(cell, f"S{state}", (-1, -1), alpha=0.8, fontsize=min(16, self.side / 7))
+        if self.side >= LEAST_FOR_ARROWS:
+            pi = np.where(existing(world, states), rows_of(view.policy, world, states), 0)
+            self._draw_arrows(cells, pi)
+
+    def _draw_arrows(self, cells: list[int], pi: Floats) -> None:
+        """As long as their chances. A sure one is centred, which leaves it room to be large."""
+        arrows, inks = [], []
+        for index, action in zip(*np.nonzero(pi >= 0.01), strict=True):
+            cell, heading, chance = cells[index], self.layout.headings[action], pi[index, action]
+            if heading is None:
+                if chance >= 0.3:
+                    self._write(cell, _(self.world.action_names[action]), (0, 0), fontsize=11)
+                continue
+            (row, col), (down, right) = self.ground.position(cell), OFFSETS[heading]
+            back, length = (
+                (0.24, 0.48)
+                if pi.max() == chance == 1 and (pi == 1).sum() > len(pi) / 2
+                else (0, 0.42 * chance)
+            )
+            arrows.append((col - right * back, row - down * back, right * length, down * length))
+            inks.append(self._ink(cell))
+        if arrows:
+            shape: dict[str, Any] = {"headwidth": 3.6, "headlength": 3, "headaxislength": 2.8}
+            where: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "xy"}
+            width = 0.035 if self.side > 60 else 0.06
+            self.axes.quiver(
+                *np.array(arrows).T, color=inks, width=width, zorder=3, **where, **shape
+            )
+
+
+def _walls(ground: Maze) -> list[list[tuple[float, float]]]:
+    right, bottom = ground.cols - 0.5, ground.rows - 0.5
+    lines = [[(-0.5, -0.5), (right, -0.5), (right, bottom), (-0.5, bottom), (-0.5, -0.5)]]
+    for cell, other in ground.walls:
+        (row, col), is_below = ground.position(other), other - cell == ground.cols
+        end = (col + 0.5, row - 0.5) if is_below else (col - 0.5, row + 0.5)
+        lines.append([(col - 0.5, row - 0.5), end])
+    return lines
+
+
+def _add_colour_bar(axes: Axes, scale: HeatScale, name: str, sign: int = 1) -> None:
+    bar = axes.figure.colorbar(ScalarMappable(Normalize(0, 1), SHADES), ax=axes, aspect=16)
+    marks = (np.geomspace if scale.is_log else np.linspace)(scale.low, scale.high, 3)
+    bar.set_ticks([0, 0.5, 1], labels=[brief(sign * mark) for mark in marks], fontsize=13)
+    bar.set_label(name, fontsize=14)
+
+
+def _draw_table(
+    axes: Axes, world: World, scene: Scene | None, literal: Callable[[str], str]
+) -> None:
+    """A world with no map: the learner's own table or else what each action earns at once."""
+    states = tuple(world.states)
+    names = [literal(_(name)) for name in world.action_names]
+    if scene is None:
+        name, numbers = _("mean reward"), np.full((len(states), len(names)), np.nan)
+        for index, state in enumerate(states):
+            for action, moves in world.table[state].items():
+                numbers[index, action] = np.dot(
+                    *zip(*[(m.reward, m.probability) for m in moves], strict=True)
+                )
+    else:
+        view = current_view(scene)
+        name, numbers = literal(view.symbol), rows_of(view.table, world, states)
+        if not view.headings:
+            numbers = np.where(existing(world, states), numbers, np.nan)
+        names = [literal(heading) for heading in view.headings] or names
+    scale = HeatScale.around(numbers)
+    axes.imshow(
+        scale.shares(numbers), SHADES, vmin=0, vmax=1, aspect="auto", interpolation="nearest"
+    )
+    _add_colour_bar(axes, scale, name)
+    axes.set_xticks(range(len(names)), names, fontsize=13)
+    rows = range(0, len(states), 1 + len(states) // MOST_TABLE_ROWS)
+    axes.set_yticks(rows, [f"S{states[row]}" for row in rows])
