@@ -1,0 +1,67 @@
+"""What all dialogs share: a box, enter and esc, and a line for a hint or a problem."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static
+
+from maze_tui.errors import InputError
+from maze_tui.language import _
+from maze_tui.text import spelled
+from maze_tui.ui.keys import Result
+from maze_tui.ui.terminal import TerminalApp
+
+
+class Dialog(ModalScreen[Result]):
+    CSS_PATH = Path(__file__).with_suffix(".tcss")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "dismiss", priority=True),
+        Binding("enter", "accept", priority=True),
+        Binding("q", "app.leave"),
+    ]
+    app: TerminalApp
+
+    def __init__(self, heading: str) -> None:
+        super().__init__()
+        self.heading = heading
+
+    def literal(self, text: str) -> Content:
+        """Never markup, whatever the text holds."""
+        return Content(spelled(text, self.app.ascii))
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="box") as box:
+            box.border_title = self.literal(self.heading)
+            box.border_subtitle = self.literal(_("↑↓ move · enter accept · esc cancel"))
+            yield from self.contents()
+            yield Static(id="hint")
+
+    def contents(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def answer(self) -> Result:
+        """An InputError is shown, and the dialog stays open."""
+        raise NotImplementedError
+
+    def hint(self, text: str, is_problem: bool = False) -> None:
+        for line in self.query("#hint").results(Static):
+            line.set_class(is_problem, "problem").update(self.literal(text))
+
+    def action_accept(self) -> None:
+        try:
+            answer = self.answer()
+        except InputError as error:
+            self.hint(str(error), is_problem=True)
+        else:
+            self.dismiss(answer)
+
+
+def text_entry(name: str, value: str = "") -> Input:
+    entry = Input(value, name=name, classes="field", compact=True)
+    entry.cursor_blink = False  # a blink is output, for as long as the dialog stays open
+    return entry

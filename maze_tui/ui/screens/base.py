@@ -1,0 +1,108 @@
+"""What all screens share: keys from a table, actions that ask, notices and redrawing."""
+
+from collections.abc import Generator, Sequence
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from maze_tui.drawing.sheet import BAD, PLAIN, Sheet
+from maze_tui.errors import InputError
+from maze_tui.ui.keys import Asking, Key, Result
+from maze_tui.ui.terminal import Pane, TerminalApp
+
+
+def bindings(keys: Sequence[Key]) -> list[BindingType]:
+    # Priority bindings run at once, so keys act in the order in which they were typed.
+    return [
+        Binding(names, f"press({row}, {variant})", priority=True)
+        for row, key in enumerate(keys)
+        for variant, names in enumerate(key.names.split())
+    ]
+
+
+class KeyScreen(Screen[Result]):
+    KEYS: ClassVar[list[Key]] = []
+    app: TerminalApp
+
+    def redraw(self) -> None:
+        raise NotImplementedError
+
+    def tell(self, text: str, style: str = PLAIN) -> None:
+        """Show a notice, until the next key."""
+        raise NotImplementedError
+
+    def failed(self, error: InputError) -> None:
+        self.tell(str(error), BAD)
+
+    def on_mount(self) -> None:
+        self.redraw()
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def on_screen_resume(self) -> None:
+        self.redraw()
+
+    async def action_press(self, row: int, variant: int) -> None:
+        self.tell("")
+        await self._go_on(self._act(self.KEYS[row], variant))
+
+    def _act(self, key: Key, variant: int = 0) -> Asking[None]:
+        questions = getattr(self, f"action_{key.action}")(*key.arguments[variant : variant + 1])
+        if isinstance(questions, Generator):
+            yield from questions
+
+    async def _go_on(self, action: Asking[None], answer: object = None) -> None:
+        """Run an action up to its next question. Bad input becomes a notice."""
+        try:
+            question = action.send(answer)
+        except StopIteration:
+            pass
+        except InputError as error:
+            self.failed(error)
+        else:
+            await self.app.push_screen(question, partial(self._answered, action))
+        if self.is_active:
+            self.redraw()
+
+    async def _answered(self, action: Asking[None], answer: object) -> None:
+        if answer is not None:
+            await self._go_on(action, answer)
+
+    def action_quit(self) -> None:
+        self.app.leave(0)
+
+    def action_close(self) -> None:
+        self.dismiss()
+
+
+class SheetScreen(KeyScreen[Result]):
+    """A screen of one pane."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pane = Pane()
+        self.notice = ("", PLAIN)
+
+    def compose(self) -> ComposeResult:
+        yield self.pane
+
+    def draw(self, sheet: Sheet) -> None:
+        raise NotImplementedError
+
+    def tell(self, text: str, style: str = PLAIN) -> None:
+        self.notice = (text, style)
+
+    def redraw(self) -> None:
+        sheet = blank_sheet(self.app, *self.app.size)
+        self.draw(sheet)
+        self.pane.place(0, 0, sheet.width, sheet.height)
+        self.pane.show(sheet.lines)
+        self.app.paint()
+
+
+def blank_sheet(app: TerminalApp, width: int, height: int) -> Sheet:
+    return Sheet(width, height, app.ascii, app.colours)
