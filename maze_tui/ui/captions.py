@@ -2,56 +2,103 @@
 
 import math
 
-from maze_tui.drawing.old.scene import Scene
-from maze_tui.drawing.sheet import FAINT, GOOD, PLAIN, Span
-from maze_tui.text import counted
+from maze_tui.drawing.sheet import BAD, FAINT, GOOD, PLAIN, Span
+from maze_tui.language import N_, _, ngettext
+from maze_tui.learners.updates import Explanation
 from maze_tui.training.report import outcome
+from maze_tui.training.run import Run
+from maze_tui.training.timeline import Timeline
 from maze_tui.training.verdict import Verdict
-from maze_tui.ui.pacer import Pacer
+from maze_tui.ui import findings
+from maze_tui.ui.keys import Hint
+from maze_tui.ui.pacer import BOOK_SPEED, Pacer
+from maze_tui.ui.viewpoint import Viewpoint
 
-WHY, BACK, RESET = ("w", "why"), ("b", "back"), ("r", "reset")
-OPTIONS, NEW_SEED, FAST = ("o", "options"), ("n", "new seed"), ("f", "fast")
+
+def episode_count(count: int, plans: bool = False) -> str:
+    if plans:
+        return ngettext("{count:,} sweep", "{count:,} sweeps", count)
+    return ngettext("{count:,} episode", "{count:,} episodes", count)
 
 
-def status(scene: Scene, pacer: Pacer, final: Verdict | None) -> tuple[str, str]:
-    """The status word, and what follows it. `final` is a finished run's verdict."""
-    run, learner = scene.run, scene.run.learner
+def status(pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None) -> tuple[str, str]:
+    """The status, and the words that follow it. `final` is a finished run's verdict."""
+    timeline = pacer.timeline
+    if pacer.is_jumping:
+        return "running", _("jumping")
     if final:
-        done = counted(run.episodes, learner.episode_name)
-        return "solved" if final.solved else "stopped", done if scene.replayed is None else "replay"
-    if pacer.is_seeking or run.stopped_by:
-        return "running", "seeking" if pacer.is_seeking else "checking"
+        done = episode_count(timeline.episodes, timeline.plans)
+        return "solved" if final.solved else "stopped", (
+            done if pacer.replayed is None else _("replay")
+        )
+    if timeline.stopped_by:
+        is_checking = isinstance(timeline, Run)
+        return ("running", _("checking")) if is_checking else ("paused", _("the end"))
     word = "paused" if pacer.paused else "running"
     if pacer.lapse:
-        return word, "time-lapse"
-    if scene.steering:
-        return word, "you steer"
-    if pacer.speed == math.inf:
-        return word, "flat out"
-    return word, f"{pacer.speed:,g} {learner.move_name}{'s' * (pacer.speed != 1)}/s"
+        return word, _("fast-forward")
+    if viewpoint.steering:
+        return word, _("you steer")
+    return word, _speed(pacer.speed, timeline.plans)
 
 
-def message(scene: Scene, final: Verdict | None, needs_hint: bool) -> Span:
-    run = scene.run
-    if final and not scene.why:
+def _speed(speed: float, plans: bool) -> str:
+    if speed == math.inf:
+        return _("full speed")
+    count, shown = 1 if speed == 1 else 2, f"{speed:,g}"
+    if plans:
+        return ngettext("{speed} backup/s", "{speed} backups/s", count, speed=shown)
+    return ngettext("{speed} move/s", "{speed} moves/s", count, speed=shown)
+
+
+def message(pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None, is_new_user: bool) -> Span:
+    run = pacer.timeline
+    if pacer.is_jumping or viewpoint.history:
+        return "", PLAIN
+    if not isinstance(run, Run):
+        text, is_bug = findings.caption(run, viewpoint.finding)
+        return text, BAD if is_bug else PLAIN
+    if final and (viewpoint.has_room_for_why or not viewpoint.why):
         return outcome(run, final), GOOD if final.solved else PLAIN
-    is_busy = scene.why or scene.steering or run.stopped_by
-    if needs_hint and run.episodes and run.learner.learns and not is_busy:
-        return "Too slow? Press f to fast-forward, or w to ask why.", FAINT
+    is_busy = viewpoint.wants_why or viewpoint.steering or run.stopped_by
+    is_slow = pacer.speed <= BOOK_SPEED and run.episodes and run.learner.learns
+    if is_new_user and is_slow and not is_busy:
+        if viewpoint.why:
+            return _("Too slow? Press f to fast-forward."), FAINT
+        return _("Too slow? Press f to fast-forward, or w to ask why."), FAINT
     return "", PLAIN
 
 
-def footer(scene: Scene) -> list[tuple[str, str]]:
-    """The most useful first: the later ones give way in a narrow terminal."""
-    step, episode = ("s", "step"), ("e", scene.run.learner.episode_name)
-    if scene.steering:
-        return [("↑↓←→", "steer"), ("t", "give the wheel back"), WHY, BACK]
-    if scene.why:
-        return [("↑↓←→", "cell"), ("i", "the idea"), ("w", "close"), episode, BACK, OPTIONS]
-    if scene.went_wrong:
-        return [("enter", "rewind to where it went wrong"), OPTIONS, WHY, RESET]
-    if scene.run.stopped_by:
-        return [WHY, BACK, RESET, NEW_SEED, OPTIONS, ("m", "mazes")]
-    if scene.status == "paused":
-        return [("space", "resume"), step, episode, BACK, WHY, RESET, FAST, NEW_SEED]
-    return [("space", "pause"), step, episode, FAST, ("+/-", "speed"), RESET, NEW_SEED, WHY]
+def went_wrong(timeline: Timeline, final: Verdict | None) -> bool:
+    return bool(final and not final.solved and timeline.stopped_by in ("stall", "limit"))
+
+
+def hints(
+    pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None, explanation: Explanation | None
+) -> list[Hint]:
+    """For the footer, the most useful first: the later ones give way in a narrow terminal."""
+    timeline = pacer.timeline
+    episode: Hint = ("episode", N_("sweep")) if timeline.plans else "episode"
+    pause: Hint = "pause" if pacer.is_running else ("pause", N_("resume"))
+    rivals: list[Hint] = []
+    if explanation and explanation.rivals:
+        rivals = [("compare", N_("race add and subtract"))]
+    if pacer.is_jumping:
+        return [("pause", N_("stop"))]
+    if viewpoint.history:
+        return [("point", N_("write, action")), ("go_there", N_("go to this write")), "close"]
+    if viewpoint.steering:
+        steer = [("point", N_("steer")), ("go_there", N_("any action"))]
+        return [*steer, ("steer", N_("stop steering")), "why", "back"]
+    if not isinstance(timeline, Run):
+        onward = [("go_there", N_("next finding"))] * bool(findings.of(timeline))
+        return [*onward, "step", "back", "until", "history", "why", pause]
+    if went_wrong(timeline, final):
+        return [("go_there", N_("rewind to where it went wrong")), "options", "why", "reset"]
+    if viewpoint.wants_why:
+        return ["point", ("why", N_("close")), *rivals, "idea", episode, "history", "back"]
+    if timeline.stopped_by:
+        return ["why", *rivals, "back", "reset", "new_seed", "options", "mazes", "export"]
+    if pacer.paused:
+        return [pause, "step", episode, "why", *rivals, "back", "fast_forward", "reset", "new_seed"]
+    return [pause, "step", episode, "why", *rivals, "fast_forward", "speed", "reset", "new_seed"]

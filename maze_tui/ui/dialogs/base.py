@@ -32,7 +32,7 @@ class Dialog(ModalScreen[Result]):
 
     def literal(self, text: str) -> Content:
         """Never markup, whatever the text holds."""
-        return Content(spelled(text, self.app.ascii))
+        return Content(spelled(text, self.app.ascii, self.app.wide_shapes))
 
     def compose(self) -> ComposeResult:
         with Vertical(id="box") as box:

@@ -97,12 +97,12 @@ class SheetScreen(KeyScreen[Result]):
         self.notice = (text, style)
 
     def redraw(self) -> None:
-        sheet = blank_sheet(self.app, *self.app.size)
+        sheet = blank_sheet(self.app)
         self.draw(sheet)
         self.pane.place(0, 0, sheet.width, sheet.height)
         self.pane.show(sheet.lines)
         self.app.paint()
 
 
-def blank_sheet(app: TerminalApp, width: int, height: int) -> Sheet:
-    return Sheet(width, height, app.ascii, app.colours)
+def blank_sheet(app: TerminalApp) -> Sheet:
+    return Sheet(app.size.width, app.size.height, app.ascii, app.colours, app.wide_shapes)

@@ -1,0 +1,102 @@
+"""What changes the course of a run, or starts another one."""
+
+from collections.abc import Mapping
+
+from maze_tui.drawing.sheet import FAINT
+from maze_tui.errors import InputError
+from maze_tui.language import _, ngettext
+from maze_tui.learners import DEFAULT_LEARNER
+from maze_tui.learners.spec import LearnerSpec
+from maze_tui.training.run import Run
+from maze_tui.ui.controller import Controller
+from maze_tui.world.layout import layout_of
+from maze_tui.world.mdp import World
+
+
+def restart(controller: Controller, spec: LearnerSpec, seed: int | None) -> None:
+    """In the same world, which will change at the same moves."""
+    run = controller.run
+    _begin(controller, run.first_maze, spec, seed, run.changes)
+
+
+def train_on(controller: Controller, world: World) -> None:
+    old = controller.timeline
+    spec = old.current_spec if isinstance(old, Run) else LearnerSpec.of(DEFAULT_LEARNER)
+    _begin(controller, world, spec, old.seed, {})
+    controller.remark(controller.run.caution())
+
+
+def _begin(
+    controller: Controller,
+    world: World,
+    spec: LearnerSpec,
+    seed: int | None,
+    changes: Mapping[int, World],
+) -> None:
+    """The new run waits if the old one was paused, rather than finished."""
+    old = controller.timeline
+    count, engine = (old.count, old.engine.choice) if isinstance(old, Run) else (None, "auto")
+    run = Run(world, spec.reloaded(), seed=seed, episodes=count, engine=engine, changes=changes)
+    controller.show(run, paused=controller.pacer.paused and not old.stopped_by)
+
+
+def use_options(controller: Controller, spec: LearnerSpec) -> None:
+    """Changed options fork the run. Another learner starts a new one."""
+    run = controller.run
+    settings = spec.settings_on(run.first_maze)
+    if spec.name != run.spec.name or run.needs_restart(settings):
+        restart(controller, spec, run.seed)
+    elif settings != run.now.settings:
+        was_over = bool(run.stopped_by)
+        run.fork(**settings)
+        _go_on(controller, was_over)
+        controller.tell(_("The run goes on with the new settings. r starts again with them."), FAINT)
+
+
+def change_world(controller: Controller, world: World) -> None:
+    was_over = bool(controller.run.stopped_by)
+    controller.run.change_world(world)
+    _go_on(controller, was_over)
+    controller.tell(_("The maze has changed. The agent keeps what it has learnt."), FAINT)
+
+
+def _go_on(controller: Controller, was_over: bool) -> None:
+    """The future is a new one, so whatever was planned for the old one is dropped."""
+    pacer = controller.pacer
+    if pacer.is_jumping or pacer.lapse:
+        pacer.halt()
+    pacer.replayed = controller.viewpoint.history = None
+    if was_over:
+        pacer.resume()
+
+
+def toggle_steering(controller: Controller) -> None:
+    if controller.run.plans:
+        raise InputError(_("A planner works from the map. It has no moves to steer."))
+    viewpoint = controller.viewpoint
+    viewpoint.steering, viewpoint.history = not viewpoint.steering, None
+    controller.pacer.pause()
+    if not viewpoint.wants_why:
+        viewpoint.cursor = None
+
+
+def action_toward(world: World, direction: int) -> int | None:
+    layout = layout_of(world)
+    return layout.headings.index(direction) if layout and direction in layout.headings else None
+
+
+def steer(controller: Controller, action: int) -> None:
+    run = controller.run
+
+    def move(effort: int) -> bool:
+        run.steer(action)
+        if not run.now.current:
+            text = ngettext(
+                "It learnt from your {count:,} move. The next move is from the start again.",
+                "It learnt from your {count:,} moves. The next move is from the start again.",
+                len(run.now.previous),
+            )
+            controller.tell(text, FAINT)
+        return True
+
+    controller.pacer.jump(lambda: move)

@@ -1,0 +1,200 @@
+"""Owns all the state of the main screen, and turns it into scenes. It knows nothing of Textual."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from maze_tui.drawing.layout import has_room_for_why
+from maze_tui.drawing.scene import Scene, Source, StopRule
+from maze_tui.drawing.sheet import BAD, FAINT, PLAIN
+from maze_tui.errors import InputError, LearnerError
+from maze_tui.language import _
+from maze_tui.learners.updates import Explanation
+from maze_tui.training.autosave import DraftSaver, RunSaver
+from maze_tui.training.engine import take_hint
+from maze_tui.training.run import Run
+from maze_tui.training.timeline import Timeline
+from maze_tui.training.verdict import Verdict
+from maze_tui.ui import captions, findings
+from maze_tui.ui.checker import Checker
+from maze_tui.ui.output import Output
+from maze_tui.ui.pacer import Pacer
+from maze_tui.ui.viewpoint import Viewpoint
+
+LARGE_WORLD = 100  # states; a smaller one is not worth the compiler's memory
+WHY_SECONDS = 1.0  # between explanations, while the run is a blur
+
+
+class Controller:
+    def __init__(self, saver: RunSaver, speed: float, paused: bool) -> None:
+        self.saver, self.drafts = saver, DraftSaver()
+        self.viewpoint = Viewpoint()
+        self.notice = ("", PLAIN)  # text and style; it stays until the next key
+        self.has_fast_forwarded = False
+        self.save_problems: list[str] = []  # of the last save
+        self.losses: list[str] = []  # failed saves of runs that are no longer on show
+        # It stays on offer among the learners, should it be the user's own.
+        self.first_spec = saver.timeline.current_spec if isinstance(saver.timeline, Run) else None
+        self._take(saver.timeline, speed, paused)
+
+    def _take(self, timeline: Timeline, speed: float, paused: bool) -> None:
+        self.timeline, self.pacer = timeline, Pacer(timeline, speed, paused)
+        self.checker, self.output = Checker(timeline), Output()
+        self.explanation: Explanation | None = None
+        self._explained: tuple[object, int, float] = (None, -1, 0.0)  # stamp, state and time
+        self._unreadable: object = None  # the stamp at which the learner's tables failed
+        self._was_over = False
+        self._let_compile()
+
+    @property
+    def run(self) -> Run:
+        """For all that changes the course of things."""
+        if not isinstance(self.timeline, Run):
+            raise InputError(_("This is a recording. You can look at it, but not change it."))
+        return self.timeline
+
+    @property
+    def final(self) -> Verdict | None:
+        """The verdict on a finished run, once it is known."""
+        is_known = self.timeline.stopped_by and self.checker.is_current
+        return self.checker.verdict if is_known else None
+
+    def show(self, timeline: Timeline, paused: bool, slot: Path | None = None) -> None:
+        """Turn to another timeline, read from `slot` if it is given. The old one is saved first."""
+        self.losses += self.save()
+        self.saver.follow(timeline, slot)
+        self.viewpoint = self.viewpoint.carried_over(self.timeline, timeline)
+        self._take(timeline, self.pacer.speed, paused or self.viewpoint.steering)
+
+    def save(self) -> list[str]:
+        self.save_problems = self.saver.save() + self.drafts.save()
+        if self.save_problems:
+            self.tell(self.save_problems[0], BAD)
+        return self.save_problems
+
+    def tell(self, text: str, style: str = PLAIN) -> None:
+        self.notice = (text, style)
+
+    def remark(self, text: str) -> None:
+        """An aside. It gives way to any other notice, and to a verdict."""
+        if not self.notice[0]:
+            self.tell(text, FAINT)
+
+    def failed(self, error: InputError) -> None:
+        self.tell(str(error), BAD)
+        if isinstance(error, LearnerError) or self.pacer.is_jumping:
+            self.pacer.halt()
+
+    def tick(self, now: float) -> float:
+        """Do one slice of work. Returns the seconds until more is due."""
+        pacer, checker = self.pacer, self.checker
+        self._let_compile()
+        try:
+            delay = pacer.tick(now)
+            if not (checker.is_instant or self._unreadable == self.timeline.stamp):
+                verdict = checker.verdict
+                delay = min(delay, checker.update(pacer.is_running or pacer.is_jumping))
+                pacer.frame_due |= verdict is not checker.verdict and not pacer.is_blurred
+        except InputError as error:
+            self.failed(error)
+            self._unreadable, pacer.frame_due, delay = self.timeline.stamp, True, 0.0
+        return delay
+
+    def _let_compile(self) -> None:
+        if isinstance(run := self.timeline, Run):
+            is_long = self.pacer.is_at_full_speed and len(run.maze.states) > LARGE_WORLD
+            run.engine.in_background = True
+            run.engine.may_load = is_long or self.pacer.is_jumping_far
+
+    def scene(self, size: tuple[int, int], now: float, is_quick: bool = False) -> Scene:
+        """A quick one leaves out all that needs a replay or a solve, and keeps what it had."""
+        timeline, pacer, viewpoint = self.timeline, self.pacer, self.viewpoint
+        viewpoint.has_room_for_why = has_room_for_why(timeline.maze, *size)
+        if self.checker.is_instant and not is_quick:
+            self.checker.update(is_moving=False)
+        self._notice_events()
+        status, pace = captions.status(pacer, viewpoint, self.final)
+        scene = Scene.of(
+            timeline,
+            pacer.replayed,
+            verdict=self.checker.verdict,
+            shows_changes=not (is_quick or pacer.is_blurred),
+            blurred=pacer.is_blurred,
+            follows=pacer.is_followable,
+            status=status,
+            pace=pace,
+            message=self._message(),
+            view=viewpoint.view,
+            cursor=viewpoint.cursor,
+            why=viewpoint.why,
+            history=viewpoint.history,
+            camera=viewpoint.camera,
+            first_row=viewpoint.first_row,
+            **self._particulars(),
+        )
+        if not viewpoint.why:
+            self.explanation = None
+        elif not (is_quick or pacer.is_jumping):
+            self._explain(viewpoint.subject(timeline, scene), now)
+        return replace(scene, explanation=self.explanation)
+
+    def broken_scene(self, error: LearnerError) -> Scene:
+        """For when the learner fails to give its tables."""
+        self.pacer.halt()
+        return Scene.of(
+            self.timeline, problem=str(error), pace=_("error"), output=self.output.lines
+        )
+
+    def keep_scroll(self, scene: Scene) -> None:
+        self.viewpoint.camera, self.viewpoint.first_row = scene.camera, scene.first_row
+
+    def _particulars(self) -> dict[str, Any]:
+        """What only a live run has, or only a recording."""
+        run = self.timeline
+        if not isinstance(run, Run):
+            recording = findings.recording(run)
+            source = recording.source_at()
+            return {"output": recording.output, "source": source and Source(*source)}
+        learner = run.learner
+        return {
+            "output": self.output.lines,
+            "stop_rule": StopRule(
+                _(learner.change_name), run.threshold if learner.settles else None
+            ),
+            "branches": run.history.branches,
+            "events": run.event_episodes,
+        }
+
+    def _explain(self, state: int, now: float) -> None:
+        stamp, explained, until = self._explained
+        is_fresh = stamp == self.timeline.stamp or (self.pacer.is_blurred and now < until)
+        if self.explanation and is_fresh and explained == state:
+            return
+        if self.timeline.maze.actions[state]:
+            self.explanation = self.timeline.explain(state)
+        else:
+            sentence = _("The agent never moves from here, so it has nothing to learn here.")
+            self.explanation = Explanation(f"S{state}", sentence)
+        self._explained = (self.timeline.stamp, state, now + WHY_SECONDS)
+
+    def _notice_events(self) -> None:
+        if self.final and not self._was_over and self.notice[1] == FAINT:
+            self.tell("")
+        self._was_over = bool(self.final)
+        if not isinstance(run := self.timeline, Run):
+            return
+        if run.diverged:
+            run.diverged = False
+            text = _(
+                "The replay went another way, so this is a new branch. The learner's code has "
+                "changed, or it depends on something outside the run, such as the clock."
+            )
+            self.tell(text, BAD)
+        elif run.engine.may_load and not self.notice[0]:
+            self.remark(take_hint())
+
+    def _message(self) -> tuple[str, str]:
+        if self.notice[0]:
+            return self.notice
+        is_new_user = not self.has_fast_forwarded
+        return captions.message(self.pacer, self.viewpoint, self.final, is_new_user)
