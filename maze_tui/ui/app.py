@@ -1,6 +1,5 @@
-"""The app: it holds the screens, saves by itself, and decides how the process ends."""
+"""The app: it holds the controller and the screens, and saves by itself."""
 
-from pathlib import Path
 from typing import Any
 
 from textual.screen import Screen
@@ -8,50 +7,50 @@ from textual.screen import Screen
 from maze_tui.drawing.sheet import BAD
 from maze_tui.training.autosave import SAVE_SECONDS
 from maze_tui.training.run import Run
-from maze_tui.ui.canvas import CanvasScreen
-from maze_tui.ui.keeper import Keeper
-from maze_tui.ui.run_screen import RunScreen
+from maze_tui.ui.controller import Controller
+from maze_tui.ui.screens.base import KeyScreen
+from maze_tui.ui.screens.run import RunScreen
 from maze_tui.ui.terminal import TerminalApp
 
 
 class MazeApp(TerminalApp):
     TITLE = "maze-tui"
-    CSS = "Screen { overflow: hidden; } Pane { width: 100%; height: 100%; }"
+    CSS = "Screen { overflow: hidden; }"
 
-    def __init__(
-        self,
-        run: Run,
-        *,
-        speed: float = 5,
-        paused: bool = False,
-        ascii: bool = False,
-        save: Path | None = None,
-    ) -> None:
-        super().__init__(ascii=ascii)
-        self.first_spec = run.current_spec  # stays on offer, should it be the user's own
-        self.keeper = Keeper(run, save)
-        self.main = RunScreen(run, speed, paused)
-
-    @property
-    def training(self) -> Run:
-        return self.main.scene.run
+    def __init__(self, controller: Controller, ascii: bool = False, colours: int = 256) -> None:
+        super().__init__(ascii=ascii, colours=colours)
+        self.controller = controller
+        self.main = RunScreen(controller)
 
     def get_default_screen(self) -> Screen[Any]:
         return self.main
 
     def on_mount(self) -> None:
-        self.set_interval(SAVE_SECONDS, self.save)
+        self.set_interval(SAVE_SECONDS, self._save)
 
-    def save(self) -> bool:
+    @property
+    def _key_screens(self) -> list[KeyScreen[Any]]:
+        return [screen for screen in self.screen_stack if isinstance(screen, KeyScreen)]
+
+    def _save(self) -> None:
         """A failure shows on the uppermost screen that has room for a notice."""
-        self.keeper.save()
-        if self.keeper.problems:
-            screen = [each for each in self.screen_stack if isinstance(each, CanvasScreen)][-1]
-            screen.tell(self.keeper.problems[0], BAD)
-            screen.redraw()
-        return not self.keeper.problems
+        if problems := self.controller.save():
+            self._key_screens[-1].tell(problems[0], BAD)
+            self._key_screens[-1].redraw()
 
     def keep(self) -> None:
         if self.is_leaving:
-            self.main.pacer.halt()
-        self.keeper.save(even_if_unchanged=self.is_leaving)
+            self.controller.pacer.halt()
+        self.controller.save()
+
+    def terminal_changed(self) -> None:
+        for screen in self._key_screens:
+            screen.redraw()
+
+    def own_files(self) -> set[str]:
+        """The source files of the user's learner that is on show."""
+        run = self.controller.timeline
+        return set(run.own_files) if isinstance(run, Run) else set()
+
+    def take_output(self, text: str) -> None:
+        self.controller.output.write(text)

@@ -42,7 +42,8 @@ class Controller:
         self.checker, self.output = Checker(timeline), Output()
         self.explanation: Explanation | None = None
         self._explained: tuple[object, int, float] = (None, -1, 0.0)  # stamp, state and time
-        self._unreadable: object = None  # the stamp at which the learner's tables failed
+        self._failed_at: object = None  # a stamp; a learner that failed is not asked again there
+        self._problem = ""  # why its tables could not be read
         self._was_over = False
         self._let_compile()
 
@@ -91,13 +92,13 @@ class Controller:
         self._let_compile()
         try:
             delay = pacer.tick(now)
-            if not (checker.is_instant or self._unreadable == self.timeline.stamp):
+            if not (checker.is_instant or self._failed_at == self.timeline.stamp):
                 verdict = checker.verdict
                 delay = min(delay, checker.update(pacer.is_running or pacer.is_jumping))
                 pacer.frame_due |= verdict is not checker.verdict and not pacer.is_blurred
         except InputError as error:
             self.failed(error)
-            self._unreadable, pacer.frame_due, delay = self.timeline.stamp, True, 0.0
+            self._failed_at, pacer.frame_due, delay = self.timeline.stamp, True, 0.0
         return delay
 
     def _let_compile(self) -> None:
@@ -109,6 +110,9 @@ class Controller:
     def scene(self, size: tuple[int, int], now: float, is_quick: bool = False) -> Scene:
         """A quick one leaves out all that needs a replay or a solve, and keeps what it had."""
         timeline, pacer, viewpoint = self.timeline, self.pacer, self.viewpoint
+        if self._problem and self._failed_at == timeline.stamp:
+            raise LearnerError(self._problem)
+        self._problem = ""
         viewpoint.has_room_for_why = has_room_for_why(timeline.maze, *size)
         if self.checker.is_instant and not is_quick:
             self.checker.update(is_moving=False)
@@ -141,9 +145,17 @@ class Controller:
     def broken_scene(self, error: LearnerError) -> Scene:
         """For when the learner fails to give its tables."""
         self.pacer.halt()
+        self._failed_at, self._problem = self.timeline.stamp, str(error)
         return Scene.of(
-            self.timeline, problem=str(error), pace=_("error"), output=self.output.lines
+            self.timeline, problem=self._problem, pace=_("error"), output=self.output.lines
         )
+
+    def close(self) -> None:
+        """Give up a jump, and close what is open."""
+        if self.pacer.is_jumping:
+            self.pacer.halt()
+        self.viewpoint.close()
+        self._problem = ""  # it may have come from Why
 
     def keep_scroll(self, scene: Scene) -> None:
         self.viewpoint.camera, self.viewpoint.first_row = scene.camera, scene.first_row

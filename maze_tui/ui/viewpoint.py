@@ -16,6 +16,7 @@ class Viewpoint:
     steering: bool = False
     history: Entry | None = None
     finding: int | None = None  # the one that was opened last
+    condition: tuple[str, bool] = ("", False)  # the last one sought, and whether backward
     camera: tuple[int, int] = (0, 0)
     first_row: int = 0
 
@@ -48,7 +49,7 @@ class Viewpoint:
 
     def carried_over(self, old: Timeline, new: Timeline) -> "Viewpoint":
         """As much of this as makes sense for another timeline."""
-        kept = Viewpoint(wants_why=self.wants_why, has_room_for_why=self.has_room_for_why)
+        kept = Viewpoint(wants_why=self.wants_why, condition=self.condition)
         if new.maze == old.maze:
             kept.cursor = self.cursor
         elif self.wants_why:

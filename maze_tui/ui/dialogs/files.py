@@ -5,13 +5,16 @@ from pathlib import Path
 
 from maze_tui.errors import InputError
 from maze_tui.files import check_writable, holds_data, user_path
-from maze_tui.language import _
+from maze_tui.language import N_, _
 from maze_tui.text import printable
+from maze_tui.training.autosave import RunSaver
+from maze_tui.training.run import Run
+from maze_tui.training.timeline import Timeline
 from maze_tui.ui.dialogs.form import Field, Form, Values
 from maze_tui.ui.dialogs.menu import Entry, Menu
 from maze_tui.ui.keys import Asking
 
-FILE = "file"
+FILE = N_("file")
 
 
 def typed_path(values: Values) -> Path:
@@ -44,3 +47,19 @@ def ask_where(
         if (yield Menu(_("{path} exists", path=path), [keep, overwrite])):
             return path, True
         name = str(path)
+
+
+def ask_for_figure(name: str) -> Asking[tuple[Path, bool]]:
+    from maze_tui.drawing.figure import check_figure
+
+    hint = _("The name ends in .png, .svg or .pdf.")
+    return (yield from ask_where(_("Export the figure"), name, hint, check_figure))
+
+
+def ask_for_run_file(timeline: Timeline) -> Asking[tuple[Path, bool]]:
+    def check(path: Path, force: bool) -> None:
+        RunSaver(timeline, path, force=force)
+
+    name = "recording.mazerun" if not isinstance(timeline, Run) else f"run-{timeline.seed}.mazerun"
+    hint = _("The app also saves by itself. maze-tui --resume opens the latest run.")
+    return (yield from ask_where(_("Save the run"), name, hint, check))

@@ -27,9 +27,9 @@ class Menu(Dialog[Any]):
         Binding("j,down", "move(1)", priority=True),
     ]
 
-    def __init__(self, heading: str, entries: Sequence[Entry], note: str = "") -> None:
+    def __init__(self, heading: str, entries: Sequence[Entry]) -> None:
         super().__init__(heading)
-        self.entries, self.note = entries, note
+        self.entries = entries
 
     def labels(self) -> list[Content | None]:
         """Two columns. None is a line between groups."""
@@ -44,9 +44,6 @@ class Menu(Dialog[Any]):
 
     def contents(self) -> ComposeResult:
         yield OptionList(*self.labels())
-
-    def on_mount(self) -> None:
-        self.hint(self.note, is_problem=bool(self.note))
 
     def action_move(self, by: int) -> None:
         options = self.query_one(OptionList)

@@ -1,94 +1,115 @@
 """The maze editor."""
 
+import shlex
 from dataclasses import replace
-from itertools import pairwise
+from enum import Enum, auto
 from pathlib import Path
 from typing import ClassVar
 
-from maze_tui.drawing.old.maze import Camera, draw_maze
-from maze_tui.drawing.sheet import ACCENT, BAD, GOOD, STRONG, Sheet
+from maze_tui.drawing.maze import camera_on, draw_world
+from maze_tui.drawing.sheet import BAD, GOOD, PLAIN, STRONG, Sheet, Span
 from maze_tui.errors import InputError
-from maze_tui.text import counted
-from maze_tui.ui.canvas import ALWAYS, CanvasScreen, Key, bindings, direction_keys
-from maze_tui.ui.dialogs import file_form
-from maze_tui.ui.run_screen import RunScreen
+from maze_tui.files import check_output
+from maze_tui.language import N_, _, ngettext
+from maze_tui.learners.options import Option
+from maze_tui.training.autosave import DraftSaver, option_words
+from maze_tui.ui.dialogs.files import ask_where
+from maze_tui.ui.dialogs.form import Field, Form, Values
+from maze_tui.ui.dialogs.menu import Entry, Menu
+from maze_tui.ui.keys import ARROWS, DIRECTIONS, SHIFTED_ARROWS, Asking, Key, always, footer, grouped
+from maze_tui.ui.screens.base import SheetScreen, bindings
+from maze_tui.ui.screens.pages import HelpfulScreen
+from maze_tui.ui.terminal import half_width
 from maze_tui.world import editing
-from maze_tui.world.formats.writing import write_maze
+from maze_tui.world.formats.writing import maze_text, write_maze
 from maze_tui.world.maze import BLOCK, CLIFF, GOAL, HOLE, Maze
+from maze_tui.world.playable import check_playable
 
 UNDO_DEPTH = 500
+AMOUNT = Option(N_("amount"), 1.0, low=-1e9, high=1e9)
+KIND, EXIT, REWARD, NOTHING = N_("kind"), N_("exit"), N_("reward"), N_("nothing")
+DRAWING_HINTS = ("point", "wall", "block", "start", "goal", "hole", "cliff")
+OTHER_HINTS = ("pay", "undo", "train", "save", "close", "help")
 
 
-class Editor(CanvasScreen[None]):
+class Outcome(Enum):
+    LEFT = auto()
+    START_AGAIN = auto()
+    GO_ON = auto()
+
+
+Edited = tuple[Maze, Outcome]
+
+
+class Editor(SheetScreen[Edited], HelpfulScreen[Edited]):
     KEYS: ClassVar = [
-        *direction_keys("point", "↑↓←→", "move the cursor (hjkl too)", "draw"),
-        *direction_keys("wall", "HJKL", "wall on that side (shift+↑ too)", "draw", shifted=True),
-        Key("space,number_sign", f"tile('{BLOCK}')", "space", "block the cell, or free it", "draw"),
-        Key("o", f"tile('{HOLE}')", "o", "hole", "draw"),
-        Key("c", f"tile('{CLIFF}')", "c", "cliff", "draw"),
-        Key("s", "start", "s", "move the start here", "draw"),
-        Key("g", "goal", "g", "move the goal here", "draw"),
-        Key("G", f"tile('{GOAL}')", "G", "add a goal, or remove it", "draw"),
-        Key("u", "undo", "u", "undo", "draw"),
-        Key("enter", "train", "enter", "train on this maze", "finish"),
-        Key("ctrl+s", "save", "ctrl+s", "save it to a file", "finish"),
-        Key("escape", "close", "esc", "leave, and keep the draft", "finish"),
-        *ALWAYS,
+        *grouped(
+            N_("draw"),
+            Key(ARROWS, "point", "↑↓←→", N_("move the cursor (hjkl too)"), N_("move"), "", DIRECTIONS),
+            Key(SHIFTED_ARROWS, "wall", "HJKL", N_("wall on that side (shift+↑ too)"), N_("wall"), "", DIRECTIONS),
+            Key("space,number_sign", "block", "space", N_("block the cell, or free it"), N_("block")),
+            Key("o", "hole", "o", N_("hole"), N_("hole")),
+            Key("c", "cliff", "c", N_("cliff"), N_("cliff")),
+            Key("e", "pay", "e", N_("exit or reward"), N_("exit or reward")),
+            Key("s", "start", "s", N_("move the start here"), N_("start")),
+            Key("g", "goal", "g", N_("move the goal here"), N_("goal")),
+            Key("G", "another_goal", "G", N_("add a goal, or remove it")),
+            Key("u", "undo", "u", N_("undo"), N_("undo")),
+        ),
+        *grouped(
+            N_("finish"),
+            Key("enter", "train", "enter", N_("train on this maze"), N_("train")),
+            Key("ctrl+s", "save", "ctrl+s", N_("save it to a file"), N_("save")),
+        ),
+        *always(Key("escape", "close", "esc", N_("leave, and keep the draft"), N_("leave"))),
     ]
     BINDINGS = bindings(KEYS)
-    LEGEND = "The dots are the shortest route. Drafts are kept by themselves, and listed under m."
 
-    def __init__(self, main: RunScreen, maze: Maze) -> None:
+    def __init__(self, maze: Maze, drafts: DraftSaver, may_go_on: bool) -> None:
+        """`may_go_on` if the run could take this maze in place of its own."""
         super().__init__()
-        self.main, self.maze = main, maze
+        self.maze, self.drafts, self.may_go_on = maze, drafts, may_go_on
         self.earlier: list[tuple[Maze, int]] = []
-        self.cursor, self.camera = maze.start, Camera()
+        self.cursor, self.camera = maze.start, (0, 0)
+        self.payout = (EXIT, 1.0)  # the last one placed
+        drafts.new_draft()
 
-    def on_mount(self) -> None:
-        self.app.keeper.new_draft()
+    @property
+    def legend(self) -> str:
+        return _("The dots are the shortest route. Drafts are saved by themselves. m lists them.")
 
     def draw(self, sheet: Sheet) -> None:
-        maze, route = self.maze, self.maze.shortest_route
-        page = sheet.part(sheet.width - 2)
+        maze, page = self.maze, sheet.part(sheet.width - 2)
         row, col = maze.position(self.cursor)
-        length = (f"shortest route {counted(len(route) - 1, 'move')}", GOOD)
-        page.add_apart(
-            page.line(("editor", STRONG), f" · {maze.rows}x{maze.cols} · cursor {row},{col}"),
-            page.line(length if route else ("no route to a goal", f"bold {BAD}")),
-        )
-        on_route = set(route[1:-1])
-        draw_maze(
-            picture := page.part(height=page.room - 3),
-            maze,
-            self.camera,
-            self.cursor,
-            lambda cell, width: ("•", ACCENT) if cell in on_route else None,
-            [(cell, maze.exits[cell].index(following)) for cell, following in pairwise(route)],
-            cursor=self.cursor,
-        )
-        page.paste(picture, margin=(page.width - picture.used_width) // 2)
-        page.fill_to(page.height - 3)
-        page.add(self.notice)
-        page.add_keys(
-            [
-                ("↑↓←→", "move"),
-                ("shift+↑↓←→", "wall"),
-                ("space", "block"),
-                ("s", "start"),
-                ("g", "goal"),
-                ("o", "hole"),
-                ("c", "cliff"),
-            ]
-        )
-        page.add_keys(
-            [("u", "undo"), ("enter", "train"), ("ctrl+s", "save"), ("esc", "leave"), ("?", "help")]
-        )
+        place = _("cursor {row},{col}", row=row, col=col)
+        title = page.line((_("editor"), STRONG), f" · {maze.rows}x{maze.cols} · {place}")
+        page.add_apart(title, page.line(self._route()))
+        (notice := page.part()).wrap(*self.notice)
+        notice.fill_to(max(1, min(3, len(notice.lines))))
+        picture = page.part(height=max(0, page.room - 2 - len(notice.lines)))
+        self.camera = camera_on(picture, maze, self.camera, self.cursor)
+        draw_world(picture, maze, self.camera, cursor=self.cursor, route=maze.shortest_route)
+        picture.fill_to(picture.height)
+        page.paste(picture)
+        page.paste(notice)
+        for hints in DRAWING_HINTS, OTHER_HINTS:
+            page.add_keys(footer(self.KEYS, hints))
         sheet.paste(page, margin=1)
+
+    def _route(self) -> Span:
+        if not self.maze.shortest_route:
+            needs_goal = self.maze.gamma == 1 or self.maze.goals
+            return (_("no route to a goal"), f"bold {BAD}") if needs_goal else (_("no goal"), PLAIN)
+        moves = self.maze.shortest_steps
+        return ngettext("shortest route {count:,} move", "shortest route {count:,} moves", moves), GOOD
 
     def _change(self, maze: Maze) -> None:
         # The copy has no cached tables, which are most of a large maze's memory.
         self.earlier = [*self.earlier[-UNDO_DEPTH:], (replace(self.maze), self.cursor)]
-        self.maze = self.app.keeper.draft = replace(maze, name="my maze")
+        self.maze = self.drafts.draft = replace(maze, name="my maze")
+
+    def _toggle(self, tile: str) -> None:
+        self._change(editing.toggle_tile(self.maze, self.cursor, tile))
 
     def action_point(self, direction: int) -> None:
         if (cell := self.maze.beside(self.cursor, direction)) is not None:
@@ -97,8 +118,25 @@ class Editor(CanvasScreen[None]):
     def action_wall(self, side: int) -> None:
         self._change(editing.toggle_wall(self.maze, self.cursor, side))
 
-    def action_tile(self, tile: str) -> None:
-        self._change(editing.toggle_tile(self.maze, self.cursor, tile))
+    def action_block(self) -> None:
+        self._toggle(BLOCK)
+
+    def action_hole(self) -> None:
+        self._toggle(HOLE)
+
+    def action_cliff(self) -> None:
+        self._toggle(CLIFF)
+
+    def action_another_goal(self) -> None:
+        self._toggle(GOAL)
+
+    def action_pay(self) -> Asking[None]:
+        kind, amount = self.payout = yield _payout_form(*self.payout)
+        if kind == NOTHING:
+            self._change(editing.clear(self.maze, self.cursor))
+        else:
+            place = editing.place_exit if kind == EXIT else editing.place_reward
+            self._change(place(self.maze, self.cursor, amount))
 
     def action_start(self) -> None:
         self._change(editing.move_start(self.maze, self.cursor))
@@ -108,28 +146,42 @@ class Editor(CanvasScreen[None]):
 
     def action_undo(self) -> None:
         if not self.earlier:
-            raise InputError("There is nothing to undo.")
+            raise InputError(_("There is nothing to undo."))
         self.maze, self.cursor = self.earlier.pop()
-        self.app.keeper.draft = self.maze
+        self.drafts.draft = self.maze
 
-    def _check_route(self) -> None:
-        if not self.maze.shortest_route:
-            raise InputError("No route leads to a goal. Open one first; esc keeps this draft.")
+    def action_train(self) -> Asking[None]:
+        check_playable(self.maze)
+        outcome = Outcome.START_AGAIN
+        if self.may_go_on:
+            entries = [
+                Entry(_("Start again"), _("a new run, with nothing learnt"), Outcome.START_AGAIN),
+                Entry(_("Go on"), _("the same run keeps what it has learnt"), Outcome.GO_ON),
+            ]
+            outcome = yield Menu(_("Train on this maze"), entries)
+        self.dismiss((self.maze, outcome))
 
-    def action_train(self) -> None:
-        self._check_route()
-        self.main.train_on(self.maze)
-        self.action_close()
+    def action_save(self) -> Asking[None]:
+        def check(path: Path, force: bool) -> None:
+            check_output(path, "maze", force, maze_text(self.maze).encode())
 
-    async def action_save(self) -> None:
-        def write(path: Path) -> None:
-            write_maze(self.maze, path)
-            self.tell(f"Saved. To open it: maze-tui --maze {path}")
-
-        self._check_route()
-        await self.app.push_screen(file_form("Save the maze", "my-maze.txt", "", write))
+        check_playable(self.maze)
+        path, _force = yield from ask_where(_("Save the maze"), "my-maze.txt", "", check)
+        write_maze(self.maze, path)
+        command = shlex.join(["maze-tui", *option_words("--maze", path)])
+        self.tell(_("Saved. To open it: {command}", command=command))
 
     def action_close(self) -> None:
-        self.dismiss()
-        if self.app.save() and self.earlier and self.main.run.maze is not self.maze:
-            self.main.tell("The draft is kept: it is listed under m.")
+        self.dismiss((self.maze, Outcome.LEFT) if self.earlier else None)
+
+
+def _payout_form(kind: str, amount: float) -> Form[tuple[str, float]]:
+    def parse(values: Values) -> tuple[str, float]:
+        return values[KIND], float(AMOUNT.parse(half_width(values[AMOUNT.name])))
+
+    hint = _("An exit ends the episode. A reward is paid on entering, and the episode goes on.")
+    fields = [
+        Field(AMOUNT.name, f"{amount:g}", hint),
+        Field(KIND, kind, hint, (EXIT, REWARD, NOTHING)),
+    ]
+    return Form(_("Exit or reward"), fields, parse)

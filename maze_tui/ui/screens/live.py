@@ -71,6 +71,8 @@ class LiveScreen(HelpfulScreen[None]):
         self._answers_in_a_blur = False
 
     def redraw(self) -> None:
+        if self.app.is_leaving:
+            return
         self._wake.set()
         controller, pacer = self.controller, self.controller.pacer
         if pacer.is_jumping and not pacer.is_jumping_far and hasattr(self, "scene"):
@@ -82,7 +84,7 @@ class LiveScreen(HelpfulScreen[None]):
             hints = captions.hints(pacer, controller.viewpoint, controller.final, scene.explanation)
             self._draw(scene, hints, is_quick)
         except LearnerError as error:
-            self._draw(controller.broken_scene(error), ["back", "reset"], is_quick=False)
+            self._draw(controller.broken_scene(error), ["back", "reset", "close"], is_quick=False)
         self.app.paint()
 
     def _draw(self, scene: Scene, hints: list[Hint], is_quick: bool) -> None:

@@ -2,52 +2,73 @@
 
 import shlex
 import time
-from pathlib import Path
+from collections.abc import Sequence
 from typing import ClassVar
 
-from maze_tui.drawing.figure import save_figure
-from maze_tui.drawing.sheet import ACCENT, GOOD, STRONG, Sheet
-from maze_tui.drawing.standings import draw_medians, draw_standings, study_title
+from maze_tui.drawing.sheet import ACCENT, FAINT, GOOD, STRONG, Sheet
+from maze_tui.drawing.standings import draw_medians, draw_standings, study_notes, study_title
 from maze_tui.errors import InputError
+from maze_tui.language import N_, _
 from maze_tui.learners import LEARNERS
 from maze_tui.training.run import Run
 from maze_tui.training.study import Study
-from maze_tui.ui.canvas import ALWAYS, CanvasScreen, Key, bindings
-from maze_tui.ui.dialogs import Field, Form, file_form
-from maze_tui.ui.run_screen import RunScreen
+from maze_tui.ui.dialogs.files import ask_for_figure
+from maze_tui.ui.dialogs.form import Field, Form, Values
+from maze_tui.ui.keys import UP_AND_DOWN, Asking, Key, always, footer, grouped
+from maze_tui.ui.screens.base import SheetScreen, bindings
+from maze_tui.ui.screens.pages import HelpfulScreen
+from maze_tui.ui.terminal import half_width
 
-RIVALS = ("q-learning", "sarsa")
-SEEDS = 100
-HAZARD_EPISODES = 500  # where falls are possible, what counts is the return while exploring
+USUAL_RIVALS = ("q-learning", "sarsa")
+SEED_COUNT = 100
+FIXED_EPISODES = 500  # where falls are possible, or a rival may never stop
 POLL_SECONDS, REDRAW_SECONDS = 0.005, 0.4
+CONTENDERS, SEEDS, EPISODES = N_("contenders"), N_("seeds"), N_("episodes")
 
 
-class RaceScreen(CanvasScreen[None]):
+class RaceScreen(SheetScreen[Run], HelpfulScreen[Run]):
+    """Its answer is a contender's worst seed, as a run at its start."""
+
     KEYS: ClassVar = [
-        Key("up,k", "select(-1)"),
-        Key("down,j", "select(1)"),
-        Key("", "", "↑↓", "pick a contender", "race"),
-        Key("enter", "open_worst", "enter", "open its worst seed", "race"),
-        Key("o", "options", "o", "contenders, seeds, episodes", "race"),
-        Key("ctrl+s,x", "export", "x", "export the figure", "race"),
-        Key("escape,c", "close", "esc", "back to the run", "always"),
-        *ALWAYS,
+        *grouped(
+            N_("race"),
+            Key(UP_AND_DOWN, "select", "↑↓", N_("pick a contender"), N_("pick"), "", (-1, 1)),
+            Key("enter", "open_worst", "enter", N_("open its worst seed"), N_("open worst seed")),
+            Key("o", "options", "o", N_("contenders, seeds, episodes"), N_("set up")),
+            Key("ctrl+s,x", "export", "x", N_("export the figure"), N_("export")),
+        ),
+        *always(Key("escape,c", "close", "esc", N_("back to the run"), N_("back"))),
     ]
     BINDINGS = bindings(KEYS)
-    LEGEND = """
-        "Needed" is until the stop rule was met: the median, and the quartiles, of the seeds that
-        met it. The gap is the median of the optimal value less that of the final policy. The
-        late return is the mean over the last fifth of the episodes.
-    """
 
-    def __init__(self, main: RunScreen) -> None:
+    def __init__(self, run: Run, rivals: Sequence[str]) -> None:
+        """Without `rivals`, the run's own learner races the usual ones."""
         super().__init__()
-        run = main.run
-        self.main, self.selected = main, 0
-        contenders = [run.current_spec.text, *(name for name in RIVALS if name != run.spec.name)]
-        episodes = run.count or (HAZARD_EPISODES if run.maze.has_hazards else None)
-        self.study = Study(contenders, run.maze, seeds=SEEDS, episodes=episodes)
-        self._drawn = (0, 0.0)
+        self.source = run
+        others = [name for name in USUAL_RIVALS if name != run.spec.name]
+        episodes = FIXED_EPISODES if rivals or run.first_maze.has_hazards else None
+        episodes = episodes if rivals else run.count or episodes
+        self._begin(self._study(rivals or [run.current_spec.text, *others], SEED_COUNT, episodes))
+
+    def _study(
+        self, contenders: Sequence[str], seeds: int | str, episodes: int | str | None
+    ) -> Study:
+        run = self.source
+        return Study(
+            contenders,
+            run.first_maze,
+            seeds=seeds,
+            episodes=episodes,
+            changes=run.changes,
+            engine=run.engine.choice,
+        )
+
+    def _begin(self, study: Study) -> None:
+        self.study, self.selected, self._drawn = study, 0, (0, 0.0)
+
+    @property
+    def legend(self) -> str:
+        return study_notes(self.study)
 
     def on_mount(self) -> None:
         self.poller = self.set_interval(POLL_SECONDS, self._poll)
@@ -57,6 +78,8 @@ class RaceScreen(CanvasScreen[None]):
 
     def _poll(self) -> None:
         study, now = self.study, time.monotonic()
+        if now < self.app.busy_until:
+            return
         try:
             if study.is_running:
                 study.collect(0)
@@ -72,87 +95,65 @@ class RaceScreen(CanvasScreen[None]):
 
     def draw(self, sheet: Sheet) -> None:
         study, page = self.study, sheet.part(sheet.width - 2)
-        word = (
-            ("running", ACCENT)
-            if study.is_running
-            else ("finished" if study.done else "halted", GOOD)
-        )
+        ending = _("finished") if study.done else _("halted")
+        count = _("{done:,} of {count:,} runs", done=study.finished, count=study.size)
         page.add_apart(
-            page.line(("race", STRONG), f" · {study_title(study)}"),
-            page.line(word, f" · {study.finished:,} of {study.size:,} runs"),
+            page.line((_("race"), STRONG), f" · {study_title(study)}"),
+            page.line((_("running"), ACCENT) if study.is_running else (ending, GOOD), f" · {count}"),
         )
         page.add()
         draw_standings(page, study, self.selected)
         page.add()
-        (notice := page.part()).wrap(*self.notice)
+        (notice := page.part()).wrap(*(self.notice if self.notice[0] else (study.hint, FAINT)))
         notice.fill_to(max(1, min(3, len(notice.lines))))
         draw_medians(chart := page.part(height=page.room - 1 - len(notice.lines)), study)
         page.paste(chart)
         page.fill_to(page.height - 1 - len(notice.lines))
         page.paste(notice)
-        page.add_keys(
-            [
-                ("↑↓", "pick"),
-                ("enter", "open worst seed"),
-                ("o", "set up"),
-                ("x", "export"),
-                ("esc", "back"),
-                ("?", "help"),
-            ]
-        )
+        hints = ("select", "open_worst", "options", "export", "close", "help")
+        page.add_keys(footer(self.KEYS, hints))
         sheet.paste(page, margin=1)
 
     def action_select(self, by: int) -> None:
         self.selected = (self.selected + by) % len(self.study.standings)
 
     def action_open_worst(self) -> None:
-        study = self.study
-        standing = study.standings[self.selected]
+        standing = self.study.standings[self.selected]
         if not standing.trials:
-            raise InputError("None of its seeds has finished yet.")
-        run = Run(study.maze, standing.spec, seed=standing.worst.seed, episodes=study.episodes)
-        run.make_finite()
-        self.dismiss()
-        self.main.show_finished(run)
+            raise InputError(_("None of its seeds has finished yet."))
+        self.dismiss(self.study.replay(standing))
 
-    async def action_options(self) -> None:
-        def restart(values: dict[str, str]) -> None:
-            study = Study(
-                _words(values["contenders"]),
-                self.study.maze,
-                seeds=values["seeds"],
-                episodes=values["episodes"] or None,
-            )
-            self.study.stop()
-            self.study, self.selected, self._drawn = study, 0, (0, 0.0)
-            self.poller.resume()
+    def action_options(self) -> Asking[None]:
+        def parse(values: Values) -> Study:
+            seeds, episodes = half_width(values[SEEDS]), half_width(values[EPISODES])
+            return self._study(_words(values[CONTENDERS]), seeds, episodes or None)
 
         study = self.study
-        names = f"With spaces between, as in sarsa:eta=0.1,lambda=0.9. {', '.join(LEARNERS)}."
+        names = _(
+            "With spaces between, as in sarsa:eta=0.1,lambda=0.9. The learners: {names}.",
+            names=", ".join(LEARNERS),
+        )
         fields = [
-            Field("contenders", shlex.join(each.name for each in study.standings), names),
-            Field("seeds", str(len(study.seeds)), "How many, counted from 0."),
-            Field("episodes", str(study.episodes or ""), "Leave it empty to run each to its stop."),
+            Field(CONTENDERS, shlex.join(each.name for each in study.standings), names),
+            Field(SEEDS, str(len(study.seeds)), _("How many, counted from 0.")),
+            Field(EPISODES, str(study.episodes or ""), _("Leave it empty to run each to its stop.")),
         ]
-        await self.app.push_screen(Form("Set up the race", fields, restart))
+        self._begin((yield Form(_("Set up the race"), fields, parse)))
+        study.stop()
+        self.poller.resume()
 
-    async def action_export(self) -> None:
-        def write(path: Path) -> None:
-            save_figure(self.study, path)
-            self.tell(f"Saved to {path}.")
+    def action_export(self) -> Asking[None]:
+        from maze_tui.drawing.study_figure import save_study_figure
 
         if not self.study.done:
-            raise InputError("Let the race finish first.")
-        await self.app.push_screen(
-            file_form("Export the figure", "race.png", ".png, .pdf or .svg", write)
-        )
-
-    def action_close(self) -> None:
-        self.dismiss()
+            raise InputError(_("Let the race finish first."))
+        path, force = yield from ask_for_figure("race.png")
+        save_study_figure(self.study, path, force)
+        self.tell(_("Saved to {path}.", path=path))
 
 
 def _words(text: str) -> list[str]:
     try:
         return shlex.split(text)
-    except ValueError as error:
-        raise InputError(f"contenders: {error}") from None
+    except ValueError:
+        raise InputError(_("A quote or a backslash in the contenders is not finished.")) from None

@@ -1,215 +1,226 @@
 """What each key does on the main screen. Dialogs and other screens load when first needed."""
 
-from collections.abc import Callable
-from functools import partial
+import shlex
 from typing import ClassVar
 
-from maze_tui.drawing.old.views import OVERLAYS, view_names
-from maze_tui.drawing.sheet import FAINT
+from maze_tui.drawing.panes import LEGEND
+from maze_tui.drawing.views import beside, view_caption, view_names
 from maze_tui.errors import InputError
-from maze_tui.learners.options import Settings
-from maze_tui.learners.spec import LearnerSpec
-from maze_tui.text import counted
-from maze_tui.training.report import turning_point
+from maze_tui.language import N_, _
 from maze_tui.training.run import Run, new_seed
+from maze_tui.training.autosave import option_words
+from maze_tui.training.saved import save_run
 from maze_tui.training.timeline import ENDLESS
-from maze_tui.ui.canvas import ALWAYS, Key, bindings, direction_keys
-from maze_tui.ui.live import LiveScreen
-from maze_tui.world.maze import Maze
+from maze_tui.ui import captions, changes, travel
+from maze_tui.ui.keys import ARROWS, DIRECTIONS, Asking, Key, always, grouped
+from maze_tui.ui.screens.base import bindings
+from maze_tui.ui.screens.live import LiveScreen
+from maze_tui.ui.screens.pages import text_page
+
+FOR_RUNS_ONLY = {"new_seed", "idea", "steer", "options", "compare"}
+HISTORY_MOVES = {0: (-1, 0), 1: (0, 1), 2: (1, 0), 3: (0, -1)}  # by direction: writes, actions
 
 
 class RunScreen(LiveScreen):
     KEYS: ClassVar = [
-        Key("space", "pause", "space", "pause or resume", "run"),
-        Key("s", "step", "s", "one move", "run"),
-        Key("e", "episode", "e", "to the end of the episode", "run"),
-        Key("f", "fast_forward", "f", "fast-forward to the stop", "run"),
-        Key("plus,equals_sign", "speed(1)", "+", "faster, up to flat out", "run"),
-        Key("minus,underscore", "speed(-1)", "-", "slower", "run"),
-        Key("r", "reset", "r", "reset, with the same seed", "run"),
-        Key("n", "new_seed", "n", "reset, with a new seed", "run"),
-        Key("b", "back", "b", "back a move", "go back"),
-        Key("B", "back_episode", "B", "back an episode", "go back"),
-        Key("g", "go_to", "g", "go to any episode", "go back"),
-        Key("enter", "turning_point", "enter", "to where a run went wrong", "go back"),
-        *direction_keys("point", "↑↓←→", "move the cursor (hjkl too)", "look"),
-        Key("w", "why", "w", "why did the numbers change?", "look"),
-        Key("i", "idea", "i", "the idea behind the learner", "look"),
-        Key("v", "view", "v", "next table or overlay", "look"),
-        Key("t", "wheel", "t", "take or give back the wheel", "change"),
-        Key("o", "options", "o", "options and learner", "change"),
-        Key("m", "mazes", "m", "mazes and the editor", "change"),
-        Key("c", "compare", "c", "compare learners in a race", "change"),
-        Key("ctrl+s", "save", "ctrl+s", "save the run", "change"),
-        Key("escape", "close", "esc", "close", "always"),
-        *ALWAYS,
+        *grouped(
+            N_("run"),
+            Key("space", "pause", "space", N_("pause or resume"), N_("pause")),
+            Key("s", "step", "s", N_("one move"), N_("step")),
+            Key("e", "episode", "e", N_("to the end of the episode"), N_("episode")),
+            Key("f", "fast_forward", "f", N_("fast-forward to the stop"), N_("fast")),
+            Key("plus,equals_sign", "change_speed", "+", N_("faster"), arguments=[1]),
+            Key("minus,underscore", "change_speed", "-", N_("slower"), arguments=[-1]),
+            Key("", "speed", "+/-", label=N_("speed")),
+            Key("r", "reset", "r", N_("reset, with the same seed"), N_("reset")),
+            Key("n", "new_seed", "n", N_("reset, with a new seed"), N_("new seed")),
+        ),
+        *grouped(
+            N_("go to"),
+            Key("b", "back", "b", N_("back a move"), N_("back")),
+            Key("B", "back_episode", "B", N_("back an episode")),
+            Key("g", "go_to", "g", N_("go to any episode")),
+            Key("u", "until", "u", N_("run until a condition holds"), N_("until")),
+            Key("enter", "go_there", "enter", N_("to what went wrong")),
+        ),
+        *grouped(
+            N_("look"),
+            Key(ARROWS, "point", "↑↓←→", N_("move the cursor (hjkl too)"), N_("cell"), "", DIRECTIONS),
+            Key("w", "why", "w", N_("why did the numbers change?"), N_("why")),
+            Key("i", "idea", "i", N_("the idea behind the learner"), N_("the idea")),
+            Key("v", "view", "v", N_("next table or overlay")),
+            Key("H", "history", "H", N_("the history of an entry"), N_("history")),
+            Key("x", "export", "x", N_("export the figure"), N_("export")),
+        ),
+        *grouped(
+            N_("change"),
+            Key("t", "steer", "t", N_("steer the agent, or stop")),
+            Key("o", "options", "o", N_("options and learner"), N_("options")),
+            Key("m", "mazes", "m", N_("mazes, editor, older runs"), N_("mazes")),
+            Key("c", "compare", "c", N_("compare learners in a race")),
+            Key("ctrl+s", "save", "ctrl+s", N_("save the run")),
+        ),
+        *always(Key("escape", "close", "esc", N_("close"), N_("close"))),
     ]
     BINDINGS = bindings(KEYS)
-    LEGEND = """
-        In the maze, ● is the agent, • its trail, and an arrow a cell's favoured direction. In the
-        table, ▶ is its row, [ ] the action just drawn, and ▲ ▼ what the last update moved.
-    """
 
     @property
-    def run(self) -> Run:
-        return self.scene.run
+    def offered_keys(self) -> list[Key]:
+        is_run = isinstance(self.controller.timeline, Run)
+        return [key for key in self.KEYS if is_run or key.action not in FOR_RUNS_ONLY]
+
+    @property
+    def legend(self) -> str:
+        return _(LEGEND)
 
     def _check_unfinished(self) -> None:
-        if self.run.stopped_by:
-            raise InputError("The run is over. Press r to reset it, or b to go back.")
+        if self.controller.timeline.stopped_by and not self.controller.pacer.is_jumping:
+            raise InputError(_("The run is over. Press r to reset it, or b to go back."))
 
     def action_pause(self) -> None:
-        if self.pacer.is_running or self.pacer.is_seeking:
-            self.pacer.halt()
+        pacer = self.controller.pacer
+        if pacer.is_running or pacer.is_jumping:
+            pacer.halt()
         else:
             self._check_unfinished()
-            self.pacer.resume()
+            pacer.resume()
 
-    def action_speed(self, notches: int) -> None:
-        self.pacer.change_speed(notches)
+    def action_change_speed(self, notches: int) -> None:
+        self.controller.pacer.change_speed(notches)
 
     def action_fast_forward(self) -> None:
         self._check_unfinished()
-        self.has_fast_forwarded = True
-        self.pacer.toggle_lapse()
-
-    def _seek(self, step: Callable[[], int]) -> None:
-        self.pacer.send(lambda: partial(self.run.seek, step()))
-
-    def _seek_episode(self, episodes: Callable[[], int]) -> None:
-        self.pacer.send(lambda: partial(self.run.seek_episode, episodes()))
+        self.controller.has_fast_forwarded = True
+        self.controller.pacer.toggle_lapse()
 
     def action_step(self) -> None:
         self._check_unfinished()
-        self._seek(lambda: self.run.steps + 1)
+        travel.to_step(self.controller, lambda now: now.steps + 1)
 
     def action_episode(self) -> None:
         self._check_unfinished()
-        self._seek_episode(lambda: self.run.episodes + 1)
+        travel.to_episode(self.controller, lambda now: now.episodes + 1)
 
     def action_back(self) -> None:
-        self._seek(lambda: self.run.steps - 1)
+        travel.to_step(self.controller, lambda now: now.steps - 1)
 
     def action_back_episode(self) -> None:
-        self._seek_episode(lambda: self.run.episodes - (not self.run.now.current))
+        travel.to_episode(self.controller, lambda run: run.episodes - (not run.now.current))
 
-    async def action_go_to(self) -> None:
-        from maze_tui.ui.run_dialogs import episode_form
+    def action_go_to(self) -> Asking[None]:
+        from maze_tui.ui.dialogs.moments import episode_form
 
-        await self.app.push_screen(episode_form(self.run, lambda n: self._seek_episode(lambda: n)))
+        episode = yield episode_form(self.controller.timeline)
+        travel.to_episode(self.controller, lambda now: episode)
 
-    def action_turning_point(self) -> None:
-        if not self.scene.went_wrong:
-            return
-        episode = turning_point(self.run)
-        if episode is None:
-            self.tell("Nothing went wrong: it was at its best when it stopped. It is just slow.")
-            return
-        self._seek(lambda: self.run.curve.steps_in(episode) - 1)
-        self.tell(
-            f"It went wrong from episode {episode:,}, which ends with the next move. Press s to "
-            "make it and w to see why, or o to change course first."
-        )
+    def action_until(self) -> Asking[None]:
+        from maze_tui.ui.dialogs.moments import condition_form
 
-    def restart(self, maze: Maze, spec: LearnerSpec, seed: int | None) -> None:
-        """The new run waits if the old one was paused, rather than finished."""
-        paused = self.pacer.paused and not self.run.stopped_by
-        self.begin(Run(maze, spec.reloaded(), seed=seed, episodes=self.run.count), paused)
+        controller = self.controller
+        text, backward = yield condition_form(controller.timeline, *controller.viewpoint.condition)
+        travel.until(controller, text, backward)
 
-    def train_on(self, maze: Maze) -> None:
-        self.restart(maze, self.run.current_spec, self.run.seed)
-        self.caution()
-
-    def show_finished(self, run: Run) -> None:
-        self.begin(run, paused=True)
-        self._seek(lambda: ENDLESS)
-
-    def fork(self, settings: Settings) -> None:
-        was_over = bool(self.run.stopped_by)
-        if self.pacer.is_seeking or self.pacer.lapse:
-            self.pacer.halt()
-        self.tell("The run goes on with the new settings. r starts again with them.", FAINT)
-        self.run.fork(**settings)
-        self.scene.replayed = None
-        if was_over:
-            self.pacer.resume()
+    def action_go_there(self) -> Asking[None]:
+        controller, history = self.controller, self.controller.viewpoint.history
+        if history:
+            if history.writes:
+                travel.to_step(controller, lambda now: history.writes[history.selected].step)
+        elif controller.viewpoint.steering:
+            yield from self._steer(None)
+        elif not isinstance(controller.timeline, Run):
+            travel.to_next_finding(controller)
+        elif captions.went_wrong(controller.timeline, controller.final):
+            travel.to_turning_point(controller)
 
     def action_reset(self) -> None:
-        self.restart(self.run.maze, self.run.current_spec, self.run.seed)
+        if isinstance(run := self.controller.timeline, Run):
+            changes.restart(self.controller, run.current_spec, run.seed)
+        else:
+            travel.to_step(self.controller, lambda now: 0)
 
     def action_new_seed(self) -> None:
-        self.restart(self.run.maze, self.run.current_spec, new_seed(self.run.seed))
+        run = self.controller.run
+        changes.restart(self.controller, run.current_spec, new_seed(run.seed))
 
-    def action_point(self, direction: int) -> None:
-        scene = self.scene
-        if self.scene.steering:
-            self.pacer.send(lambda: lambda effort: self._steer(direction))
-        elif scene.cursor is None:
-            scene.cursor = scene.agent
-        elif (cell := self.run.maze.beside(scene.cursor, direction)) is not None:
-            scene.cursor = cell
+    def action_point(self, direction: int) -> Asking[None]:
+        viewpoint, world = self.controller.viewpoint, self.controller.timeline.maze
+        if viewpoint.history:
+            travel.move_in_history(self.controller, viewpoint.history, *HISTORY_MOVES[direction])
+        elif viewpoint.steering:
+            yield from self._steer(changes.action_toward(world, direction))
+        elif viewpoint.cursor is None:
+            viewpoint.cursor = self.scene.agent
+        else:
+            viewpoint.cursor = beside(world, viewpoint.cursor, direction)
 
-    def _steer(self, direction: int) -> bool:
-        self.run.steer(direction)
-        if not self.run.now.current:
-            took = counted(len(self.run.now.previous), "move")
-            self.tell(f"It learnt from your {took}. The next move is from the start again.", FAINT)
-        return True
+    def _steer(self, action: int | None) -> Asking[None]:
+        if action is None:
+            from maze_tui.ui.dialogs.moments import action_menu
 
-    def action_wheel(self) -> None:
-        if self.scene.plans:
-            raise InputError("A planner works from the map: it has no moves to steer.")
-        self.scene.steering = not self.scene.steering
-        self.pacer.pause()
-        if not self.scene.why:
-            self.scene.cursor = None
+            action = yield action_menu(self.controller.timeline)
+        changes.steer(self.controller, action)
+
+    def action_steer(self) -> None:
+        changes.toggle_steering(self.controller)
 
     def action_why(self) -> None:
-        scene = self.scene
-        scene.why = not scene.why
-        if not scene.why:
-            scene.cursor = None
-        elif scene.cursor is None:
-            scene.cursor = self.run.maze.start
+        self.controller.viewpoint.toggle_why(self.controller.timeline)
 
     def action_close(self) -> None:
-        self.scene.why, self.scene.cursor = False, None
-        if self.pacer.is_seeking:
-            self.pacer.halt()
+        self.controller.close()
 
     def action_view(self) -> None:
-        with self.run.blaming_learner():
-            names = view_names(self.scene)
-        after = names.index(self.scene.view) + 1 if self.scene.view in names else 0
-        self.scene.view = names[after % len(names)]
-        self.tell(OVERLAYS.get(self.scene.view, ""), FAINT)
+        viewpoint, names = self.controller.viewpoint, view_names(self.controller.timeline)
+        shown = names.index(viewpoint.view) if viewpoint.view in names else 0
+        viewpoint.view = names[(shown + 1) % len(names)]
+        self.controller.remark(view_caption(viewpoint.view))
 
-    async def action_idea(self) -> None:
-        from maze_tui.ui.pages import text_page
-
-        text = self.run.learner.background or "This learner has no `background` to show."
-        await self.app.push_screen(text_page(self.run.spec.title, text))
-
-    async def action_options(self) -> None:
-        from maze_tui.ui.run_dialogs import OptionsForm
-
-        await self.app.push_screen(OptionsForm(self, self.run.spec.name))
-
-    async def action_mazes(self) -> None:
-        from maze_tui.ui.picker import maze_menu
-
-        await self.app.push_screen(maze_menu(self))
-
-    async def action_compare(self) -> None:
-        from maze_tui.ui.race import RaceScreen
-
-        await self.app.push_screen(RaceScreen(self))
-
-    async def action_save(self) -> None:
-        from maze_tui.ui.run_dialogs import save_form
-
-        saved, chosen = self.app.save(), self.app.keeper.chosen
-        if saved and chosen:
-            self.tell(f"Saved to {chosen}.")
+    def action_history(self) -> None:
+        if self.controller.viewpoint.history:
+            self.controller.close()
         else:
-            await self.app.push_screen(save_form(self))
+            travel.open_history_at(self.controller, self.scene)
+
+    def action_idea(self) -> Asking[None]:
+        run = self.controller.run
+        text = _(run.learner.background) or _("This learner has no `background` to show.")
+        yield text_page(run.title, text)
+
+    def action_options(self) -> Asking[None]:
+        from maze_tui.ui.dialogs.options import OptionsForm
+
+        spec = yield OptionsForm(self.controller.run, self.controller.first_spec)
+        changes.use_options(self.controller, spec)
+
+    def action_mazes(self) -> Asking[None]:
+        from maze_tui.ui.screens.opening import open_something
+
+        yield from open_something(self.controller)
+
+    def action_compare(self) -> Asking[None]:
+        from maze_tui.ui.screens.race import RaceScreen
+
+        explanation = self.controller.explanation
+        worst = yield RaceScreen(self.controller.run, explanation.rivals if explanation else ())
+        self.controller.show(worst, paused=True)
+        travel.to_step(self.controller, lambda now: ENDLESS)
+
+    def action_export(self) -> Asking[None]:
+        from maze_tui.drawing.figure import save_figure
+        from maze_tui.ui.dialogs.files import ask_for_figure
+
+        path, force = yield from ask_for_figure("policy.png")
+        save_figure(self.controller.timeline, path, force)
+        self.tell(_("Saved to {path}.", path=path))
+
+    def action_save(self) -> Asking[None]:
+        from maze_tui.ui.dialogs.files import ask_for_run_file
+
+        controller = self.controller
+        if not controller.save() and controller.saver.chosen:
+            self.tell(_("Saved to {path}.", path=controller.saver.chosen))
+            return
+        path, force = yield from ask_for_run_file(controller.timeline)
+        save_run(controller.timeline, path, force)
+        command = shlex.join(["maze-tui", *option_words("--resume", path)])
+        self.tell(_("Saved. To open it: {command}", command=command))

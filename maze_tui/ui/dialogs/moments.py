@@ -1,0 +1,43 @@
+"""Asking for a moment of the run, or for the next move."""
+
+from maze_tui.language import N_, _
+from maze_tui.training.run import EPISODES
+from maze_tui.training.timeline import Timeline
+from maze_tui.ui.dialogs.form import Field, Form, Values
+from maze_tui.ui.dialogs.menu import Entry, Menu
+from maze_tui.ui.terminal import half_width
+
+CONDITION, DIRECTION = N_("condition"), N_("direction")
+FORWARD, BACK = N_("forward"), N_("back")
+
+
+def episode_form(timeline: Timeline) -> Form[int]:
+    name = N_("sweep") if timeline.plans else N_("episode")
+    hint = _("To its end; 0 is the start. So far there are {count:,}.", count=len(timeline.curve.moves))
+    return Form(
+        _("Go to"),
+        [Field(name, str(timeline.episodes), hint)],
+        lambda values: int(EPISODES.parse(half_width(values[name]).replace(",", ""))),
+    )
+
+
+def condition_form(timeline: Timeline, text: str, backward: bool) -> Form[tuple[str, bool]]:
+    from maze_tui.training.conditions import EXAMPLES, parse_condition
+
+    def parse(values: Values) -> tuple[str, bool]:
+        parse_condition(typed := half_width(values[CONDITION]), timeline)
+        return typed, values[DIRECTION] == BACK
+
+    hint = _("For example: {examples}", examples=" · ".join(EXAMPLES))
+    fields = [
+        Field(CONDITION, text, hint),
+        Field(DIRECTION, BACK if backward else FORWARD, hint, (FORWARD, BACK)),
+    ]
+    return Form(_("Run until"), fields, parse)
+
+
+def action_menu(timeline: Timeline) -> Menu:
+    """Its answer is an action."""
+    world, state = timeline.maze, timeline.now.state
+    entries = [Entry(_(world.action_names[action]), "", action) for action in world.actions[state]]
+    return Menu(_("The move from S{state}", state=state), entries)

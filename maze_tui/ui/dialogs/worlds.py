@@ -1,0 +1,125 @@
+"""The menu under `m`: a world to train on, a maze to edit, or an older run."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from maze_tui.errors import InputError
+from maze_tui.language import N_, _
+from maze_tui.learners.options import Option
+from maze_tui.text import shortened
+from maze_tui.training.autosave import DRAFTS, older_runs
+from maze_tui.training.run import SEED, new_seed
+from maze_tui.training.saved import SavedInfo
+from maze_tui.ui.captions import episode_count
+from maze_tui.ui.dialogs.files import FILE, typed_path
+from maze_tui.ui.dialogs.form import Field, Form, Values
+from maze_tui.ui.dialogs.menu import Entry, Menu
+from maze_tui.ui.keys import Asking
+from maze_tui.ui.terminal import half_width
+from maze_tui.world.catalog import BUILT_IN, load_maze, parse_size
+from maze_tui.world.formats import read_draft
+from maze_tui.world.generator import open_maze, random_maze
+from maze_tui.world.maze import Maze
+from maze_tui.world.mdp import World
+
+SIZE, MAZE_SEED, LEGEND = N_("size"), N_("maze seed"), N_("legend")
+LOOPS = Option(N_("loops"), 0.0, high=1)
+
+
+class Draft(NamedTuple):
+    maze: Maze
+
+
+class OlderRun(NamedTuple):
+    path: Path
+    info: SavedInfo
+
+
+Pick = World | Draft | OlderRun
+
+
+def pick_world(current: World) -> Asking[Pick]:
+    entries = [Entry(name, _(about), partial(load_maze, name)) for name, about in BUILT_IN.items()]
+    entries += [
+        Entry(_("random…"), _("make a random maze"), _random_form, starts_group=True),
+        Entry(_("file…"), _("read a maze from a file, or from Gymnasium"), _file_form),
+        Entry(_("older runs…"), _("open a run that was saved by itself"), _older_menu),
+        Entry(_("edit"), _("change this maze in the editor"), partial(_draft_of, current)),
+        Entry(_("new…"), _("draw a maze in the editor"), _new_form),
+    ]
+    for path in DRAFTS.newest_first():
+        about = _("left in the editor on {date}", date=_date_of(path))
+        entries.append(Entry(_("draft"), about, partial(_reopened, path)))
+    chosen: Callable[[], Pick | Form[Pick] | Menu] = yield Menu(_("Mazes and runs"), entries)
+    picked = chosen()
+    return (yield picked) if isinstance(picked, Form | Menu) else picked
+
+
+def _draft_of(world: World) -> Draft:
+    if not isinstance(world, Maze):
+        raise InputError(_("This world is not a maze, so the editor cannot open it."))
+    return Draft(world)
+
+
+def _reopened(path: Path) -> Draft:
+    return Draft(read_draft(path))
+
+
+def _size_field() -> Field:
+    return Field(SIZE, "6x8", _("Rows x columns."))
+
+
+def _size(values: Values) -> tuple[int, int]:
+    return parse_size(half_width(values[SIZE]))
+
+
+def _random_form() -> Form[Pick]:
+    def parse(values: Values) -> Pick:
+        seed, loops = half_width(values[MAZE_SEED]), half_width(values[LOOPS.name])
+        return random_maze(*_size(values), int(SEED.parse(seed)), float(LOOPS.parse(loops)))
+
+    fields = [
+        _size_field(),
+        Field(MAZE_SEED, str(new_seed()), _("The same seed gives the same maze.")),
+        Field(LOOPS.name, "0", _("The share of its walls to remove, from 0 to 1.")),
+    ]
+    return Form(_("A random maze"), fields, parse)
+
+
+def _file_form() -> Form[Pick]:
+    def parse(values: Values) -> Pick:
+        is_gym = values[FILE].startswith("gym:")
+        source = values[FILE] if is_gym else typed_path(values)
+        return load_maze(source, legend=values[LEGEND].strip("'") or None)
+
+    fields = [
+        Field(FILE, "", _("A maze file. Or a Gymnasium world, such as gym:Taxi-v4.")),
+        Field(LEGEND, "", _("Only if it is needed: what characters mean, as in X=wall,a=exit 1.")),
+    ]
+    return Form(_("Open a maze"), fields, parse)
+
+
+def _new_form() -> Form[Pick]:
+    return Form(_("A new maze"), [_size_field()], lambda values: Draft(open_maze(*_size(values))))
+
+
+def _older_menu() -> Menu:
+    entries = []
+    for path, info in older_runs():
+        names = [shortened(Path(name).name, 18) for name in (info.maze, info.learner)]
+        seed = [] if info.seed is None else [_("seed {seed}", seed=info.seed)]
+        about = " · ".join([*names, *seed, episode_count(info.episodes)])
+        entries.append(Entry(_date_of(path, "%m-%d %H:%M"), about, OlderRun(path, info)))
+    if not entries:
+        raise InputError(_("There is no older run yet."))
+    return Menu(_("Older runs"), entries)
+
+
+def _date_of(path: Path, form: str = "%Y-%m-%d %H:%M:%S") -> str:
+    with suppress(OSError):  # another app may have removed it
+        return time.strftime(form, time.localtime(path.stat().st_mtime))
+    return "-"
