@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 from maze_tui import Run
 from maze_tui.cli.main import main
+from maze_tui.training.autosave import RunSaver
+from maze_tui.ui import travel
 from maze_tui.ui.app import MazeApp
+from maze_tui.ui.controller import Controller
 
 ROOT = Path(__file__).parent.parent
 LEARNER_FILE = """\
@@ -74,7 +77,7 @@ class Player:
 
     @property
     def run(self):
-        return self.app.training
+        return self.app.controller.timeline
 
     @property
     def lines(self):
@@ -91,7 +94,16 @@ class Player:
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
-        await self.until(lambda: not self.app.main.pacer.is_seeking)
+        await self.until(lambda: not self.app.controller.pacer.is_jumping)
+
+    async def pick(self, name):
+        """From the menu that is open."""
+        names = [entry.name for entry in self.app.screen.entries]
+        place = next(at for at, each in enumerate(names) if each.startswith(name))
+        is_near_end = place > len(names) / 2
+        await self.press(
+            *["up"] * (len(names) - place) if is_near_end else ["down"] * place, "enter"
+        )
 
     async def enter(self, text):
         await self.press(*text, "enter")
@@ -105,8 +117,10 @@ class Player:
 
 
 @asynccontextmanager
-async def playing(run=None, size=(80, 24), paused=True, **options):
-    app = MazeApp(run or Run(seed=7), paused=paused, **options)
+async def playing(run=None, size=(80, 24), paused=True, speed=5, save=None, until=None, **options):
+    run = run or Run(seed=7)
+    app = MazeApp(Controller(run, RunSaver(run, save), speed, paused), **options)
+    travel.open_at(app.controller, until)
     async with app.run_test(size=size) as pilot:
         await pilot.pause()
         yield Player(app, pilot)

@@ -1,68 +1,90 @@
-"""Watch an agent learn a maze, live in the terminal. Press ? there for the keys.
-
-commands (each has its own --help):
-  train      train with no screen, and print the result
-  compare    compare learners over many seeds
-  maze       show what was read from a maze, with its shortest route
-"""
+"""The command with no name: the live screen."""
 
 import math
-import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout, suppress
 
-from maze_tui.cli.arguments import LEARNER_LIST, add_run_options, output_sheet, run_from
-from maze_tui.cli.output import is_terminal, warn
-from maze_tui.drawing.result import draw_result
+from maze_tui.cli.arguments import add_run_options, open_run
+from maze_tui.cli.output import is_terminal, output_sheet, styled_text, warn
+from maze_tui.drawing.sheet import Sheet
 from maze_tui.errors import InputError
+from maze_tui.language import N_, _
 from maze_tui.learners.options import Option
+from maze_tui.training.autosave import RunSaver
+from maze_tui.training.run import Run
+from maze_tui.training.timeline import Timeline
 
-USAGE = "[train | compare | maze] [options]"
-EXAMPLES = f"""{LEARNER_LIST}
-examples:
-  maze-tui                                      the book's maze, by policy gradient
-  maze-tui --seed 7 --paused                    a run that can be repeated
+SUMMARY = N_("Watch an agent learn a maze, live. Press ? there for the keys.")
+USAGE = "[train | compare | debug | maze] [options]"
+COMMON = ("--maze", "--learner", "--seed", "--speed", "--paused", "--resume")
+EXAMPLES = """
+  maze-tui --seed 7 --paused
   maze-tui --maze cliff --learner sarsa --speed 50
-  maze-tui --resume                             go on where you left off
-  maze-tui train --json
 """
-SPEED = Option("speed (or max)", 5.0, low=0.01, high=1e9)
-MOST_ROWS, MOST_STATES = 12, 60
+SPEED = Option("speed", 5.0, low=0.01, high=1e9)
+MOST_ROWS = 12
+NOT_SAVED = 2  # the exit status
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--paused", action="store_true", help="start paused")
-    parser.add_argument("--speed", default="5", metavar="N|max", help="moves a second (default 5)")
+    parser.add_argument("--paused", action="store_true", help=_("start paused"))
+    parser.add_argument("--speed", metavar="N|max", help=_("moves a second (default 5)"))
     add_run_options(parser)
 
 
 def run(arguments: Namespace) -> int:
-    speed = math.inf if arguments.speed.lower() == "max" else float(SPEED.parse(arguments.speed))
+    _speed(arguments)
     if not (is_terminal(sys.stdin) and is_terminal(sys.stdout)):
         from maze_tui.cli import train
 
-        as_train = Namespace(**vars(arguments), json=False, csv=None, moves=None, explain=False)
-        notice = "the live view needs a terminal (try ssh -t), so this is what train prints"
-        return train.run(as_train, notice)
+        notice = _("the live view needs a terminal (try ssh -t), so this is what train prints")
+        return train.run_instead(arguments, notice)
+    with redirect_stdout(sys.stderr):
+        timeline, saver = open_run(arguments)
+    return show(timeline, saver, arguments, arguments.paused)
 
+
+def show(timeline: Timeline, saver: RunSaver, arguments: Namespace, paused: bool) -> int:
+    """Show it until the user leaves, then print where it stands. Returns the exit status."""
+    from maze_tui.ui import travel
     from maze_tui.ui.app import MazeApp
+    from maze_tui.ui.controller import Controller
 
     sheet = output_sheet(arguments)
-    with redirect_stdout(sys.stderr):
-        first = run_from(arguments)
-    app = MazeApp(
-        first, speed=speed, paused=arguments.paused, ascii=sheet.ascii, save=arguments.save
-    )
-    status = app.watch_until_exit()
-    for problem in app.keeper.problems:
-        warn(problem)
+    controller = Controller(timeline, saver, _speed(arguments), paused)
+    app = MazeApp(controller, sheet.ascii, sheet.colours)
+    with app.guarding(app.own_files, app.take_output):
+        travel.open_at(controller, getattr(arguments, "until", None))
+        status = app.watch_until_exit()
+        sheet.wide_shapes = app.wide_shapes
+        if not app.hung_up:
+            with suppress(InputError):  # it was shown on the screen
+                _add_result(sheet, controller.timeline)
+    if saver.resume_command and not controller.save_problems:
+        sheet.lines.append(
+            sheet.line(_("Saved. To go on: {command}", command=saver.resume_command))
+        )
     if not app.hung_up:
-        last = app.training
-        with suppress(InputError), redirect_stdout(sys.stderr):  # it was shown on the screen
-            draw_result(sheet, last, MOST_ROWS, MOST_STATES)
-        print(sheet.text, end="")
-        if not app.keeper.problems:
-            learner = "" if last.spec.is_built_in else f" --learner {shlex.quote(last.spec.name)}"
-            print(sheet.spell(f"Saved. To go on: maze-tui --resume{learner}"))
-    return status
+        print(styled_text(sheet), end="", flush=True)
+    problems = dict.fromkeys(controller.losses + controller.save_problems)
+    for problem in problems:
+        warn(problem)
+    return status or (NOT_SAVED if problems else 0)
+
+
+def _speed(arguments: Namespace) -> float:
+    text = getattr(arguments, "speed", None)
+    if text is None:
+        return float(SPEED.parse(5))
+    try:
+        return math.inf if text.lower() == "max" else float(SPEED.parse(text))
+    except InputError as error:
+        raise InputError(_("{problem}. For full speed, write max.", problem=error)) from None
+
+
+def _add_result(sheet: Sheet, timeline: Timeline) -> None:
+    if isinstance(timeline, Run):
+        from maze_tui.drawing.result import draw_result
+
+        draw_result(sheet, timeline, MOST_ROWS)

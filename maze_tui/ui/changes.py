@@ -50,7 +50,9 @@ def use_options(controller: Controller, spec: LearnerSpec) -> None:
         was_over = bool(run.stopped_by)
         run.fork(**settings)
         _go_on(controller, was_over)
-        controller.tell(_("The run goes on with the new settings. r starts again with them."), FAINT)
+        controller.tell(
+            _("The run goes on with the new settings. r starts again with them."), FAINT
+        )
 
 
 def change_world(controller: Controller, world: World) -> None:

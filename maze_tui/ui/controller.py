@@ -26,7 +26,7 @@ WHY_SECONDS = 1.0  # between explanations, while the run is a blur
 
 
 class Controller:
-    def __init__(self, saver: RunSaver, speed: float, paused: bool) -> None:
+    def __init__(self, timeline: Timeline, saver: RunSaver, speed: float, paused: bool) -> None:
         self.saver, self.drafts = saver, DraftSaver()
         self.viewpoint = Viewpoint()
         self.notice = ("", PLAIN)  # text and style; it stays until the next key
@@ -34,8 +34,8 @@ class Controller:
         self.save_problems: list[str] = []  # of the last save
         self.losses: list[str] = []  # failed saves of runs that are no longer on show
         # It stays on offer among the learners, should it be the user's own.
-        self.first_spec = saver.timeline.current_spec if isinstance(saver.timeline, Run) else None
-        self._take(saver.timeline, speed, paused)
+        self.first_spec = timeline.current_spec if isinstance(timeline, Run) else None
+        self._take(timeline, speed, paused)
 
     def _take(self, timeline: Timeline, speed: float, paused: bool) -> None:
         self.timeline, self.pacer = timeline, Pacer(timeline, speed, paused)

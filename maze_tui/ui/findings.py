@@ -8,7 +8,8 @@ from maze_tui.training.run import Run
 from maze_tui.training.timeline import Timeline
 
 if TYPE_CHECKING:  # the first screen does not load the script checker
-    from maze_tui.scripts import Finding, Recording
+    from maze_tui.scripts.findings import Finding
+    from maze_tui.scripts.recording import Recording
 
 
 def recording(timeline: Timeline) -> "Recording":

@@ -8,6 +8,7 @@ from maze_tui.drawing.sheet import FAINT, GOOD
 from maze_tui.errors import InputError
 from maze_tui.language import _
 from maze_tui.training.report import turning_point
+from maze_tui.training.run import Run
 from maze_tui.training.timeline import Timeline
 from maze_tui.ui import findings
 from maze_tui.ui.controller import Controller
@@ -24,6 +25,20 @@ def to_step(controller: Controller, step: Aim) -> None:
 def to_episode(controller: Controller, episodes: Aim) -> None:
     timeline = controller.timeline
     controller.pacer.jump(lambda: partial(timeline.seek_episode, episodes(timeline)))
+
+
+def open_at(controller: Controller, condition: str | None = None) -> None:
+    """Go where a newly opened timeline is first to be seen. A run stays where it stands."""
+    timeline = controller.timeline
+    if condition is not None:
+        if not isinstance(timeline, Run):
+            to_step(controller, lambda now: 0)
+        until(controller, condition)
+    elif findings.of(timeline):
+        to_next_finding(controller)
+    elif not isinstance(timeline, Run):
+        to_step(controller, lambda now: now.frontier)
+        controller.tell(" ".join(findings.recording(timeline).summary))
 
 
 def to_turning_point(controller: Controller) -> None:
@@ -86,8 +101,8 @@ def open_history(controller: Controller, table: str, state: int, action: int) ->
 
     timeline, viewpoint = controller.timeline, controller.viewpoint
     controller.pacer.halt()
-    viewpoint.cursor, viewpoint.history = state, Entry(table, state, action, ())
     step, history = timeline.steps, EntryHistory(timeline, table, state, action)
+    viewpoint.cursor, viewpoint.history = state, Entry(table, state, action, history.writes)
 
     def go(effort: int) -> bool:
         if not history.go(effort):

@@ -13,7 +13,9 @@ FORWARD, BACK = N_("forward"), N_("back")
 
 def episode_form(timeline: Timeline) -> Form[int]:
     name = N_("sweep") if timeline.plans else N_("episode")
-    hint = _("To its end; 0 is the start. So far there are {count:,}.", count=len(timeline.curve.moves))
+    hint = _(
+        "To its end; 0 is the start. So far there are {count:,}.", count=len(timeline.curve.moves)
+    )
     return Form(
         _("Go to"),
         [Field(name, str(timeline.episodes), hint)],

@@ -16,7 +16,16 @@ from maze_tui.training.autosave import DraftSaver, option_words
 from maze_tui.ui.dialogs.files import ask_where
 from maze_tui.ui.dialogs.form import Field, Form, Values
 from maze_tui.ui.dialogs.menu import Entry, Menu
-from maze_tui.ui.keys import ARROWS, DIRECTIONS, SHIFTED_ARROWS, Asking, Key, always, footer, grouped
+from maze_tui.ui.keys import (
+    ARROWS,
+    DIRECTIONS,
+    SHIFTED_ARROWS,
+    Asking,
+    Key,
+    always,
+    footer,
+    grouped,
+)
 from maze_tui.ui.screens.base import SheetScreen, bindings
 from maze_tui.ui.screens.pages import HelpfulScreen
 from maze_tui.ui.terminal import half_width
@@ -45,9 +54,27 @@ class Editor(SheetScreen[Edited], HelpfulScreen[Edited]):
     KEYS: ClassVar = [
         *grouped(
             N_("draw"),
-            Key(ARROWS, "point", "↑↓←→", N_("move the cursor (hjkl too)"), N_("move"), "", DIRECTIONS),
-            Key(SHIFTED_ARROWS, "wall", "HJKL", N_("wall on that side (shift+↑ too)"), N_("wall"), "", DIRECTIONS),
-            Key("space,number_sign", "block", "space", N_("block the cell, or free it"), N_("block")),
+            Key(
+                ARROWS,
+                "point",
+                "↑↓←→",
+                N_("move the cursor (hjkl too)"),
+                N_("move"),
+                "",
+                DIRECTIONS,
+            ),
+            Key(
+                SHIFTED_ARROWS,
+                "wall",
+                "HJKL",
+                N_("wall on that side (shift+↑ too)"),
+                N_("wall"),
+                "",
+                DIRECTIONS,
+            ),
+            Key(
+                "space,number_sign", "block", "space", N_("block the cell, or free it"), N_("block")
+            ),
             Key("o", "hole", "o", N_("hole"), N_("hole")),
             Key("c", "cliff", "c", N_("cliff"), N_("cliff")),
             Key("e", "pay", "e", N_("exit or reward"), N_("exit or reward")),
@@ -101,7 +128,9 @@ class Editor(SheetScreen[Edited], HelpfulScreen[Edited]):
             needs_goal = self.maze.gamma == 1 or self.maze.goals
             return (_("no route to a goal"), f"bold {BAD}") if needs_goal else (_("no goal"), PLAIN)
         moves = self.maze.shortest_steps
-        return ngettext("shortest route {count:,} move", "shortest route {count:,} moves", moves), GOOD
+        return ngettext(
+            "shortest route {count:,} move", "shortest route {count:,} moves", moves
+        ), GOOD
 
     def _change(self, maze: Maze) -> None:
         # The copy has no cached tables, which are most of a large maze's memory.

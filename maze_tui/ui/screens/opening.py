@@ -5,7 +5,7 @@ import shlex
 from maze_tui.errors import InputError
 from maze_tui.language import _
 from maze_tui.training.run import Run
-from maze_tui.ui import changes, findings, travel
+from maze_tui.ui import changes, travel
 from maze_tui.ui.controller import Controller
 from maze_tui.ui.dialogs.worlds import Draft, OlderRun, pick_world
 from maze_tui.ui.keys import Asking
@@ -45,10 +45,12 @@ def _reopen(controller: Controller, older: OlderRun) -> None:
     if needs_learner and not (own and own.name == info.learner):
         command = ["maze-tui", "--resume", str(older.path), "--learner", info.learner]
         raise InputError(
-            _("This run needs your own learner. Open it with: {command}", command=shlex.join(command))
+            _(
+                "This run needs your own learner. Open it with: {command}",
+                command=shlex.join(command),
+            )
         )
     controller.save()  # it may be the very run that is on show
     learner = own.reloaded() if own and needs_learner else None
     controller.show(open_saved(older.path, learner), paused=True, slot=older.path)
-    if findings.of(controller.timeline):
-        travel.to_next_finding(controller)
+    travel.open_at(controller)

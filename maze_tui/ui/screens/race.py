@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from maze_tui.drawing.sheet import ACCENT, FAINT, GOOD, STRONG, Sheet
-from maze_tui.drawing.standings import draw_medians, draw_standings, study_notes, study_title
+from maze_tui.drawing.standings import draw_standings, study_notes, study_title
+from maze_tui.drawing.study_chart import draw_study_chart
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _
 from maze_tui.learners import LEARNERS
@@ -99,14 +100,16 @@ class RaceScreen(SheetScreen[Run], HelpfulScreen[Run]):
         count = _("{done:,} of {count:,} runs", done=study.finished, count=study.size)
         page.add_apart(
             page.line((_("race"), STRONG), f" · {study_title(study)}"),
-            page.line((_("running"), ACCENT) if study.is_running else (ending, GOOD), f" · {count}"),
+            page.line(
+                (_("running"), ACCENT) if study.is_running else (ending, GOOD), f" · {count}"
+            ),
         )
         page.add()
         draw_standings(page, study, self.selected)
         page.add()
         (notice := page.part()).wrap(*(self.notice if self.notice[0] else (study.hint, FAINT)))
         notice.fill_to(max(1, min(3, len(notice.lines))))
-        draw_medians(chart := page.part(height=page.room - 1 - len(notice.lines)), study)
+        draw_study_chart(chart := page.part(height=page.room - 1 - len(notice.lines)), study)
         page.paste(chart)
         page.fill_to(page.height - 1 - len(notice.lines))
         page.paste(notice)
@@ -136,7 +139,9 @@ class RaceScreen(SheetScreen[Run], HelpfulScreen[Run]):
         fields = [
             Field(CONTENDERS, shlex.join(each.name for each in study.standings), names),
             Field(SEEDS, str(len(study.seeds)), _("How many, counted from 0.")),
-            Field(EPISODES, str(study.episodes or ""), _("Leave it empty to run each to its stop.")),
+            Field(
+                EPISODES, str(study.episodes or ""), _("Leave it empty to run each to its stop.")
+            ),
         ]
         self._begin((yield Form(_("Set up the race"), fields, parse)))
         study.stop()

@@ -7,8 +7,8 @@ from maze_tui.drawing.panes import LEGEND
 from maze_tui.drawing.views import beside, view_caption, view_names
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _
-from maze_tui.training.run import Run, new_seed
 from maze_tui.training.autosave import option_words
+from maze_tui.training.run import Run, new_seed
 from maze_tui.training.saved import save_run
 from maze_tui.training.timeline import ENDLESS
 from maze_tui.ui import captions, changes, travel
@@ -45,7 +45,15 @@ class RunScreen(LiveScreen):
         ),
         *grouped(
             N_("look"),
-            Key(ARROWS, "point", "↑↓←→", N_("move the cursor (hjkl too)"), N_("cell"), "", DIRECTIONS),
+            Key(
+                ARROWS,
+                "point",
+                "↑↓←→",
+                N_("move the cursor (hjkl too)"),
+                N_("cell"),
+                "",
+                DIRECTIONS,
+            ),
             Key("w", "why", "w", N_("why did the numbers change?"), N_("why")),
             Key("i", "idea", "i", N_("the idea behind the learner"), N_("the idea")),
             Key("v", "view", "v", N_("next table or overlay")),
@@ -79,7 +87,9 @@ class RunScreen(LiveScreen):
 
     def action_pause(self) -> None:
         pacer = self.controller.pacer
-        if pacer.is_running or pacer.is_jumping:
+        if pacer.is_jumping and self.controller.viewpoint.history:
+            self.controller.close()  # half a history would mislead
+        elif pacer.is_running or pacer.is_jumping:
             pacer.halt()
         else:
             self._check_unfinished()
