@@ -2,23 +2,30 @@
 
 from pathlib import Path
 
-from maze_tui import Maze, Run, load_maze
+from maze_tui import Maze, Run, load_maze, train
 from maze_tui.training.autosave import DRAFTS
-from maze_tui.ui import race
+from maze_tui.ui.screens import race
+from maze_tui.world.catalog import BUILT_IN
+from maze_tui.world.gym_worlds import world_from_table
 from tests.helpers import playing
 
-EDIT = ("m", *["down"] * 7, "enter")
+EDIT = ("m", "up", "up", "enter")
 
 
 async def test_the_picker_opens_built_in_random_and_saved_mazes():
     Path("mine.txt").write_text("S..G")
     async with playing() as player:
-        await player.press("m", "down", "enter")
+        await player.press("m")
+        assert all(name in player.text for name in (*BUILT_IN, "new…"))
+        await player.pick("cliff")
         assert player.run.maze == load_maze("cliff") and "Try q-learning" in player.prose
-        await player.press("m", *["down"] * 5, "enter", *"4x5", "down")
+        await player.press("m")
+        await player.pick("random")
+        await player.press(*"4x5", "down")
         await player.enter("9")
         assert player.run.maze == load_maze("random:4x5", maze_seed=9)
-        await player.press("m", *["down"] * 6, "enter")
+        await player.press("m")
+        await player.pick("file")
         await player.enter("mine")
         assert "no maze or file called mine" in player.text
         await player.enter(".txt")
@@ -40,7 +47,7 @@ async def test_the_editor_shows_the_shortest_route_change_and_undoes():
 async def test_a_maze_is_drawn_saved_and_trained_on():
     Path("my-maze.txt").write_text("precious")
     async with playing() as player:
-        await player.press("m", *["down"] * 8, "enter")
+        await player.press("m", "up", "enter")
         await player.enter("2x4")
         await player.press("o")
         assert "The start is here" in player.text
@@ -50,6 +57,72 @@ async def test_a_maze_is_drawn_saved_and_trained_on():
         await player.press("enter")
         drawn = Maze(4, ".H.G" + "C#.G", start=6)
         assert player.run.maze == drawn == load_maze("my-maze.txt")
+
+
+async def test_a_file_is_read_with_a_legend():
+    Path("mine.txt").write_text("S.?.G\n.....")
+    async with playing() as player:
+        await player.press("m")
+        await player.pick("file")
+        await player.enter("mine.txt")
+        assert "--legend" in player.prose
+        await player.press("down")
+        await player.enter("?=wall")
+        assert player.run.maze.shortest_steps == 6
+
+
+async def test_the_editor_places_exits_and_rewards():
+    async with playing() as player:
+        await player.press("m", "up", "enter")
+        await player.enter("1x4")
+        await player.press("l", "e", *"-3", "down", "right", "enter")
+        await player.press("l", "l", "e", "7", "down", "left", "enter", "enter")
+        assert player.run.verdict().optimal_value == -3 - 1 - 1 + 7
+
+
+async def test_the_editor_changes_the_world_in_mid_run_and_that_rewinds():
+    run = train("shortcut", "q-learning", seed=1, episodes=3)
+    learnt = run.tables()["Q"].array(run.maze.cells).tolist()
+    async with playing(run) as player:
+        await player.press(*EDIT, *"kklllll", "space", "enter")
+        await player.pick("Go on")
+        await player.press("space")
+        assert player.run is run and run.maze.shortest_steps == 10
+        run.seek(sum(run.curve.moves[:3]))
+        assert run.tables()["Q"].array(run.maze.cells).tolist() == learnt
+        await player.press("b")
+        assert run.maze.shortest_steps == 16
+
+
+async def test_the_book_maze_can_lose_a_wall_in_mid_run():
+    async with playing() as player:
+        await player.press("e", *EDIT, "l", "J", "enter")
+        await player.pick("Go on")
+        await player.press("e")
+        assert player.run.episodes == 2 and 2 in player.run.maze.actions[1]
+
+
+async def test_a_world_with_other_actions_can_be_steered_but_not_edited():
+    run = Run("gym:Taxi-v4", "q-learning", seed=1)
+    async with playing(run) as player:
+        await player.press("t", "up", "enter")
+        await player.pick("pickup")
+        assert [run.maze.action_names[move.action] for move in run.now.current] == [
+            "north",
+            "pickup",
+        ]
+        await player.press("t", *EDIT)
+        assert "not a maze" in player.text
+
+
+async def test_in_a_world_with_no_map_the_cursor_goes_down_the_table():
+    table = {s: {a: [(1.0, s + a, -1, s + a == 3)] for a in (0, 1)} for s in range(3)}
+    world = world_from_table("chain", table | {3: {0: [(1.0, 3, 0, True)]}}, {0: 1.0})
+    async with playing(run := Run(world, "q-learning", seed=1)) as player:
+        await player.press("w", "down")
+        assert "› S1" in player.text
+        await player.press("t", "right", "down", "enter")
+        assert run.now.state == 1
 
 
 async def test_a_draft_outlives_ctrl_c_even_with_no_route():
@@ -64,7 +137,7 @@ async def test_a_draft_outlives_ctrl_c_even_with_no_route():
 
 
 async def test_a_race_ends_exports_and_opens_the_worst_seed(monkeypatch):
-    monkeypatch.setattr(race, "SEEDS", 4)
+    monkeypatch.setattr(race, "SEED_COUNT", 4)
     async with playing(Run("cliff", "q-learning", seed=99)) as player:
         await player.press("c")
         await player.until("finished · 8 of 8 runs")
@@ -92,3 +165,14 @@ async def test_a_race_can_be_set_up_and_left_early():
         await player.press("escape")
         await player.until(lambda: not study.is_running)
         assert not study.done
+
+
+async def test_with_why_open_c_races_add_against_subtract(monkeypatch):
+    monkeypatch.setattr(race, "SEED_COUNT", 2)
+    monkeypatch.setattr(race, "FIXED_EPISODES", 100)
+    async with playing() as player:
+        await player.press("e", "w")
+        assert "c race add and subtract" in player.lines[-1]
+        await player.press("c")
+        await player.until("finished · 4 of 4 runs")
+        assert "rule=add" in player.text and "rule=subtract" in player.text

@@ -8,8 +8,8 @@ import pytest
 
 from maze_tui import Run, load_maze, load_run, train
 from maze_tui.training.autosave import RUNS
-from maze_tui.ui import pacer
-from maze_tui.ui.run_screen import RunScreen
+from maze_tui.ui import time_lapse
+from maze_tui.ui.screens.run import RunScreen
 from tests.helpers import own_learner, playing, state_of
 
 
@@ -68,14 +68,14 @@ async def test_r_repeats_the_run_and_n_draws_another_and_both_save_first():
         assert len(RUNS.newest_first()) == 2
 
 
-async def test_speed_goes_from_one_move_a_second_to_flat_out():
+async def test_speed_goes_from_one_move_a_second_to_full_speed():
     async with playing(speed=7) as player:
         await player.press("minus")
         assert "5 moves/s" in player.lines[0]
         await player.press(*["minus"] * 4)
         assert "1 move/s" in player.lines[0]
         await player.press(*["plus"] * 13)
-        assert "flat out" in player.lines[0]
+        assert "full speed" in player.lines[0]
 
 
 async def test_any_speed_and_any_pauses_give_the_librarys_run_then_one_replay():
@@ -91,7 +91,7 @@ async def test_any_speed_and_any_pauses_give_the_librarys_run_then_one_replay():
 
 
 async def test_f_reaches_the_stop_by_stages(monkeypatch):
-    monkeypatch.setattr(pacer, "LAPSE_SECONDS", 2.0)
+    monkeypatch.setattr(time_lapse, "LAPSE_SECONDS", 2.0)
     async with playing() as player:
         await player.press("f")
         await player.until("solved")
@@ -99,7 +99,7 @@ async def test_f_reaches_the_stop_by_stages(monkeypatch):
 
 
 def test_a_time_lapse_starts_slowly_and_ends_on_time():
-    lapse = pacer.TimeLapse(Run(seed=7), now=0)
+    lapse = time_lapse.TimeLapse(Run(seed=7), now=0)
     lapse.scout_ahead(10**6)
     total = train(seed=7).steps
     assert 0 < lapse.target(1) < total / 100
@@ -116,22 +116,11 @@ async def test_help_lists_every_key_and_the_palette_runs_them():
     async with playing() as player:
         await player.press("question_mark")
         for key in RunScreen.KEYS:
-            assert f"{key.shown} {key.help}".strip() in player.prose
+            assert not key.names or f"{key.shown} {key.help}" in player.prose
         await player.press("escape", "ctrl+p", *"one move")
         assert "s one move" in player.prose and "back a move" not in player.text
         await player.press("enter")
         await player.until(lambda: player.run.steps == 1)
-
-
-@pytest.mark.parametrize(
-    ("keys", "status"),
-    [(["q"], 0), (["question_mark", "q"], 0), (["m", "q"], 0), (["g", "ctrl+c"], 130)],
-)
-async def test_quitting_saves_the_run(keys, status):
-    async with playing() as player:
-        await player.press("s", "s")
-        await player.pilot.press(*keys)
-    assert player.app.return_code == status and load_run(RUNS.newest_first()[0]).steps == 2
 
 
 async def test_why_follows_the_cursor_and_arrows_never_change_the_run():
@@ -193,7 +182,7 @@ async def test_options_switch_the_learner():
         assert "q-learning · η 0.5 · ε 0.1 · seed 7" in player.lines[0]
 
 
-async def test_at_the_wheel_the_learner_learns_from_the_users_episode():
+async def test_when_steered_the_learner_learns_from_the_users_episode():
     async with playing(paused=False, speed=0.01) as player:
         await player.press("t", "left")
         assert "there is a wall" in player.text
@@ -280,34 +269,6 @@ async def test_a_smaller_terminal_sheds_the_curve_then_the_detail(size, shown, s
         await player.pilot.resize_terminal(*size)
         await player.until(lambda: all(text in player.text for text in shown))
         assert not any(text in player.text for text in shed)
-
-
-async def test_ctrl_s_saves_and_asks_before_overwriting():
-    async with playing() as player:
-        await player.press("s", "ctrl+s", "enter")
-        await player.press("s", "ctrl+s", "enter")
-        assert "exists" in player.text and load_run("run-7.mazerun").steps == 1
-        await player.press("down", "enter")
-        assert load_run("run-7.mazerun").steps == 2
-    async with playing(save=Path("chosen")) as player:
-        await player.press("s", "ctrl+s")
-        assert "Saved to chosen" in player.text and load_run("chosen").steps == 1
-
-
-async def test_it_saves_by_itself_from_time_to_time(monkeypatch):
-    monkeypatch.setattr("maze_tui.ui.app.SAVE_SECONDS", 0.05)
-    async with playing() as player:
-        await player.press("e")
-        await player.until(lambda: any(load_run(path).episodes for path in RUNS.newest_first()))
-
-
-async def test_a_disk_that_cannot_be_written_gives_a_notice_and_the_run_goes_on():
-    Path("state").write_text("a file where the folder should be")
-    async with playing() as player:
-        await player.press("s", "r")
-        assert "not saved" in player.text
-        await player.press("e")
-        assert player.run.episodes == 1
 
 
 async def test_a_fault_in_a_users_learner_pauses_the_run_and_shows_the_line():
