@@ -1,6 +1,5 @@
 """Running until a condition, an entry's history, and recordings, on the screen."""
 
-from pathlib import Path
 
 from maze_tui import Run, train
 from tests.helpers import playing

@@ -86,7 +86,7 @@ def test_a_crash_restores_the_terminal_and_saves_the_run(broken):
     code = f"""
 import signal, sys
 from maze_tui.cli.main import main
-from maze_tui.ui import run_screen
+from maze_tui.ui.screens import run as run_screen
 from maze_tui.ui.terminal import wire
 def spoil(*_): {broken} = lambda *_: 1 / 0
 signal.signal(signal.SIGUSR1, spoil)

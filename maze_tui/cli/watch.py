@@ -56,20 +56,20 @@ def show(timeline: Timeline, saver: RunSaver, arguments: Namespace, paused: bool
     app = MazeApp(controller, sheet.ascii, sheet.colours)
     with app.guarding(app.own_files, app.take_output):
         travel.open_at(controller, getattr(arguments, "until", None))
-        status = app.watch_until_exit()
-        sheet.wide_shapes = app.wide_shapes
-        if not app.hung_up:
-            with suppress(InputError):  # it was shown on the screen
-                _add_result(sheet, controller.timeline)
-    if saver.resume_command and not controller.save_problems:
-        sheet.lines.append(
-            sheet.line(_("Saved. To go on: {command}", command=saver.resume_command))
-        )
-    if not app.hung_up:
-        print(styled_text(sheet), end="", flush=True)
-    problems = dict.fromkeys(controller.losses + controller.save_problems)
-    for problem in problems:
-        warn(problem)
+        try:
+            status = app.watch_until_exit()
+            sheet.wide_shapes = app.wide_shapes
+            if not app.hung_up:
+                with suppress(InputError):  # it was shown on the screen
+                    _add_result(sheet, controller.timeline)
+        finally:  # after a crash too, the user must know where the run is
+            problems = dict.fromkeys(controller.losses + controller.save_problems)
+            if command := saver.resume_command:  # never cropped, so that it can be pasted
+                sheet.lines.append(sheet.line(_("Saved. To go on: {command}", command=command)))
+            if not app.hung_up:
+                print(styled_text(sheet), end="", flush=True)
+            for problem in problems:
+                warn(problem)
     return status or (NOT_SAVED if problems else 0)
 
 

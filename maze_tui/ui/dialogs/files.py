@@ -18,7 +18,7 @@ FILE = N_("file")
 
 
 def typed_path(values: Values) -> Path:
-    if not values[FILE] or not values[FILE].isprintable():
+    if not values[FILE] or printable(values[FILE]) != values[FILE]:
         raise InputError(_("Type a file name."))
     return user_path(values[FILE])
 

@@ -90,7 +90,7 @@ class LiveScreen(HelpfulScreen[None]):
     def _draw(self, scene: Scene, hints: list[Hint], is_quick: bool) -> None:
         screen, now = blank_sheet(self.app), time.monotonic()
         scene = replace(scene, keys=footer(self.KEYS, [*hints, "help", "quit"]))
-        rects = plan(scene, screen.width, screen.height)
+        rects = plan(scene, screen.width, screen.height, is_spelled_out=not screen.has_shapes)
         self.scene = scene = scrolled(scene, rects)
         self.controller.keep_scroll(scene)
         for pane in self.panes:

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from rich.cells import set_cell_size
 
-from maze_tui.drawing.sheet import ACCENT, STRONG, Sheet
+from maze_tui.drawing.sheet import ACCENT, FAINT, STRONG, Sheet
 from maze_tui.language import N_, _
 from maze_tui.ui.keys import QUIT, UP_AND_DOWN, Asking, Key, Result, footer
 from maze_tui.ui.screens.base import KeyScreen, SheetScreen, bindings
@@ -66,8 +66,7 @@ def help_page(keys: Sequence[Key], legend: str) -> Page:
                 column.add((set_cell_size(sheet.spell(key.shown), 7), STRONG), _(key.help))
                 done += 1
         sheet.paste(*columns)
-        sheet.add()
-        sheet.paragraphs(legend)
+        sheet.wrap(legend, FAINT)
 
     return Page(write)
 

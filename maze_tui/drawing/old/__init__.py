@@ -1,1 +1,0 @@
-"""The last pictures, until the screen draws with panes."""
