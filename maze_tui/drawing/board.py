@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from maze_tui.drawing.cells import Kit, Look, PlainLook, cell_lines, paint_of
+from maze_tui.drawing.cells import ROOM_FOR_LABEL, Kit, Look, PlainLook, cell_lines, paint_of
 from maze_tui.drawing.paints import BARE, PALETTES, Paint, Palette
 from maze_tui.drawing.scales import Window
 from maze_tui.drawing.sheet import FAINT, PLAIN, STRONG, Line, Sheet, Span, merged
@@ -15,23 +15,28 @@ from maze_tui.world.maze import BLOCK, CLIFF, DOWN, OFFSETS, RIGHT
 from maze_tui.world.mdp import World
 
 WALL = STRONG
-_CORNERS = " ╹╺┗╻┃┏┣╸┛━┻┓┫┳╋"  # indexed by the walls that meet: up 1, right 2, down 4, left 8
+ROOM_FOR_BLOCKS = 7  # lines of a cell, from which the walls are solid
+# Indexed by the walls that meet: up 1, right 2, down 4, left 8.
+_LINES, _BLOCKS = " ╹╺┗╻┃┏┣╸┛━┻┓┫┳╋", " " + "█▄" * 7 + "█"
+UPRIGHT, ACROSS = 5, 10
 
 
 class Board:
     def __init__(
-        self, world: World, layout: Layout, window: Window, states: range, kit: Kit, shapes: bool
+        self, world: World, layout: Layout, window: Window, states: range, kit: Kit
     ) -> None:
-        self.ground, self.window, self.kit, self.has_shapes = layout.ground, window, kit, shapes
+        self.ground, self.window, self.kit = layout.ground, window, kit
         ground, spots = self.ground, spots_of(world, layout, states[0])
         self.cells = [row * ground.cols + col for row in window.rows for col in window.cols]
         self.index_of = {cell: index for index, cell in enumerate(self.cells)}
         self.states = [states[cell] for cell in self.cells]
         self.spots = [spots.get(cell) or Spot(ground.tiles[cell]) for cell in self.cells]
-        if kit.height > 1 and kit.width < 7:
+        if kit.height > 1 and kit.width < ROOM_FOR_LABEL:
             self.spots = list(map(self._thinned, self.cells, self.spots))
-        has_labels = kit.width >= 7 and kit.height > 1
+        has_labels = kit.width >= ROOM_FOR_LABEL and kit.height > 1
         self.labels = [f"S{state}" * has_labels for state in self.states]
+        is_large = kit.height >= ROOM_FOR_BLOCKS and kit.has_shapes
+        self._pieces = _BLOCKS if is_large else _LINES
         self._drawn: dict[int, tuple[Sequence[PlainLook], list[Line]]] = {}
         self._is_wall = lru_cache(maxsize=None)(self._parts)
         self._top = self._narrowed([self._top_line()])
@@ -54,7 +59,7 @@ class Board:
         return spot._replace(names=("",), pays=spot.pays * (col % 3 == 0))
 
     def _narrowed(self, lines: list[Line]) -> list[Line]:
-        if self.has_shapes:
+        if self.kit.has_shapes:
             return [merged(line) for line in lines]
         return [[(narrow_shapes(text), style) for text, style in merged(line)] for line in lines]
 
@@ -84,7 +89,7 @@ class Board:
         """At the bottom right of (row, col)."""
         is_wall = self._is_wall
         up, down = is_wall(row, col, RIGHT), is_wall(row + 1, col, RIGHT)
-        return _CORNERS[
+        return self._pieces[
             up + 2 * is_wall(row, col + 1, DOWN) + 4 * down + 8 * is_wall(row, col, DOWN)
         ]
 
@@ -100,7 +105,7 @@ class Board:
 
     def _fill(self, paint: Paint, seam: str) -> Span:
         """What runs across an open lane."""
-        if paint.seam and self.has_shapes and self.kit.height >= 3:
+        if paint.seam and self.kit.has_shapes and self.kit.height >= 3:
             return seam, paint.seam
         return paint.texture if paint is self.kit.palette.block else " ", paint.style
 
@@ -114,7 +119,9 @@ class Board:
             letter, style = self._fill(paint, "▁") if joins else (" ", PLAIN)
             if self._is_wall(row, col, DOWN):
                 gust = f"{'↑' if wind > 0 else '↓'}{abs(wind)}"[-scale.width :] * bool(wind)
-                line.append((padded(gust, scale.width, "^").replace(" ", "━"), WALL))
+                line.append(
+                    (padded(gust, scale.width, "^").replace(" ", self._pieces[ACROSS]), WALL)
+                )
             else:
                 line.append((letter * scale.width, style))
             if scale.lanes or col == cols[-1]:
@@ -130,7 +137,7 @@ class Board:
 
     def _row(self, row: int, first: int, looks: Sequence[PlainLook]) -> list[Line]:
         (scale, rows, cols), kit = self.window, self.kit
-        side = "┃" if scale.height else "▕"
+        side = self._pieces[UPRIGHT] if scale.height else "▕"
         edge = (side if self._is_wall(row, cols.start - 1, RIGHT) else " ", WALL)
         lines, paints = [[edge] for _line in range(kit.height)], []
         for index, (col, plain) in enumerate(zip(cols, looks, strict=True), first):
@@ -177,7 +184,9 @@ def board_for(
     names = zip(layout.headings, world.action_names, strict=True)
     headings = tuple(sheet.spell(_(name)) if way is None else way for way, name in names)
     width, height = window.scale.width, max(1, window.scale.height)
-    kit = Kit(width, height, palette or PALETTES[sheet.colours], headings, is_greedy)
+    kit = Kit(
+        width, height, palette or PALETTES[sheet.colours], headings, is_greedy, sheet.has_shapes
+    )
     language = _("START")  # a board holds words
     states = layout.states_with(state)
-    return _board(language, world, layout, window, states, kit, sheet.has_shapes)
+    return _board(language, world, layout, window, states, kit)

@@ -4,8 +4,9 @@ from functools import lru_cache
 
 from maze_tui.drawing.chart import Series, columns_in, draw_chart
 from maze_tui.drawing.heat import round_up
+from maze_tui.drawing.paints import PALETTES
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import ACCENT, FAINT, STRONG, Line, Sheet, width_of
+from maze_tui.drawing.sheet import FAINT, STRONG, Line, Sheet, width_of
 from maze_tui.language import _
 from maze_tui.text import brief
 from maze_tui.training.curve import even_edges, telling_column
@@ -48,7 +49,7 @@ def draw_curve(sheet: Sheet, scene: Scene) -> None:
     edges = even_edges(scene.episodes, columns_in(sheet), extent)
     column = "changes" if scene.plans else telling_column(world)
     values = scene.curve.means(column, edges).tolist()
-    series = [Series(tuple(edges[1:]), tuple(values), ACCENT, filled=True)]
+    series = [Series(tuple(edges[1:]), tuple(values), PALETTES[sheet.colours].curve, filled=True)]
     series += [Series(tuple(x), tuple(y), FAINT, dotted=True) for x, y in branches]
     events = tuple(episode for episode in scene.events if episode <= extent)
     notes = [f"┄ {caption}"] * bool(caption) + [_("┴ a change")] * bool(events)

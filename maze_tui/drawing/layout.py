@@ -29,7 +29,7 @@ LONGEST_MESSAGE = 6  # lines
 TABLE_ROWS, LEAST_ROWS = 8, 3
 LEAST_MAP = (13, 6)
 TITLE_WIDTH = 34  # kept for the task and the legend, beside a narrow map
-CURVE_WIDTH, CURVE_HEIGHT, TALLEST_CURVE = 28, 6, 16
+CURVE_WIDTH, CURVE_HEIGHT, TALLEST_CURVE = 28, 6, 14
 NOTE_WIDTH, WHY_HEIGHT, HISTORY_HEIGHT = 76, 11, 9
 LARGE = (160, 42)  # a terminal with room for everything at once
 
@@ -152,7 +152,8 @@ def _wide(
     tall = _map(world, body.left(body.width - max(side, NOTE_WIDTH) - 3))
     if _window(world, tall).size[0] * tall.height > _window(world, flat).size[0] * flat.height:
         right = upper.right_of(tall.width + 3)
-        panes = _titled(tall) | _side(world, right, counters, has_curve=True)
+        panes = _titled(tall) | _curve_under(tall, body)
+        panes |= _side(world, right, counters, has_curve="curve" not in panes)
         return panes | _stack(notes, strip.right_of(tall.width + 3))
     width = max(flat.width, min(NOTE_WIDTH + 3 + 40, body.width - side - 3))
     under = body.left(width).below(flat.y - body.y + flat.height + 1)
@@ -208,6 +209,12 @@ def _titled(maze: Rect) -> Plan:
     return {"maze": maze, "task": Rect(maze.x, maze.y - 1, maze.width, 1)}
 
 
+def _curve_under(maze: Rect, area: Rect) -> Plan:
+    under = area.left(maze.x + maze.width - area.x).below(maze.y - area.y + maze.height + 1)
+    fits = under.height >= CURVE_HEIGHT and under.width >= CURVE_WIDTH
+    return {"curve": under.top(TALLEST_CURVE).left(under.width - 1)} if fits else {}
+
+
 def _pictures(world: World, area: Rect, counters: int, is_titled: bool = True) -> Plan | None:
     least_table = table_width(world, LEAST_COLUMN)
     table_height = HEAD_LINES + min(LEAST_ROWS, len(world.states))
@@ -223,9 +230,7 @@ def _pictures(world: World, area: Rect, counters: int, is_titled: bool = True) -
         return {"maze": maze} | _side(world, area.below(maze.height), counters, has_curve=False)
     maze, side = _map_beside_table(world, area, counters, is_titled)
     panes = _titled(maze) if maze.y > area.y else {"maze": maze}
-    under = area.left(maze.width + maze.x - area.x).below(maze.y - area.y + maze.height + 1)
-    if under.height >= CURVE_HEIGHT and under.width >= CURVE_WIDTH:
-        panes["curve"] = under.top(TALLEST_CURVE)
+    panes |= _curve_under(maze, area)
     return panes | _side(world, side, counters, has_curve="curve" not in panes)
 
 
@@ -258,7 +263,8 @@ def _side(world: World, area: Rect, counters: int, has_curve: bool) -> Plan:
     count = len(world.states)
     whole = HEAD_LINES + count
     width = _table_width(world, area.height, area.width - CURVE_WIDTH - 10)
-    if has_curve and area.width >= width + 3 + 36 and area.height < whole + counters + 12:
+    stacked = grid_of(world, area.width, area.height - counters - 2 - CURVE_HEIGHT)
+    if has_curve and area.width >= width + 3 + 36 and stacked.blocks * stacked.rows < count:
         width = max(width, min(table_width(world, WIDEST_COLUMN), area.width * 2 // 5))
         rest = area.right_of(width + 3)
         panes = {"table": area.left(width), "counters": rest.top(counters)}
@@ -268,6 +274,8 @@ def _side(world: World, area: Rect, counters: int, has_curve: bool) -> Plan:
     spare = area.height - least - counters - 2
     has_curve = has_curve and spare >= CURVE_HEIGHT and area.width >= CURVE_WIDTH
     curve_height = max(CURVE_HEIGHT, min(spare, area.height // 4)) + 1 if has_curve else 0
+    if has_curve and count > TABLE_ROWS and stacked.blocks * stacked.rows >= count:
+        curve_height = CURVE_HEIGHT + 1  # it takes whatever the whole table leaves
     room = max(least, area.height - counters - 1 - curve_height)
     if whole > least and area.height - room < counters:
         room = max(HEAD_LINES + LEAST_ROWS, area.height - counters)

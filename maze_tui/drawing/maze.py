@@ -6,8 +6,9 @@ from itertools import repeat
 
 import numpy as np
 
+from maze_tui.drawing.arrows import CERTAIN
 from maze_tui.drawing.board import Board, board_for
-from maze_tui.drawing.cells import AGENT, CERTAIN, NAMED, POINTED, TRAIL, Look, PlainLook
+from maze_tui.drawing.cells import AGENT, NAMED, POINTED, TRAIL, Look, PlainLook
 from maze_tui.drawing.heat import HeatScale, heat_on
 from maze_tui.drawing.paints import PALETTES, UNSHADED
 from maze_tui.drawing.scales import Scale, Window
@@ -22,7 +23,7 @@ from maze_tui.world.mdp import World
 
 SMALL_MAZE = 100  # cells; on a larger one a blur leaves no trail, which would cost many bytes
 LEAST_CHANCE = 0.01  # that gets an arrow
-ROOM_FOR_CHANCES = 7  # lines of a cell, from which π is given in numbers too
+ROOM_FOR_CHANCES = 11  # lines of a cell, from which π is given in numbers too
 
 
 def window_of(scene: Scene, layout: Layout, width: int, height: int) -> Window:
@@ -155,8 +156,8 @@ def _looks(scene: Scene, view: View, board: Board) -> tuple[list[PlainLook], Hea
     chances = twelfths.view(f"V{world.action_count}").ravel().tolist()
     numbers: Iterable[str] = repeat("")
     sides: Iterable[tuple[str, ...]] = repeat(())
-    if heat and kit.width >= 3 and (kit.height > 1 or kit.width >= 5):
-        room = min(5, kit.width - (kit.width > 3), 3 if kit.height == 1 else 5)
+    if heat and kit.width >= 3 and kit.height > 1:
+        room = min(5, kit.width - (kit.width > 3))
         numbers = [short_number(-v if heat.is_cost else v, room) for v in values.tolist()]
     least_height = ROOM_FOR_CHANCES if view.symbol == "π" else 3
     is_own = view.policy is scene.tables["π"] and not view.headings
@@ -185,7 +186,7 @@ def _draw_legend(
     notes = []
     if named := named_states(scene):
         cells = " ".join(f"S{state}" for state in named[:3])
-        notes.append(sheet.line(("!", palette.hazard.strong), (f" {cells}", FAINT)))
+        notes.append(sheet.line(("!", palette.alarm), (f" {cells}", FAINT)))
     if board.kit.height < 3:
         paying = {
             spot.names[-1]: spot
@@ -198,8 +199,9 @@ def _draw_legend(
     if any(board.ground.rules.wind):
         notes.append(sheet.line((_("↑1: wind"), FAINT)))
     if not board.kit.is_greedy:
-        hint = _("longer: likelier") if board.kit.height >= 3 else _("bolder: likelier")
-        notes.append(sheet.line(("→ " + hint, FAINT)))
+        hint = _("long arrow: likely move") if board.kit.height >= 3 else _("arrows: π")
+        is_short = width_of(line + sheet.line(hint)) + 2 > sheet.width
+        notes.append(sheet.line((_("arrows: π") if is_short else hint, FAINT)))
     for note in notes:
         if width_of(line) + 2 + width_of(note) <= sheet.width:
             line += [("  " * bool(line), PLAIN), *note]

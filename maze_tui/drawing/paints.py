@@ -9,11 +9,17 @@ class Paint(NamedTuple):
     style: str
     trail: str = "bold magenta"
     texture: str = " "  # stands in for a colour
+    soft: str = "dim"  # for a large shape, which many terminals would not dim
     seam: str = ""  # the style of the fine line between two cells, if there is one
 
     @property
     def faint(self) -> str:
         return f"dim {self.style}"
+
+    @property
+    def paper(self) -> str:
+        """The background alone."""
+        return "".join(self.style.partition(" on ")[1:]).strip()
 
     @property
     def strong(self) -> str:
@@ -28,6 +34,11 @@ class Palette(NamedTuple):
     agent: str
     bar: str  # behind a number of the table
     track: str = ""  # the rest of the bar's way
+    curve: str = "cyan"
+
+    @property
+    def alarm(self) -> str:
+        return self.hazard.strong if self.hazard.style else "bold reverse"
 
 
 BARE = Paint("")
@@ -38,11 +49,11 @@ _FIRST_LIGHT = 3
 
 
 def _dark(colour: int) -> Paint:
-    return Paint(f"color(231) on color({colour})", f"bold color(219) on color({colour})")
+    return _painted("color(231)", f"color({colour})", "color(219)", "color(152)")
 
 
 def _light(colour: int) -> Paint:
-    return Paint(f"color(16) on color({colour})", f"bold color(126) on color({colour})")
+    return _painted("color(16)", f"color({colour})", "color(126)", "color(23)")
 
 
 def _shade(index: int) -> Paint:
@@ -51,8 +62,10 @@ def _shade(index: int) -> Paint:
     return paint._replace(seam=f"color({neighbour}) on color({colour})")
 
 
-def _named(ink: str, paper: str, trail: str = "magenta") -> Paint:
-    return Paint(f"{ink} on {paper}", f"bold {trail} on {paper}")
+def _painted(ink: str, paper: str, trail: str = "magenta", soft: str = "") -> Paint:
+    styles = (ink, f"bold {trail}", soft or f"dim {ink}")
+    style, trail, soft = (f"{each} on {paper}" for each in styles)
+    return Paint(style, trail, soft=soft)
 
 
 PALETTES = {
@@ -63,18 +76,19 @@ PALETTES = {
         block=_light(245),
         agent="bold color(16) on color(213)",
         bar=_dark(24).style,
+        curve="color(31)",
         track=_dark(237).style,
     ),
     16: Palette(
         (
-            _named("bright_white", "black", "bright_magenta"),
-            _named("bright_white", "blue", "bright_magenta"),
-            _named("black", "cyan"),
-            _named("black", "bright_cyan"),
+            _painted("bright_white", "black", "bright_magenta"),
+            _painted("bright_white", "blue", "bright_magenta"),
+            _painted("black", "cyan"),
+            _painted("black", "bright_cyan"),
         ),
-        goal=_named("black", "bright_yellow"),
-        hazard=_named("bright_white", "red"),
-        block=_named("black", "bright_black"),
+        goal=_painted("black", "bright_yellow"),
+        hazard=_painted("bright_white", "red"),
+        block=_painted("black", "bright_black"),
         agent="bright_white on magenta",
         bar="black on cyan",
     ),

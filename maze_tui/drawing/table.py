@@ -16,7 +16,7 @@ from maze_tui.text import fitted, padded, shortened
 from maze_tui.world.mdp import World
 
 HEAD_LINES = 2
-LEAST_COLUMN, USUAL_COLUMN, WIDEST_COLUMN = 6, 8, 14
+LEAST_COLUMN, USUAL_COLUMN, ROOMY_COLUMN, WIDEST_COLUMN = 6, 8, 11, 16
 BLOCK_GAP = 2
 
 
@@ -91,10 +91,10 @@ def _title(view: View) -> Span:
 
 def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], grid: Grid) -> None:
     world, table, labels = scene.world, view.table, label_width(scene.world)
-    column = grid.column
+    is_chance = view.symbol == "π"
+    column = grid.column if is_chance else min(grid.column, ROOMY_COLUMN)
     if view.headings:
         column = min(WIDEST_COLUMN, (sheet.width - labels) // len(view.headings))
-    is_chance = view.symbol == "π"
     digits = max(5, min(column - 2, 6 if is_chance else 9))
     names = [sheet.spell(name) for name in view.headings or map(_, world.action_names)]
     fit = [shortened(name, column - 1, "") for name in names]
@@ -156,7 +156,10 @@ def _entries(
             length = round(min(number, 1) * len(text)) if number > 0 else 0
             styles = [bars.bar] * length + [bars.track] * (len(text) - length)
         if index == drawn:
-            styles = [f"bold underline {style.removeprefix(FAINT)}" for style in styles]
+            styles = [
+                style if letter == " " else f"bold underline {style.removeprefix(FAINT)}"
+                for letter, style in zip(text, styles, strict=False)
+            ]
         was = number if before is None else before[index]
         trend = (rise, GOOD) if number > was else (fall, BAD) if number < was else (" ", PLAIN)
         line += [*zip(text, styles, strict=False), trend, (" " * (column - len(text) - 1), PLAIN)]
