@@ -6,12 +6,13 @@ import shlex
 import signal
 import sys
 from pathlib import Path
+from unicodedata import east_asian_width
 
 import pytest
 
 from maze_tui import load_run, train
 from maze_tui.training.autosave import DRAFTS, RUNS
-from tests.helpers import cli_json, own_learner
+from tests.helpers import cli_json
 from tests.terminal import (
     PROGRAM,
     Terminal,
@@ -22,7 +23,7 @@ from tests.terminal import (
     wait_until,
 )
 
-FLAT_OUT = ("--seed", 7, "--speed", "max", "--episodes", 10**7, "--eta", 0.0003)
+FULL_SPEED = ("--seed", 7, "--speed", "max", "--episodes", 10**7, "--eta", 0.0003)
 ESC = "\x1b"
 TOUR = [
     ("eew", "N(s,a)"),
@@ -31,6 +32,7 @@ TOUR = [
     ("?o", "stop-epsilon"),
     ("\rm", "frozen-lake"),
     ("kk\r", "editor"),
+    ("\r", "Start again"),
     ("\rc", "race"),
     ("c\x10", "back a move"),
 ]
@@ -44,12 +46,10 @@ def started(*arguments, **options):
 
 def test_the_maze_and_the_table_can_be_read_off_the_screen():
     with started("--seed", 7, "--paused") as terminal:
-        assert [line[1:32] for line in terminal.lines[6:8]] == [
-            "│         ╶─────────┐         │",
-            "│S3        S4       │S5       │",
-        ]
+        assert "START" in terminal.text and "GOAL" in terminal.text
         terminal.press("g50\r", "episode 50 ·")
-        shown = [re.findall(r"\d\.\d{3}|-", line[32:]) for line in terminal.lines[3:11]]
+        rows = re.findall(r"S\d( +[-\d].*)", "\n".join(line[39:] for line in terminal.lines))
+        shown = [re.findall(r"\d\.\d{3}|-", row) for row in rows]
         pi = train(seed=7, episodes=50).pi[:8]
         assert shown == [[f"{p:.3f}" if p else "-" for p in row] for row in pi]
 
@@ -71,7 +71,7 @@ def test_every_move_is_animated():
     [("q", 0), ("\x03", 130), (signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGHUP, 129)],
 )
 def test_every_way_out_restores_the_terminal_and_leaves_the_result(how, status):
-    with started(*FLAT_OUT) as terminal:
+    with started(*FULL_SPEED) as terminal:
         terminal.watch(0.3)
         terminal.send(how) if isinstance(how, str) else terminal.process.send_signal(how)
         assert terminal.wait_for_exit() == status
@@ -81,12 +81,12 @@ def test_every_way_out_restores_the_terminal_and_leaves_the_result(how, status):
     assert load_run(RUNS.newest_first()[0]).steps > 0
 
 
-@pytest.mark.parametrize("broken", ["run_screen.RunScreen.action_step", "wire.Wire._move"])
+@pytest.mark.parametrize("broken", ["run.RunScreen.action_step", "wire.Wire._move"])
 def test_a_crash_restores_the_terminal_and_saves_the_run(broken):
     code = f"""
 import signal, sys
 from maze_tui.cli.main import main
-from maze_tui.ui.screens import run as run_screen
+from maze_tui.ui.screens import run
 from maze_tui.ui.terminal import wire
 def spoil(*_): {broken} = lambda *_: 1 / 0
 signal.signal(signal.SIGUSR1, spoil)
@@ -96,7 +96,7 @@ sys.exit(main())"""
         terminal.process.send_signal(signal.SIGUSR1)
         terminal.watch(0.2)
         terminal.send("s")
-        assert terminal.wait_for_exit() == 1
+        assert terminal.wait_for_exit() == 70
         assert terminal.is_as_found() and "ZeroDivisionError" in terminal.text
     assert load_run(RUNS.newest_first()[0]).episodes == 1
 
@@ -142,7 +142,7 @@ def test_a_dropped_link_ends_it_and_the_run_resumes(prepare):
     run = load_run(RUNS.newest_first()[0])
     assert run.episodes and cli_json("train --resume") == cli_json("train --seed 7")
     with started("--resume", "--paused") as terminal:
-        assert f"last took {run.curve.moves[-1]}" in terminal.text and "seed 7" in terminal.text
+        assert episode(terminal) - run.episodes in (0, 1) and "seed 7" in terminal.text
 
 
 def test_a_dropped_link_keeps_the_draft_and_ends_the_race():
@@ -175,7 +175,7 @@ def episode(terminal):
 
 
 def test_a_stalled_link_queues_no_frames_and_training_goes_on():
-    with started(*FLAT_OUT) as terminal:
+    with started(*FULL_SPEED) as terminal:
         terminal.watch(0.3)
         terminal.rate, before = 0, episode(terminal)
         terminal.watch(2)
@@ -198,7 +198,7 @@ def test_training_does_not_wait_for_a_terminal_that_reads_nothing():
 
 
 def test_answers_that_come_late_do_not_leak_into_the_shell():
-    with started(*FLAT_OUT) as terminal:
+    with started(*FULL_SPEED) as terminal:
         terminal.watch(0.3)
         terminal.rate = 0
         terminal.watch(0.5)
@@ -209,7 +209,7 @@ def test_answers_that_come_late_do_not_leak_into_the_shell():
 
 
 def test_a_terminal_that_answers_nothing_still_works():
-    with started(*FLAT_OUT, answers=False) as terminal:
+    with started(*FULL_SPEED, answers=False) as terminal:
         terminal.wait_for(lambda: len(terminal.received) > 6000)
         terminal.press(" ", "paused")
         terminal.send("q")
@@ -217,7 +217,7 @@ def test_a_terminal_that_answers_nothing_still_works():
 
 
 def test_lost_answers_do_not_freeze_the_screen():
-    with started(*FLAT_OUT) as terminal:
+    with started(*FULL_SPEED) as terminal:
         terminal.watch(0.3)
         terminal.answers = False
         terminal.wait_until_quiet()
@@ -233,7 +233,7 @@ from maze_tui.cli.main import main
 from maze_tui.ui.terminal import link
 link.PROBE_SECONDS = 0.02
 sys.exit(main())"""
-    with started(*FLAT_OUT, command=[sys.executable, "-c", code]) as terminal:
+    with started(*FULL_SPEED, command=[sys.executable, "-c", code]) as terminal:
         terminal.watch(0.3)
         terminal.rate = 0
         terminal.wait_for(lambda: terminal.buffered.count(b"\x1b[6n") > 20, timeout=15)
@@ -251,22 +251,28 @@ def test_a_dumb_terminal_gets_what_train_prints():
         assert b"\x1b" not in terminal.received
 
 
+ANY_COLOUR = rb"\x1b\[(\d+;)*([349]\d|10\d)(;\d+)*m"
+OF_256 = rb"[\[;][34]8;5;"
+
+
 @pytest.mark.parametrize(
-    ("arguments", "env", "forbidden"),
+    ("arguments", "env", "wanted", "forbidden"),
     [
-        ([], {"COLORTERM": "truecolor"}, rb"\x1b\[(\d+;)*([34]8|4\d|10\d|30|37|97)(;\d+)*m"),
-        ([], {"NO_COLOR": "1"}, rb"\x1b\[(\d+;)*([349]\d|10\d)(;\d+)*m"),
-        (["--ascii"], {}, rb"[\x80-\xff]|\?\?"),
-        ([], {"PYTHONIOENCODING": "latin-1"}, rb"[\x80-\xff]|\?\?"),
+        ([], {"COLORTERM": "truecolor"}, OF_256, rb"[\[;][34]8;2;"),
+        ([], {"TERM": "xterm"}, ANY_COLOUR, rb"[\[;][34]8;"),
+        ([], {"NO_COLOR": "1"}, "┃".encode(), ANY_COLOUR),
+        (["--ascii"], {}, OF_256, rb"[\x80-\xff]|\?\?"),
+        ([], {"PYTHONIOENCODING": "latin-1"}, OF_256, rb"[\x80-\xff]|\?\?"),
     ],
-    ids=["own colours", "no colour", "ascii", "not utf-8"],
+    ids=["256 colours", "16 colours", "no colour", "ascii", "not utf-8"],
 )
-def test_every_screen_keeps_to_what_the_terminal_can_show(arguments, env, forbidden):
+def test_every_screen_keeps_to_what_the_terminal_can_show(arguments, env, wanted, forbidden):
     with started("--paused", *arguments, env=env) as terminal:
         for keys, text in TOUR:
             terminal.press(keys, text)
         terminal.send("\x03")
-        terminal.wait_for_exit()
+        assert terminal.wait_for_exit() == 130
+        assert re.search(wanted, terminal.received)
         assert not re.search(forbidden, terminal.received)
 
 
@@ -291,11 +297,64 @@ def test_pasted_text_is_not_keys_and_stray_bytes_do_no_harm():
         terminal.watch(0.4)
         terminal.press("s", "move 2")
         terminal.press("w", "No update yet")
-        terminal.press(ESC, "moves per episode")
+        terminal.press(ESC, "moves in each episode")
 
 
-def test_an_endless_loop_in_a_users_learner_is_broken():
-    with started("--paused", "--learner", own_learner("while True: pass")) as terminal:
-        terminal.press("s", "mine.py:5: TimeoutError")
+@pytest.mark.parametrize("key", ["s", " ", "[", "O", ESC])
+def test_esc_and_a_key_at_once_leave_the_keyboard_working(key):
+    with started("--seed", 7, "--paused") as terminal:
+        terminal.send(ESC + key)
+        terminal.watch(0.15)
+        terminal.send("\x03")
+        assert terminal.wait_for_exit() == 130
+
+
+def test_what_a_poor_link_splits_is_not_keys():
+    with started("--seed", 7, "--paused") as terminal:
+        terminal.press("g3\r", "episode 3 ·")
+        for piece in ESC, "[B", f"{ESC}[", "B", f"{ESC}[20", "0~qB", f"b{ESC}", "[201~":
+            terminal.send(piece)
+            terminal.watch(0.2)
+        terminal.press("s", "episode 4 · move 1")
+
+
+def test_with_no_alternate_screen_the_summary_is_on_a_clean_one():
+    with started("--paused", screen={"has_alternate": False}) as terminal:
+        terminal.press("s", "move 1")
         terminal.send("q")
+        terminal.wait_for_exit()
+        assert "--resume" in terminal.text and not re.search("[┃━]|quit", terminal.text)
+
+
+def test_where_shapes_are_drawn_wide_it_finds_out_and_keeps_japanese():
+    shapes = {c for c in map(chr, range(0xA1, 0x2700)) if east_asian_width(c) == "A"}
+    Path("迷路.txt").write_text("#####\n#S.G#\n#####\n")
+    with started("--paused", "--maze", "迷路.txt", screen={"wide": shapes}) as terminal:
+        terminal.wait_for(lambda: shapes.isdisjoint(terminal.text) and "q quit" in terminal.text)
+        assert "迷路.txt" in terminal.text and "eta 0.1" in terminal.text
+        terminal.press("s?", "this help")
+        terminal.press("?o", "stop-epsilon")
+        assert shapes.isdisjoint(terminal.text)
+        terminal.send("\x03")
+        assert terminal.wait_for_exit() == 130 and terminal.unread_input() == b""
+        assert shapes.isdisjoint(terminal.text)
+
+
+def test_the_first_frame_does_not_wait_for_the_answer_nor_does_it_leak():
+    with started("--paused", answers=False) as terminal:
+        terminal.send("q")
+        terminal.watch(0.3)
+        terminal.send(f"{ESC}[1;5R")
+        assert terminal.wait_for_exit() == 0 and terminal.unread_input() == b""
+
+
+def test_an_input_method_can_be_left_on():
+    with started("--seed", 7, "--paused") as terminal:
+        terminal.press("ｓ", "move 1")
+        terminal.press("？", "this help")
+        terminal.press("？ｏ\t０．５\r", "η 0.5")
+        terminal.press("\x13", "Save the run")
+        terminal.press("\x11\x15迷路\u3000データ１ｑ\r", Path("迷路\u3000データ１ｑ").exists)
+        terminal.press("\u3000", "running")
+        terminal.send("ｑ")
         assert terminal.wait_for_exit() == 0

@@ -48,7 +48,9 @@ def bytes_per_move(seconds=20):
             for options in {}, {"command": STOCK}:
                 terminal = started(*ENDLESS, *arguments, "--paused", settle=0, **options)
                 stack.enter_context(terminal).press("g", "Go to")
-                terminal.press("30\r", "episode 30 ")
+                terminal.send("30")
+                terminal.watch(0.1)  # stock Textual lets enter overtake the digits
+                terminal.press("\r", "episode 30 ")
                 terminal.send(keys)
                 terminals.append(terminal)
         terminals.append(stack.enter_context(started(command=NAIVE)))

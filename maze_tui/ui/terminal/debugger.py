@@ -30,7 +30,7 @@ class Debugger(pdb.Pdb):
             return False
         call = frame
         while call.f_back and call.f_code.co_filename not in self._own_files:
-            if call.f_globals.get("__name__", "").startswith("maze_tui.ui."):
+            if call.f_globals.get("__name__", "").startswith(("maze_tui.ui.", "textual.")):
                 return False
             call = call.f_back
         return True
