@@ -6,7 +6,7 @@ from maze_tui.world.maze import DOWN, LEFT, OFFSETS, RIGHT, UP
 ARROWS, HEADS, SMALL_HEADS, TIES = "↑→↓←", "▲▶▼◀", "▴▸▾◂", "+↔↕"
 CERTAIN = 12  # chances are counted in twelfths, so that no step parts a tie of two, three or four
 RARE, UNLIKELY, LIKELY, SURE = 2, 4, 8, 10
-ROOM_FOR_BLOCKS = 3  # lines from the middle, in which an arrow is drawn in solid blocks
+ROOM_FOR_BLOCKS = 4  # lines from the middle, in which an arrow is drawn in solid blocks
 _BLOCK_HEADS = (
     (" ▄█▄ ", "▀▀█▀▀"),
     ("▄  ", "██▄", "█▀ "),
@@ -32,9 +32,6 @@ def draw_compass(face: Face, ways: Ways, reach: tuple[int, int], has_blocks: boo
             length = 1 if chance <= RARE else _between(1, reach[0 if down else 1], chance / CERTAIN)
             shaft = ("│┃" if down else "─━")[chance >= LIKELY]
             head = (SMALL_HEADS if chance <= RARE else HEADS)[way]
-            if reach[0] >= ROOM_FOR_BLOCKS and not down:  # clear of the agent
-                face.put(head, style, (row, col + right * (length + 1)))
-                head = shaft
             for step in range(1, length + 1):
                 place = (row + down * step, col + right * step)
                 face.put(head if step == length else shaft, style, place)
@@ -49,12 +46,12 @@ def _draw_block_arrow(face: Face, way: int, chance: int, reach: tuple[int, int])
     style = face.paint.style if chance >= LIKELY else face.paint.soft
     share = (chance - RARE - 1) / (CERTAIN - RARE - 1)
     if down:
-        length = _between(2, reach[0], share)
+        length = _between(3, reach[0], share)
         top, left = row + (length - 1 if down > 0 else -length), col - 2
         for step in range(1, length - 1):
             face.put("█", style, (row + down * step, col))
     else:
-        length = _between(5, reach[1], share)
+        length = _between(6, reach[1], share)
         top, left = row - 1, col + (length - 2 if right > 0 else -length)
         for step in range(2, length - 2):
             face.put("▄", style, (row, col + right * step))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from maze_tui.drawing.cells import ROOM_FOR_LABEL, Kit, Look, PlainLook, cell_lines, paint_of
-from maze_tui.drawing.paints import BARE, PALETTES, Paint, Palette
+from maze_tui.drawing.paints import BARE, FINE_TEXTURES, PALETTES, Paint, Palette
 from maze_tui.drawing.scales import Window
 from maze_tui.drawing.sheet import FAINT, PLAIN, STRONG, Line, Sheet, Span, merged
 from maze_tui.drawing.spots import Spot, spots_of
@@ -119,9 +119,8 @@ class Board:
             letter, style = self._fill(paint, "▁") if joins else (" ", PLAIN)
             if self._is_wall(row, col, DOWN):
                 gust = f"{'↑' if wind > 0 else '↓'}{abs(wind)}"[-scale.width :] * bool(wind)
-                line.append(
-                    (padded(gust, scale.width, "^").replace(" ", self._pieces[ACROSS]), WALL)
-                )
+                wall = padded(gust, scale.width, "^").replace(" ", self._pieces[ACROSS])
+                line.append((wall, paint.paper if self._pieces is _BLOCKS and not gust else WALL))
             else:
                 line.append((letter * scale.width, style))
             if scale.lanes or col == cols[-1]:

@@ -66,7 +66,7 @@ def cell_lines(kit: Kit, spot: Spot, label: str, look: Look) -> tuple[Line, ...]
     elif spot.tile != BLOCK:
         _draw_ending(face, spot, label)
     _draw_marks(face, kit.palette, look.marks)
-    return face.lines(kit.height if spot.tile == BLOCK else 1)
+    return face.lines(face.paint.texture if spot.tile == BLOCK or kit.height == 1 else " ")
 
 
 def _draw_floor(face: Face, kit: Kit, spot: Spot, label: str, look: Look) -> None:
@@ -82,7 +82,8 @@ def _draw_floor(face: Face, kit: Kit, spot: Spot, label: str, look: Look) -> Non
     if height >= 5 or (height == 3 and not kit.is_greedy):
         if is_open and max(ways.values()) <= UNLIKELY:
             ways = {way: min(chance, RARE) for way, chance in ways.items()}
-        reach = (face.middle[0] - bool(margin), face.middle[1] - 1 - margin)
+        down = face.middle[0] - bool(margin)
+        reach = (down, min(2 * down + (down < 2), face.middle[1] - 1 - margin))
         draw_compass(face, ways, reach, kit.has_shapes)
         face.put("•" if trail else "·", trail or paint.style, face.middle)
         if not margin or height > 5:
@@ -98,6 +99,8 @@ def _draw_floor(face: Face, kit: Kit, spot: Spot, label: str, look: Look) -> Non
     face.put(label, paint.faint, (0, 0), gap=1)
     if height > 1:
         face.put_name(spot.names, name_style, [0, 1, height - 1] if height > 3 else [0, 2, 1])
+        swatch = paint.texture.strip() * min(3, width - 2 if height > 2 else 1)
+        face.put(swatch, paint.style, (height - 1 if height > 2 else 0, 0))
 
 
 def _draw_sides(face: Face, numbers: dict[int | str, str], ways: Ways, ink: str) -> int:
@@ -146,8 +149,10 @@ def _draw_marks(face: Face, palette: Palette, marks: int) -> None:
     if marks & POINTED:
         face.restyle(CURSOR, top_line)
     if marks & AGENT:
-        y, x = face.put_sign("●", everywhere, _GIVE_WAY)
-        if face.width < ROOM_FOR_LABEL or face.height == 1:
+        clear = [(y, x) for y, x in everywhere[:15] if face.is_free(y, (x - 1, x, x + 1))]
+        is_hub = face.letters.get(face.middle, " ")[0] in [*_GIVE_WAY[0]]
+        y, x = face.put_sign("●", everywhere if is_hub else clear + everywhere, _GIVE_WAY)
+        if face.height == 1 or (face.height == 2 and face.width < ROOM_FOR_LABEL):
             chip = [at for at in everywhere if at[0] or not marks & POINTED]
         else:
             beside = ((y, x - 1), (y, x), (y, x + 1))

@@ -60,11 +60,9 @@ class Face:
             if 0 <= x < self.width:
                 self.letters[y, x] = (self.letters.get((y, x), (" ", ""))[0], style)
 
-    def lines(self, textured: int) -> tuple[Line, ...]:
-        """The last `textured` lines show the paint's texture, wherever they are empty."""
-        style = self.paint.style
-        blanks = [" "] * (self.height - textured) + [self.paint.texture] * textured
+    def lines(self, blank: str) -> tuple[Line, ...]:
+        empty = (blank, self.paint.style)
         return tuple(
-            merged(self.letters.get((y, x), (blank, style)) for x in range(self.width))
-            for y, blank in enumerate(blanks)
+            merged(self.letters.get((y, x), empty) for x in range(self.width))
+            for y in range(self.height)
         )

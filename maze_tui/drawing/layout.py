@@ -83,7 +83,7 @@ def plan(scene: Scene, width: int, height: int, is_spelled_out: bool = True) -> 
     lines = min(len(words.lines), LONGEST_MESSAGE, max(1, spare))
     if lines:
         panes["message"] = body.below(body.height - lines)
-    notes = _notes(scene, min(page.width, 2 * NOTE_WIDTH), is_spelled_out)
+    notes = _notes(scene, page.width, is_spelled_out)
     # A line is kept for a message, so that one that comes and goes does not move the picture.
     body = body.top(body.height - max(lines, spare > (WHY_HEIGHT + 1) * bool(notes)))
     if height >= 30:
@@ -110,9 +110,10 @@ def _notes(scene: Scene, width: int, is_spelled_out: bool) -> tuple[Note, ...]:
     if scene.history:
         notes.append(Note("history", HISTORY_HEIGHT, 2 * HISTORY_HEIGHT))
     elif scene.why:
-        width = width if width < 110 else NOTE_WIDTH
+        is_shared = width >= NOTE_WIDTH + 40 and (scene.source or scene.output)
+        width = NOTE_WIDTH if is_shared or width >= LARGE[0] - 2 else width
         draw_why(sheet := Sheet(width, 0, wide_shapes=is_spelled_out), scene)
-        usual = WHY_HEIGHT - 3 * bool(scene.source or scene.output)
+        usual = WHY_HEIGHT - 3 * bool(scene.source or scene.output) - (width > 100)
         notes.append(Note("why", max(usual, len(sheet.lines)), max(usual, len(sheet.lines)) + 3))
     if scene.source:
         notes.append(Note("source", 1, 12))
@@ -132,10 +133,13 @@ def _arrange(world: World, body: Rect, counters: int, notes: tuple[Note, ...]) -
     if body.width >= LARGE[0] - 2:
         height = max(least, min(sum(note.most for note in notes), body.height // 3))
         return _wide(world, body, counters, notes, height)
-    height = min(room, max(least, (body.height - 21) * is_roomy))
+    height = min(room, max(least, (body.height - 22) * is_roomy))
     height = min(height, sum(note.most for note in notes))
-    panes = _pictures(world, body.top(body.height - height), counters, is_titled=is_roomy)
-    return panes and panes | _stack(notes, body.below(body.height - height))
+    panes = _pictures(
+        world, body.top(body.height - height - is_roomy), counters, is_titled=is_roomy
+    )
+    strip = body.below(body.height - height)
+    return panes and panes | _stack(notes, strip)
 
 
 def _wide(

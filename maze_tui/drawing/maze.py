@@ -23,7 +23,6 @@ from maze_tui.world.mdp import World
 
 SMALL_MAZE = 100  # cells; on a larger one a blur leaves no trail, which would cost many bytes
 LEAST_CHANCE = 0.01  # that gets an arrow
-ROOM_FOR_CHANCES = 11  # lines of a cell, from which π is given in numbers too
 
 
 def window_of(scene: Scene, layout: Layout, width: int, height: int) -> Window:
@@ -159,9 +158,7 @@ def _looks(scene: Scene, view: View, board: Board) -> tuple[list[PlainLook], Hea
     if heat and kit.width >= 3 and kit.height > 1:
         room = min(5, kit.width - (kit.width > 3))
         numbers = [short_number(-v if heat.is_cost else v, room) for v in values.tolist()]
-    least_height = ROOM_FOR_CHANCES if view.symbol == "π" else 3
-    is_own = view.policy is scene.tables["π"] and not view.headings
-    if is_own and kit.width >= 9 and kit.height >= least_height:
+    if view.symbol != "π" and not view.headings and kit.width >= 9 and kit.height >= 3:
         room = min(5, (kit.width - 3) // 2)
         rows = np.where(exists, rows_of(view.table, world, states), np.nan).tolist()
         sides = [tuple([short_number(number, room) for number in row]) for row in rows]

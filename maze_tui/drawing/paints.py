@@ -96,9 +96,11 @@ PALETTES = {
         tuple(Paint("", "bold", texture) for texture in " ░▒▓"),
         goal=Paint("reverse"),
         hazard=BARE,
-        block=Paint("", texture="█"),
+        block=Paint("dim", texture="█"),
         agent="bold reverse",
         bar="reverse",
     ),
 }
+# Between the walls and arrows of one-line cells, anything heavier is noise.
+FINE_TEXTURES = PALETTES[0]._replace(shades=tuple(Paint("", "bold", dots) for dots in " .:%"))
 UNSHADED = PALETTES[0]._replace(shades=(BARE, BARE))  # for a map in a text file
