@@ -63,7 +63,7 @@ def draw_in_line(face: Face, ways: Ways, y: int, room: int, style: str | None = 
     """Side by side, by weight. With room for just one, the likeliest, or a sign for a tie."""
     paint, best = face.paint, max(ways.values(), default=0)
     room = min(room, sum((y, x) not in face.letters for x in range(face.width)))
-    order = [LEFT, UP, DOWN, RIGHT, *(way for way in ways if isinstance(way, str))]
+    order: list[int | str] = [LEFT, UP, DOWN, RIGHT, *(way for way in ways if isinstance(way, str))]
     likely = [way for way in order if ways.get(way, 0) > RARE or ways.get(way) == best > 0]
     tied = [way for way in likely if ways[way] >= best - 1]
     shown = likely if len(likely) <= room else tied

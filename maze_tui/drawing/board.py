@@ -18,6 +18,7 @@ WALL = STRONG
 ROOM_FOR_BLOCKS = 7  # lines of a cell, from which the walls are solid
 # Indexed by the walls that meet: up 1, right 2, down 4, left 8.
 _LINES, _BLOCKS = " ╹╺┗╻┃┏┣╸┛━┻┓┫┳╋", " " + "█▄" * 7 + "█"
+_UPPER_HALVES = str.maketrans("▄█", "▀▀")
 UPRIGHT, ACROSS = 5, 10
 
 
@@ -112,26 +113,29 @@ class Board:
     def _lane(self, row: int, paints: Sequence[Paint]) -> Line:
         """The line under `row`. The wind's strength is written in the bottom wall."""
         (scale, _rows, cols), ground = self.window, self.ground
-        line = [(self._corner(row, cols.start - 1), WALL)]
+        line, is_last = [(self._corner(row, cols.start - 1), WALL)], row == ground.rows - 1
         for col, paint in zip(cols, paints, strict=True):
-            wind = ground.rules.wind[col] if ground.rules.wind and row == ground.rows - 1 else 0
+            wind = ground.rules.wind[col] if ground.rules.wind and is_last else 0
             joins = self._joins(row, col, DOWN)
+            wall_style = paint.paper if self._pieces is _BLOCKS and not is_last else WALL
             letter, style = self._fill(paint, "▁") if joins else (" ", PLAIN)
             if self._is_wall(row, col, DOWN):
                 gust = f"{'↑' if wind > 0 else '↓'}{abs(wind)}"[-scale.width :] * bool(wind)
                 wall = padded(gust, scale.width, "^").replace(" ", self._pieces[ACROSS])
-                line.append((wall, paint.paper if self._pieces is _BLOCKS and not gust else WALL))
+                line.append((wall, WALL if gust else wall_style))
             else:
                 line.append((letter * scale.width, style))
             if scale.lanes or col == cols[-1]:
                 corner = self._corner(row, col)
                 is_open = joins and all(self._joins(r, col, RIGHT) for r in (row, row + 1))
                 if corner != " " or not is_open:
-                    line.append((corner, WALL))
+                    line.append((corner, wall_style if corner == "▄" else WALL))
                 else:
                     line.append(
                         ("·", FAINT) if (letter, style) == (" ", PLAIN) else (letter, style)
                     )
+        if is_last and self._pieces is _BLOCKS:
+            return [(text.translate(_UPPER_HALVES), style) for text, style in line]
         return line
 
     def _row(self, row: int, first: int, looks: Sequence[PlainLook]) -> list[Line]:
@@ -183,9 +187,8 @@ def board_for(
     names = zip(layout.headings, world.action_names, strict=True)
     headings = tuple(sheet.spell(_(name)) if way is None else way for way, name in names)
     width, height = window.scale.width, max(1, window.scale.height)
-    kit = Kit(
-        width, height, palette or PALETTES[sheet.colours], headings, is_greedy, sheet.has_shapes
-    )
+    usual = FINE_TEXTURES if height == 1 and not sheet.colours else PALETTES[sheet.colours]
+    kit = Kit(width, height, palette or usual, headings, is_greedy, sheet.has_shapes)
     language = _("START")  # a board holds words
     states = layout.states_with(state)
     return _board(language, world, layout, window, states, kit)

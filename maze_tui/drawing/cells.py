@@ -14,6 +14,7 @@ from maze_tui.drawing.arrows import (
     draw_compass,
     draw_in_line,
 )
+from maze_tui.drawing.digits import enlarged
 from maze_tui.drawing.face import Face
 from maze_tui.drawing.paints import BARE, CURSOR, Paint, Palette
 from maze_tui.drawing.sheet import Line
@@ -22,6 +23,7 @@ from maze_tui.world.maze import BLOCK, CLIFF, DOWN, HOLE, LEFT, UP, WALKABLE
 
 TRAIL, AGENT, POINTED, NAMED = 1, 2, 4, 8
 ROOM_FOR_LABEL = 7  # columns
+ROOM_FOR_LARGE_DIGITS = 11  # lines
 _GIVE_WAY = ("·•", TIES + ARROWS)  # to the agent; never a name or a number
 
 
@@ -49,6 +51,10 @@ class Kit(NamedTuple):
     is_greedy: bool  # its chances are all or nothing, so a number tells more than a long arrow
     has_shapes: bool
 
+    @property
+    def has_large_digits(self) -> bool:
+        return self.has_shapes and self.height >= ROOM_FOR_LARGE_DIGITS
+
 
 def paint_of(palette: Palette, spot: Spot, shade: int) -> Paint:
     if spot.tile in WALKABLE:
@@ -64,7 +70,7 @@ def cell_lines(kit: Kit, spot: Spot, label: str, look: Look) -> tuple[Line, ...]
     if spot.tile in WALKABLE:
         _draw_floor(face, kit, spot, label, look)
     elif spot.tile != BLOCK:
-        _draw_ending(face, spot, label)
+        _draw_ending(face, spot, label, kit.has_large_digits)
     _draw_marks(face, kit.palette, look.marks)
     return face.lines(face.paint.texture if spot.tile == BLOCK or kit.height == 1 else " ")
 
@@ -82,12 +88,12 @@ def _draw_floor(face: Face, kit: Kit, spot: Spot, label: str, look: Look) -> Non
     if height >= 5 or (height == 3 and not kit.is_greedy):
         if is_open and max(ways.values()) <= UNLIKELY:
             ways = {way: min(chance, RARE) for way, chance in ways.items()}
-        down = face.middle[0] - bool(margin)
+        down = face.middle[0] - bool(margin or kit.has_large_digits)
         reach = (down, min(2 * down + (down < 2), face.middle[1] - 1 - margin))
         draw_compass(face, ways, reach, kit.has_shapes)
         face.put("•" if trail else "·", trail or paint.style, face.middle)
-        if not margin or height > 5:
-            face.put(look.number, ink, (height - 1, width - len(look.number)))
+        if not margin:
+            _draw_number(face, look.number, ink, kit.has_large_digits)
     else:
         line = int(height == 3 and bool(margin or label))
         if not margin:
@@ -101,6 +107,14 @@ def _draw_floor(face: Face, kit: Kit, spot: Spot, label: str, look: Look) -> Non
         face.put_name(spot.names, name_style, [0, 1, height - 1] if height > 3 else [0, 2, 1])
         swatch = paint.texture.strip() * min(3, width - 2 if height > 2 else 1)
         face.put(swatch, paint.style, (height - 1 if height > 2 else 0, 0))
+
+
+def _draw_number(face: Face, number: str, ink: str, is_large: bool) -> None:
+    """In the bottom right corner or, if an arrow leaves a large one no room there, at the top."""
+    large = enlarged(number) if is_large else []
+    left = face.width - 1 - len("".join(large[:1]))
+    if not face.put_block(large, ink, (face.height - 3, left), (1, left)):
+        face.put(number, ink, (face.height - 1, face.width - len(number)))
 
 
 def _draw_sides(face: Face, numbers: dict[int | str, str], ways: Ways, ink: str) -> int:
@@ -118,7 +132,7 @@ def _draw_sides(face: Face, numbers: dict[int | str, str], ways: Ways, ink: str)
     return widest
 
 
-def _draw_ending(face: Face, spot: Spot, label: str) -> None:
+def _draw_ending(face: Face, spot: Spot, label: str, is_large: bool) -> None:
     """A goal, an exit, a hole or a cliff."""
     width, height, paint, row = face.width, face.height, face.paint, face.middle[0]
     has_rim = spot.tile == HOLE and height >= 3 and width >= 7
@@ -126,6 +140,9 @@ def _draw_ending(face: Face, spot: Spot, label: str) -> None:
         face.put(("╲╱" * width)[:width], paint.faint, (0, 0))
         row = max(row, 1)
     below = min(row + 1, height - 1)
+    large = enlarged(spot.pays) if is_large and not has_rim else []
+    if face.put_block(large, paint.style, (row, (width - len("".join(large[:1]))) // 2)):
+        row, spot = row - 2, spot._replace(pays="")
     is_amount_first = below == row and spot.pays and spot.tile not in (HOLE, CLIFF)
     if not (is_amount_first and face.centre(spot.pays, paint.strong, row)):
         any(face.centre(name, paint.strong, row) for name in spot.names)

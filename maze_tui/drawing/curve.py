@@ -74,5 +74,6 @@ def _chart(
     unit: str,
 ) -> list[Line]:
     """Most moves end no episode, and leave the curve as it was."""
-    draw_chart(sheet := Sheet(*size, *terminal), series, extent, level, ticks=events, x_title=unit)
+    sheet = Sheet(size[0], size[1], *terminal)
+    draw_chart(sheet, series, extent, level, ticks=events, x_title=unit)
     return sheet.lines

@@ -34,6 +34,14 @@ class Face:
     def centre(self, text: str, style: str, y: int, nudge: int = 0) -> bool:
         return self.put(text, style, (y, (self.width - cells_in(text) + nudge) // 2))
 
+    def put_block(self, lines: Sequence[str], style: str, *places: Place) -> bool:
+        """Lines of one width, at the first of `places` that has room and a gap for them all."""
+        for top, x in places if lines else ():
+            rows, columns = range(top, top + len(lines)), range(x - 1, x + len(lines[0]) + 1)
+            if x >= 0 and all(self.is_free(y, columns) for y in rows):
+                return all(self.put(line, style, (y, x)) for y, line in enumerate(lines, top))
+        return False
+
     def put_name(self, names: Sequence[str], style: str, lines: Sequence[int]) -> None:
         """The first that fits, at either end of one of `lines`. The last need keep no distance."""
         for name, gap in [*((name, 1) for name in names), *((name, 0) for name in names[-1:])]:

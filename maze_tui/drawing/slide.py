@@ -38,6 +38,7 @@ def slide_of(subject: Timeline | World, literal: Callable[[str], str]) -> Figure
     side = min(MAP_INCHES[0] / cols, MAP_INCHES[1] / rows)
     size = (max(7.0, side * cols + 1.8), max(3.0, side * rows + 1.3))
     figure = Figure(figsize=size, layout="compressed")
+    figure.get_layout_engine().set(w_pad=0.15, h_pad=0.08)  # type: ignore[union-attr, call-arg]
     axes = figure.subplots()
     if layout:
         _Map(axes, world, layout, 72 * side).draw(scene)
@@ -45,7 +46,7 @@ def slide_of(subject: Timeline | World, literal: Callable[[str], str]) -> Figure
         _draw_table(axes, world, scene, literal)
     title, details = _titles(world, scene, layout)
     figure.suptitle(literal(title), fontsize=17, fontweight="bold")
-    axes.set_title(literal(details), fontsize=12, wrap=True)
+    axes.set_title(literal(details), fontsize=12, pad=10, wrap=True)
     return figure
 
 
@@ -74,11 +75,11 @@ class _Map:
             self._draw_learning(scene)
         self.colours[[tile == BLOCK for tile in ground.tiles]] = to_rgba(STONE)
         for cell, spot in spots_of(self.world, self.layout, self.world.start).items():
-            self._draw_spot(cell, spot)
+            self._draw_spot(cell, spot, corner=(1, -1) if scene else (0, 0))
         axes.imshow(self.colours.reshape(ground.rows, ground.cols, 4), interpolation="nearest")
         if self.side >= LEAST_FOR_WORDS:
             edges = np.arange(max(ground.rows, ground.cols)) + 0.5
-            grid: dict[str, Any] = {"colors": "white", "linewidth": 0.6, "alpha": 0.6}
+            grid: dict[str, Any] = {"colors": "white" if scene else "#bbbbbb", "linewidth": 0.6}
             axes.hlines(edges[: ground.rows - 1], -0.5, ground.cols - 0.5, **grid)
             axes.vlines(edges[: ground.cols - 1], -0.5, ground.rows - 0.5, **grid)
         weight = min(5.0, self.side / 6)
@@ -98,13 +99,15 @@ class _Map:
     def _write(self, cell: int, text: str, corner: tuple[int, int], **style: Any) -> None:
         """`corner` is −1, 0 or 1 across, and the same down."""
         (row, col), (across, down) = self.ground.position(cell), corner
-        style = {"color": self._ink(cell), "fontsize": min(16, self.side / 4.6)} | style
+        style = {"color": self._ink(cell), "fontsize": min(16, self.side / 4.6), **style}
         ha, va = ("center", "right", "left")[across], ("center", "bottom", "top")[down]
-        self.axes.text(col + 0.45 * across, row + 0.45 * down, text, ha=ha, va=va, **style)
+        self.axes.text(
+            col + 0.45 * across, row + 0.45 * down, text, ha=ha, va=va, zorder=4, **style
+        )
 
-    def _draw_spot(self, cell: int, spot: Spot) -> None:
+    def _draw_spot(self, cell: int, spot: Spot, corner: tuple[int, int]) -> None:
         is_roomy = self.side >= LEAST_FOR_WORDS
-        name = spot.names[0 if self.side >= 2.5 * LEAST_FOR_WORDS else -1]
+        name = spot.names[0 if self.side >= (2.5 if corner[0] else 1.5) * LEAST_FOR_WORDS else -1]
         if spot.tile not in WALKABLE:
             self.colours[cell] = to_rgba(GOLD if spot.is_prize else HAZARD)
             text = f"{spot.names[0]}\n{spot.pays}".strip() if is_roomy else name
@@ -114,7 +117,7 @@ class _Map:
             return
         box = {"facecolor": GOLD if spot.is_prize else "white", "linewidth": 0, "pad": 1.5}
         size = min(14, max(6, self.side / 5.5))
-        self._write(cell, name, (1, -1), color="black", fontweight="bold", fontsize=size, bbox=box)
+        self._write(cell, name, corner, color="black", fontweight="bold", fontsize=size, bbox=box)
 
     def _draw_learning(self, scene: Scene) -> None:
         world, layout, view = self.world, self.layout, current_view(scene)
@@ -139,7 +142,7 @@ class _Map:
 
     def _draw_arrows(self, cells: list[int], pi: Floats) -> None:
         """As long as their chances. A sure one is centred, which leaves it room to be large."""
-        arrows, inks = [], []
+        arrows, inks, is_greedy = [], [], (pi == 1).sum() > len(pi) / 2
         for index, action in zip(*np.nonzero(pi >= 0.01), strict=True):
             cell, heading, chance = cells[index], self.layout.headings[action], pi[index, action]
             if heading is None:
@@ -147,11 +150,7 @@ class _Map:
                     self._write(cell, _(self.world.action_names[action]), (0, 0), fontsize=11)
                 continue
             (row, col), (down, right) = self.ground.position(cell), OFFSETS[heading]
-            back, length = (
-                (0.24, 0.48)
-                if pi.max() == chance == 1 and (pi == 1).sum() > len(pi) / 2
-                else (0, 0.42 * chance)
-            )
+            back, length = (0.24, 0.48) if is_greedy and chance == 1 else (-0.03, 0.41 * chance)
             arrows.append((col - right * back, row - down * back, right * length, down * length))
             inks.append(self._ink(cell))
         if arrows:
@@ -177,7 +176,7 @@ def _add_colour_bar(axes: Axes, scale: HeatScale, name: str, sign: int = 1) -> N
     bar = axes.figure.colorbar(ScalarMappable(Normalize(0, 1), SHADES), ax=axes, aspect=16)
     marks = (np.geomspace if scale.is_log else np.linspace)(scale.low, scale.high, 3)
     bar.set_ticks([0, 0.5, 1], labels=[brief(sign * mark) for mark in marks], fontsize=13)
-    bar.set_label(name, fontsize=14)
+    bar.set_label(name, fontsize=14, labelpad=8, rotation=90 * (len(name) > 1))
 
 
 def _draw_table(
@@ -190,9 +189,7 @@ def _draw_table(
         name, numbers = _("mean reward"), np.full((len(states), len(names)), np.nan)
         for index, state in enumerate(states):
             for action, moves in world.table[state].items():
-                numbers[index, action] = np.dot(
-                    *zip(*[(m.reward, m.probability) for m in moves], strict=True)
-                )
+                numbers[index, action] = sum(move.reward * move.probability for move in moves)
     else:
         view = current_view(scene)
         name, numbers = literal(view.symbol), rows_of(view.table, world, states)

@@ -104,7 +104,7 @@ def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], g
     is_drawn = scene.shows_agent and not (scene.blurred or scene.plans or view.headings)
     drawn = scene.last_move if is_drawn else None
     setting = _Setting(column, digits, PALETTES[sheet.colours] if is_chance else None)
-    rise, fall, pointer = sheet.spell("▲▼▶")
+    rise, fall, pointer = map(sheet.spell, "▲▼▶")
     for state in states:
         before = table.before(state) if scene.shows_changes else None
         style = AGENT if state == agent else PLAIN
