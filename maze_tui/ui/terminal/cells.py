@@ -23,9 +23,9 @@ class Abilities(NamedTuple):
 class Pen(NamedTuple):
     """SGR codes. An empty colour is the terminal's own."""
 
-    effects: frozenset[str] = frozenset()
-    ink: str = ""
     paper: str = ""
+    ink: str = ""
+    effects: str = ""  # a digit for each
 
     @property
     def shows_on_a_space(self) -> bool:
@@ -56,8 +56,8 @@ def _pen(style: Style, colours: int) -> Pen:
         system = ColorSystem.EIGHT_BIT if colours == 256 else ColorSystem.STANDARD
         return ";".join(colour.downgrade(system).get_ansi_codes(is_ink))
 
-    effects = frozenset(number for name, number in EFFECTS.items() if getattr(style, name))
-    return Pen(effects, code(style.color, True), code(style.bgcolor, False))
+    effects = "".join(number for name, number in EFFECTS.items() if getattr(style, name))
+    return Pen(code(style.bgcolor, False), code(style.color, True), effects)
 
 
 def _letters(text: str, abilities: Abilities) -> list[str]:
