@@ -21,6 +21,7 @@ class Modes:
         """Each key at once and unechoed, ctrl+c included. False if the terminal has gone."""
         modes = copy.deepcopy(self._found)
         modes[tty.IFLAG] &= ~(termios.IXON | termios.IXOFF | termios.ICRNL | termios.INLCR)
+        modes[tty.OFLAG] &= ~termios.ONLCR  # a line feed keeps its column
         modes[tty.LFLAG] &= ~(termios.ECHO | termios.ICANON | termios.IEXTEN | termios.ISIG)
         modes[tty.CC][termios.VMIN], modes[tty.CC][termios.VTIME] = 1, 0
         try:

@@ -104,7 +104,7 @@ class _Drawing:
             ways.append(self._sideways(at_x, x, row))
         elif at_y == y - 1:
             ways.append("\r\n" + self._sideways(0, x, row))
-            ways.append("\x1b[B" + self._sideways(at_x, x, row))
+            ways.append("\n" + self._sideways(at_x, x, row))
         return min(ways, key=len)
 
     def _sideways(self, start: int, end: int, row: list[Cell]) -> str:
