@@ -1,11 +1,15 @@
 """The main screen's panes, put together with no terminal and no Textual."""
 
+from dataclasses import replace
+
 from rich.cells import cell_len
 
 from maze_tui.drawing.layout import plan, scrolled
 from maze_tui.drawing.panes import PANES
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import Sheet
+from maze_tui.learners.updates import Table
+from maze_tui.training.run import Run
 
 
 def scene_of(run, **fields):
@@ -14,6 +18,16 @@ def scene_of(run, **fields):
     if scene.why and scene.explanation is None:
         return Scene.of(run, **fields, explanation=run.explain(scene.focus))
     return scene
+
+
+def scene_with(world, tables, **fields):
+    """A scene of tables written by hand: {name: {state: row}}, where "*" is every other state."""
+    made = {
+        name: Table(lambda state, rows=rows: rows.get(state, rows["*"]))
+        for name, rows in tables.items()
+    }
+    scene = Scene.of(Run(world, "random-walk", seed=1))
+    return replace(scene, **{"tables": made, "visits": [1] * scene.world.cells} | fields)
 
 
 def cells_of(line):
@@ -28,7 +42,7 @@ def cells_of(line):
 
 class Picture:
     def __init__(self, scene, width=80, height=24, **terminal):
-        self.rects = plan(scene, width, height)
+        self.rects = plan(scene, width, height, not Sheet(0, **terminal).has_shapes)
         scene = scrolled(scene, self.rects)
         self.cells = [[(" ", "")] * width for _ in range(height)]
         self.sheets = {}

@@ -169,8 +169,8 @@ def _draw_marks(face: Face, palette: Palette, marks: int) -> None:
         clear = [(y, x) for y, x in everywhere[:15] if face.is_free(y, (x - 1, x, x + 1))]
         is_hub = face.letters.get(face.middle, " ")[0] in [*_GIVE_WAY[0]]
         y, x = face.put_sign("●", everywhere if is_hub else clear + everywhere, _GIVE_WAY)
-        if face.height == 1 or (face.height == 2 and face.width < ROOM_FOR_LABEL):
-            chip = [at for at in everywhere if at[0] or not marks & POINTED]
+        if face.width < 5:
+            chip = [(y, at) for at in range(face.width) if at == x or not marks & POINTED]
         else:
             beside = ((y, x - 1), (y, x), (y, x + 1))
             shapes = " ●─━" + HEADS + SMALL_HEADS + ARROWS

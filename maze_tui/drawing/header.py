@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import ACCENT, BAD, FAINT, GOOD, PLAIN, STRONG, Line, Sheet, width_of
 from maze_tui.language import N_, _
-from maze_tui.text import shortened
+from maze_tui.text import cells_in, shortened
 
 SHORT_NAME = 16  # cells
 _STATUSES = {
@@ -21,31 +21,32 @@ def draw_header(sheet: Sheet, scene: Scene) -> None:
     word, style = _STATUSES[scene.status]
     status = sheet.line((_(word), f"bold {style}"))
     with_pace = status + sheet.line((f" · {scene.pace}" * bool(scene.pace), FAINT))
-    for left in _ever_shorter(sheet, scene):
+    lefts = _ever_shorter(sheet, scene)
+    if overflow := _overflow(sheet, scene):
+        lefts = (_line(sheet, scene, [], most) for most in range(2 * SHORT_NAME, 2, -2))
+    for left in lefts:
         if width_of(left) + 2 + width_of(with_pace) <= sheet.width:
-            return sheet.add_apart(left, with_pace)
-    unusual = [fact.text for fact in scene.facts if fact.is_unusual]
-    if width_of(left) + 2 + width_of(status) <= sheet.width and sheet.height == 1:
-        return sheet.add_apart(left, status)
-    for most in range(2 * SHORT_NAME, 0, -2):
-        left = _line(sheet, scene, [], most)
-        right = with_pace if most > SHORT_NAME // 2 and sheet.width >= 60 else status
-        if width_of(left) + 2 + width_of(right) <= sheet.width:
+            sheet.add_apart(left, with_pace)
             break
     else:
-        left = sheet.line((_seed(scene), PLAIN))
-    sheet.add_apart(left, right)
-    return sheet.wrap(" · ".join(unusual))
+        fits = width_of(left) + 2 + width_of(status) <= sheet.width
+        sheet.add_apart(left if fits else sheet.line(_seed(scene)), status)
+    sheet.wrap(overflow)
 
 
-def header_height(scene: Scene, width: int, is_spelled_out: bool = False) -> int:
-    """It leaves the status word a fixed room, so that a pause does not move the picture."""
-    sheet = Sheet(width, wide_shapes=is_spelled_out)
-    *_longer, shortest = _ever_shorter(sheet, scene)
-    if width_of(shortest) + 2 + max(len(word) for word in _STATUSES) + 1 <= width:
-        return 1
-    sheet.wrap(" · ".join(fact.text for fact in scene.facts if fact.is_unusual))
-    return 1 + len(sheet.lines)
+def header_height(sheet: Sheet, scene: Scene) -> int:
+    (rest := sheet.part()).wrap(_overflow(sheet, scene))
+    return 1 + len(rest.lines)
+
+
+def _overflow(sheet: Sheet, scene: Scene) -> str:
+    """It does not depend on the status, so that a pause does not move the picture."""
+    unusual = [fact.text for fact in scene.facts if fact.is_unusual]
+    if not unusual:
+        return ""
+    longest = max(cells_in(_(word)) for word, _style in _STATUSES.values())
+    fits = width_of(_line(sheet, scene, unusual, SHORT_NAME)) + 2 + longest <= sheet.width
+    return "" if fits else " · ".join(unusual)
 
 
 def _ever_shorter(sheet: Sheet, scene: Scene) -> Iterator[Line]:
@@ -54,7 +55,7 @@ def _ever_shorter(sheet: Sheet, scene: Scene) -> Iterator[Line]:
     for fact in [fact for fact in reversed(facts) if not fact.is_unusual]:
         facts.remove(fact)
         yield _line(sheet, scene, [fact.text for fact in facts], sheet.width)
-    for most in 2 * SHORT_NAME, SHORT_NAME:
+    for most in range(2 * SHORT_NAME, SHORT_NAME - 1, -4):
         yield _line(sheet, scene, [fact.text for fact in facts], most)
 
 

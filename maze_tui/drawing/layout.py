@@ -69,16 +69,17 @@ def has_room_for_why(world: World, width: int, height: int) -> bool:
     return width >= LARGE[0] and height >= LARGE[1]
 
 
-def plan(scene: Scene, width: int, height: int, is_spelled_out: bool = True) -> Plan:
+def plan(scene: Scene, width: int, height: int, is_spelled_out: bool = False) -> Plan:
     """Only the panes on show. `is_spelled_out` leaves room to write "theta" for θ."""
     margin = int(width >= 60)
     page = Rect(margin, 0, width - 2 * margin, height)
-    header = header_height(scene, page.width, is_spelled_out) if height >= 16 else 1
+    words = Sheet(page.width, wide_shapes=is_spelled_out)
+    header = header_height(words, scene) if height >= 16 else 1
     panes = {"header": page.top(header)}
     body = page.below(header)
     if height > HEAD_LINES + TABLE_ROWS + 1:
         panes["footer"], body = page.below(height - 1), body.top(body.height - 1)
-    (words := Sheet(page.width, wide_shapes=is_spelled_out)).wrap(scene.message[0])
+    words.wrap(scene.message[0])
     spare = body.height - HEAD_LINES - TABLE_ROWS
     lines = min(len(words.lines), LONGEST_MESSAGE, max(1, spare))
     if lines:
@@ -277,7 +278,7 @@ def _side(world: World, area: Rect, counters: int, has_curve: bool) -> Plan:
     least = min(whole, HEAD_LINES + TABLE_ROWS)
     spare = area.height - least - counters - 2
     has_curve = has_curve and spare >= CURVE_HEIGHT and area.width >= CURVE_WIDTH
-    curve_height = max(CURVE_HEIGHT, min(spare, area.height // 4)) + 1 if has_curve else 0
+    curve_height = max(CURVE_HEIGHT, min(spare, area.height // 3)) + 1 if has_curve else 0
     if has_curve and count > TABLE_ROWS and stacked.blocks * stacked.rows >= count:
         curve_height = CURVE_HEIGHT + 1  # it takes whatever the whole table leaves
     room = max(least, area.height - counters - 1 - curve_height)

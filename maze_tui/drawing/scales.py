@@ -61,9 +61,8 @@ def scale_for(rows: int, cols: int, has_walls: bool, width: int, height: int) ->
     return Scale(0, 1, True) if has_walls else Scale(1, 2, False)
 
 
-def follow(first: int, shown: int, total: int, focus: int | None) -> int:
+def follow(first: int, shown: int, total: int, focus: int | None, margin: int = 0) -> int:
     """The first of `shown` items. It jumps when `focus` nears an edge: scrolling costs bytes."""
-    margin = shown // 6
     if focus is not None and not first + margin <= focus < first + shown - margin:
         first = focus - shown // 2
     return max(0, min(first, total - shown))
@@ -92,8 +91,8 @@ class Window(NamedTuple):
             for total, room, step in zip((ground.cols, ground.rows), size, scale.step, strict=True)
         )
         row, col = (None, None) if focus is None else ground.position(focus)
-        top = follow(camera[0], rows, ground.rows, row)
-        left = follow(camera[1], cols, ground.cols, col)
+        top = follow(camera[0], rows, ground.rows, row, rows // 6)
+        left = follow(camera[1], cols, ground.cols, col, cols // 6)
         return cls(scale, range(top, top + rows), range(left, left + cols))
 
     @property

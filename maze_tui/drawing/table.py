@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from maze_tui.drawing.paints import CURSOR, PALETTES, Palette
+from maze_tui.drawing.paints import CURSOR, PALETTES
 from maze_tui.drawing.scales import follow
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import AGENT, BAD, FAINT, GOOD, PLAIN, STRONG, Line, Sheet, Span, merged
@@ -101,9 +101,13 @@ def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], g
     headings = [padded(padded(name, digits, ">"), column) for name in fit]
     sheet.add((" " * labels + "".join(headings), FAINT))
     agent = scene.agent if scene.shows_agent else None
-    is_drawn = scene.shows_agent and not (scene.blurred or scene.plans or view.headings)
+    # A table that scrolls is sent anew at most moves, and each change of style costs bytes.
+    is_still = grid.blocks * grid.rows >= len(world.states) or not scene.shows_agent
+    palette = PALETTES[sheet.colours if is_still else min(16, sheet.colours)]
+    setting = _Setting(column, digits, palette.bar * is_chance, palette.track, FAINT * is_still)
+    is_drawn = not scene.blurred and (is_still or scene.status != "running")
+    is_drawn = is_drawn and scene.shows_agent and not (scene.plans or view.headings)
     drawn = scene.last_move if is_drawn else None
-    setting = _Setting(column, digits, PALETTES[sheet.colours] if is_chance else None)
     rise, fall, pointer = map(sheet.spell, "▲▼▶")
     for state in states:
         before = table.before(state) if scene.shows_changes else None
@@ -128,7 +132,9 @@ def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], g
 class _Setting(NamedTuple):
     column: int
     digits: int
-    bars: Palette | None  # in a table of chances
+    bar: str  # a style, in a table of chances
+    track: str
+    lesser: str  # the style of a value that is not its row's best
 
 
 @lru_cache(maxsize=512, typed=True)
@@ -140,21 +146,21 @@ def _entries(
     setting: _Setting,
     signs: tuple[str, str, str],
 ) -> Line:
-    """The action `drawn` is underlined. In a row of values, all but the best are faint."""
-    (column, digits, bars), (rise, fall, endless) = setting, signs
+    """The action `drawn` is underlined."""
+    (column, digits, bar, track, lesser), (rise, fall, endless) = setting, signs
     best = max((row[action] for action in actions or ()), default=None)
     line: Line = []
     for index, number in enumerate(row):
         if actions is not None and index not in actions:
-            line.append((padded(f"{'-':>{digits - 2}}", column), FAINT))
+            line.append((padded(f"{'-':>{digits - 2}}", column), PLAIN))
             continue
         decimals = 0 if type(number) is int else 3
-        text = fitted(number, 5 if bars else digits, decimals).replace("inf", endless).rjust(digits)
-        styles = [FAINT if best is not None and number < best else PLAIN] * digits
-        if bars:
+        text = fitted(number, 5 if bar else digits, decimals).replace("inf", endless).rjust(digits)
+        styles = [lesser if best is not None and number < best else PLAIN] * digits
+        if bar:
             text = text.ljust(column - 2)
             length = round(min(number, 1) * len(text)) if number > 0 else 0
-            styles = [bars.bar] * length + [bars.track] * (len(text) - length)
+            styles = [bar] * length + [track] * (len(text) - length)
         if index == drawn:
             styles = [
                 style if letter == " " else f"bold underline {style.removeprefix(FAINT)}"

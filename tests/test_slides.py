@@ -1,0 +1,87 @@
+"""The figure of a policy over its heat map."""
+
+import io
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matplotlib import font_manager
+from matplotlib.quiver import Quiver
+from PIL import Image
+
+from maze_tui import language
+from maze_tui.drawing import figure
+from maze_tui.drawing.slide import slide_of
+from maze_tui.errors import InputError
+from maze_tui.training.run import Run, train
+from maze_tui.world.catalog import load_maze
+from tests.test_panes import CHAIN
+
+
+@pytest.fixture
+def japanese(monkeypatch):
+    class Catalog(language.gettext.NullTranslations):
+        def gettext(self, message):
+            return {"GOAL": "ゴール"}.get(message, message)
+
+    monkeypatch.setattr(language, "_catalog", Catalog())
+
+
+def test_a_slide_has_the_policys_arrows_over_cells_that_lighten_toward_the_goal():
+    axes = slide_of(train("book", "value-iteration"), str).axes[0]
+    (arrows,) = (each for each in axes.collections if isinstance(each, Quiver))
+    ways = {
+        3 * round(y) + round(x): (np.sign(v), np.sign(u))
+        for x, y, u, v in zip(arrows.X, arrows.Y, arrows.U, arrows.V, strict=True)
+    }
+    down, right = (1, 0), (0, 1)
+    assert axes.yaxis_inverted()
+    assert [ways[state] for state in (0, 3, 4, 7)] == [down, right, down, right]
+    lightness = axes.images[0].get_array().reshape(9, 4)[:, :3].sum(axis=1)
+    assert list(np.argsort(lightness[[5, 2, 1, 0, 3, 4, 7]])) == list(range(7))
+    assert {"-1", "-4", "-7", "START", "GOAL"} <= {text.get_text() for text in axes.texts}
+
+
+@pytest.mark.parametrize(
+    ("kind", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")]
+)
+def test_any_name_is_drawn_as_plain_text_in_each_format(kind, start):
+    maze = replace(load_maze("book"), name="$\\frac{ 迷路 $\x1b")
+    figure.save_figure(Run(maze, seed=1), path := Path(f"slide.{kind}"))
+    assert path.read_bytes().startswith(start)
+
+
+def test_a_figure_does_not_replace_another_kind_of_file():
+    (path := Path("notes.svg")).write_text("my notes")
+    with pytest.raises(InputError, match="will not overwrite"):
+        figure.save_figure(load_maze("book"), path)
+    assert path.read_text() == "my notes"
+
+
+def test_with_no_japanese_font_a_figure_is_in_english(japanese, monkeypatch):
+    monkeypatch.setattr(font_manager, "get_font_names", lambda: ["DejaVu Sans"])
+    figure.save_figure(load_maze("book"), path := Path("slide.svg"))
+    assert "<!-- GOAL -->" in path.read_text(encoding="utf-8")
+
+
+def test_with_a_japanese_font_a_figure_uses_it(japanese):
+    if not set(figure.JAPANESE_FONTS) & set(font_manager.get_font_names()):
+        pytest.skip("no Japanese font is installed")
+    figure.save_figure(load_maze("book"), path := Path("slide.svg"))
+    drawing = path.read_text(encoding="utf-8")
+    assert "<!-- ゴール -->" in drawing
+    assert "LastResort" not in drawing
+
+
+@pytest.mark.parametrize("world", ["windy", "gym:Taxi-v4", CHAIN], ids=["windy", "taxi", "chain"])
+def test_a_notebook_shows_a_world_and_a_run_as_figures(world):
+    run = train(world, "q-learning", seed=1, episodes=2)
+    bare, learnt = run.maze._repr_png_(), run._repr_png_()
+    assert Image.open(io.BytesIO(bare)).format == Image.open(io.BytesIO(learnt)).format == "PNG"
+    assert bare != learnt
+
+
+def test_without_matplotlib_a_notebook_falls_back_to_text(monkeypatch):
+    monkeypatch.setattr(figure, "find_spec", lambda name: None)
+    assert load_maze("book")._repr_png_() is None
