@@ -91,7 +91,7 @@ def _draw_floor(face: Face, kit: Kit, spot: Spot, label: str, look: Look) -> Non
         down = face.middle[0] - bool(margin or kit.has_large_digits)
         reach = (down, min(2 * down + (down < 2), face.middle[1] - 1 - margin))
         draw_compass(face, ways, reach, kit.has_shapes)
-        face.put("•" if trail else "·", trail or paint.style, face.middle)
+        face.put("•" if trail else "·" * any(ways.values()), trail or paint.style, face.middle)
         if not margin:
             _draw_number(face, look.number, ink, kit.has_large_digits)
     else:

@@ -213,7 +213,7 @@ def _limits(values: list[float], level: float | None) -> tuple[float, float]:
     if level is not None and high <= level + slack:
         return _rounded(low, -1) if low < level - slack else level * 10, level
     low, high = _rounded(low, -1), _rounded(high, 1)
-    return (low, high) if low < high else (low - 1, high + 1)
+    return (low, high) if low < high else (low, low + max(1, abs(low)))
 
 
 def _rounded(number: float, way: int) -> float:

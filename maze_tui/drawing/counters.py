@@ -3,7 +3,7 @@
 import math
 
 from maze_tui.drawing.scene import Scene, StopRule
-from maze_tui.drawing.sheet import BAD, FAINT, PLAIN, Sheet
+from maze_tui.drawing.sheet import BAD, FAINT, Sheet
 from maze_tui.language import N_, _
 from maze_tui.text import brief, significant
 from maze_tui.world.layout import layout_of
@@ -88,9 +88,8 @@ def _draw_mishap(sheet: Sheet, scene: Scene) -> None:
         return sheet.add()
     slipped = move.direction != move.action
     tile = layout.ground.tiles[layout.entered(move)] if layout else ""
-    sentence = _FALLS.get((tile, slipped), N_("chose {chose}, slipped {went}") * slipped)
     chose, went = (_(world.action_names[way]) for way in (move.action, move.direction))
-    if sentence:
-        return sheet.add((_(sentence, chose=chose, went=went), f"bold {BAD}"))
-    earned = _("chose {chose}; reward {reward}", chose=chose, reward=brief(move.reward))
-    return sheet.add((earned, FAINT if world.slips else PLAIN) if world.slips or not tile else "")
+    if mishap := _FALLS.get((tile, slipped), N_("chose {chose}, slipped {went}") * slipped):
+        return sheet.add((_(mishap, chose=chose, went=went), f"bold {BAD}"))
+    earned = _("went {went}; reward {reward}", went=went, reward=brief(move.reward))
+    return sheet.add((earned, FAINT))

@@ -4,6 +4,7 @@ from maze_tui.drawing.chart import Series, columns_in, draw_chart
 from maze_tui.drawing.scales import follow
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import ACCENT, AGENT, FAINT, PLAIN, STRONG, Sheet
+from maze_tui.drawing.views import is_by_action
 from maze_tui.language import _, ngettext
 from maze_tui.text import fitted, padded
 
@@ -50,7 +51,7 @@ def draw_history(sheet: Sheet, scene: Scene) -> None:
         return
     table, state, action, writes, selected = scene.history
     entry = f"{table}[{state}]"
-    if table != "V":
+    if table in scene.tables and is_by_action(scene, table):
         entry = f"{table}[{state}, {_(scene.world.action_names[action])}]"
     title = ngettext(
         "History of {entry}: {count:,} write",

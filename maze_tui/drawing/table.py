@@ -104,7 +104,9 @@ def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], g
     # A table that scrolls is sent anew at most moves, and each change of style costs bytes.
     is_still = grid.blocks * grid.rows >= len(world.states) or not scene.shows_agent
     palette = PALETTES[sheet.colours if is_still else min(16, sheet.colours)]
-    setting = _Setting(column, digits, palette.bar * is_chance, palette.track, FAINT * is_still)
+    setting = _Setting(
+        column, digits, view.decimals, palette.bar * is_chance, palette.track, FAINT * is_still
+    )
     is_drawn = not scene.blurred and (is_still or scene.status != "running")
     is_drawn = is_drawn and scene.shows_agent and not (scene.plans or view.headings)
     drawn = scene.last_move if is_drawn else None
@@ -132,12 +134,13 @@ def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], g
 class _Setting(NamedTuple):
     column: int
     digits: int
+    decimals: int
     bar: str  # a style, in a table of chances
     track: str
     lesser: str  # the style of a value that is not its row's best
 
 
-@lru_cache(maxsize=512, typed=True)
+@lru_cache(maxsize=512)
 def _entries(
     row: tuple[float, ...],
     before: tuple[float, ...] | None,
@@ -147,14 +150,13 @@ def _entries(
     signs: tuple[str, str, str],
 ) -> Line:
     """The action `drawn` is underlined."""
-    (column, digits, bar, track, lesser), (rise, fall, endless) = setting, signs
+    (column, digits, decimals, bar, track, lesser), (rise, fall, endless) = setting, signs
     best = max((row[action] for action in actions or ()), default=None)
     line: Line = []
     for index, number in enumerate(row):
         if actions is not None and index not in actions:
             line.append((padded(f"{'-':>{digits - 2}}", column), PLAIN))
             continue
-        decimals = 0 if type(number) is int else 3
         text = fitted(number, 5 if bar else digits, decimals).replace("inf", endless).rjust(digits)
         styles = [lesser if best is not None and number < best else PLAIN] * digits
         if bar:

@@ -50,6 +50,7 @@ class View:
     headings: Sequence[str]  # empty for a table with a column for each action
     heat: Heat | None
     policy: Table
+    decimals: int = 3
 
 
 def view_names(timeline: Timeline) -> list[str]:
@@ -90,8 +91,8 @@ def current_view(scene: Scene) -> View:
     if name == "visits":
         visits = scene.visits
         heat = Heat(_("visits"), lambda states: _counts(visits, states), may_be_log=True)
-        table = Table(lambda state: [int(visits[state])])
-        return View("", _("visits to each cell"), table, [_("visits")], heat, policy)
+        table = Table(lambda state: [visits[state]])
+        return View("", _("visits to each cell"), table, [_("visits")], heat, policy, decimals=0)
     if name == "values" and verdict:
         values, best = verdict.values, solver_for(verdict.maze).optimal_values
         table = Table(lambda state: [float(values[state]), float(best[state])])
@@ -101,9 +102,15 @@ def current_view(scene: Scene) -> View:
         return View("π", _(_TITLES["π"]), policy, (), *_optimum(verdict.maze))
     if name not in tables:
         name = "π" if name in _OVERLAYS else next(iter(tables))
-    by_action = len(tables[name].row(world.start)) == world.action_count and name != "V"
+    by_action = is_by_action(scene, name)
     title = _(_TITLES.get(name, N_("the learner's table")))
     return View(name, title, tables[name], () if by_action else [name], _worth(scene), policy)
+
+
+def is_by_action(scene: Scene, name: str) -> bool:
+    """Whether the table has a column for each action."""
+    world = scene.world
+    return name != "V" and len(scene.tables[name].row(world.start)) == world.action_count
 
 
 def _counts(visits: Sequence[int], states: States) -> Floats:

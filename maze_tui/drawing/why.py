@@ -16,13 +16,8 @@ LONGEST_LINE = 110  # of prose
 
 
 def draw_why(sheet: Sheet, scene: Scene) -> None:
-    explanation = scene.explanation
-    if not scene.world.actions[scene.focus]:
-        sentence = _("The agent never moves from this cell, so it has nothing to learn here.")
-        explanation = Explanation(f"S{scene.focus}", sentence)
-    draw_explanation(
-        sheet, explanation or Explanation(f"S{scene.focus}", ""), scene.world.action_names
-    )
+    explanation = scene.explanation or Explanation("…", "")  # it may come a frame late
+    draw_explanation(sheet, explanation, scene.world.action_names)
 
 
 def draw_explanation(
