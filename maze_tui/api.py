@@ -11,8 +11,8 @@ from maze_tui.training.run import Run, train
 from maze_tui.training.saved import load_run, save_run
 from maze_tui.training.study import Study
 from maze_tui.world.catalog import load_maze
-from maze_tui.world.maze import DOWN, LEFT, RIGHT, UP, Maze
-from maze_tui.world.mdp import Move
+from maze_tui.world.maze import DOWN, LEFT, RIGHT, UP, Maze, Payout
+from maze_tui.world.mdp import Move, World
 from maze_tui.world.rules import Rules
 
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "Maze",
     "Move",
     "Option",
+    "Payout",
     "Planner",
     "Rules",
     "Run",
@@ -34,6 +35,7 @@ __all__ = [
     "Study",
     "Table",
     "ValueLearner",
+    "World",
     "load_maze",
     "load_run",
     "save_run",

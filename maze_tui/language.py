@@ -17,6 +17,11 @@ def set_language(language: str | None) -> None:
     )
 
 
+def chosen() -> str:
+    """The language in force."""
+    return _catalog.info().get("language", "en")
+
+
 @contextmanager
 def english() -> Iterator[None]:
     global _catalog

@@ -20,6 +20,6 @@ class Slicer:
         ratio = self.seconds / max(time.perf_counter() - began, 1e-9)
         if effort == self.effort or ratio < 1:
             # Work that ends early looks cheap, so the effort needs a ceiling.
-            ceiling = self.seconds * 5e6
+            ceiling = self.seconds * 1e8
             self.effort = int(min(max(1.0, effort * min(max(ratio, 0.25), 2.0)), ceiling))
         return result

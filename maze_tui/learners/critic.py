@@ -1,18 +1,24 @@
-"""What REINFORCE and actor-critic share: state values V beside the policy."""
+"""What REINFORCE and actor-critic share: state values V beside the policy, and one update."""
 
+from typing import ClassVar
+
+from maze_tui.language import N_, _
+from maze_tui.learners.causes import Surprise
 from maze_tui.learners.options import GAMMA, Option
-from maze_tui.learners.rows import Row
 from maze_tui.learners.softmax import BETA, ETA, SoftmaxLearner
-from maze_tui.learners.updates import Table
+from maze_tui.learners.targets import surplus, toward
+from maze_tui.learners.updates import WHOLE_ROW, Table
+from maze_tui.world.mdp import Move
 
 
 class CriticLearner(SoftmaxLearner):
-    options = (
+    options: ClassVar[tuple[Option, ...]] = (
         ETA,
         BETA,
         GAMMA,
-        Option("critic-eta", 0.1, "step size of the state values V", high=1),
+        Option("critic-eta", 0.1, N_("step size of the state values V"), high=1),
     )
+    saved: ClassVar[tuple[str, ...]] = (*SoftmaxLearner.saved, "v")
     gamma: float
     critic_eta: float
 
@@ -20,12 +26,26 @@ class CriticLearner(SoftmaxLearner):
         super().setup()
         self.v = [0.0] * self.maze.cells
 
-    def value_before(self, state: int) -> float:
-        """V(state) before the last update, which covered that state."""
-        raise NotImplementedError
+    def learn(self, move: Move, target: float, discount: float, largest: float) -> float:
+        """δ = target − V(s); V(s) ← V(s) + η_V·δ; θ ← θ + η·γᵗ·δ·∇ln π(a|s). Returns Σ|Δπ|.
+
+        `discount` is γᵗ. For θ, δ is clipped to ±`largest`.
+        """
+        state, theta, pi = move.state, self.theta[move.state], self.pi[move.state]
+        error = target - self.v[state]
+        self.v[state] = toward(self.v[state], target, self.critic_eta)
+        used = max(-largest, min(error, largest))
+        for action in self.maze.actions[state]:
+            gradient = self.beta * surplus(1.0 * (action == move.action), pi[action], 1.0)
+            theta[action] += self.eta * discount * used * gradient
+        change = self.softmax(state)
+        if self.is_watched:
+            cause = Surprise(move.action, target, error, used, discount, self.eta, self.beta)
+            self.note_cause("θ", state, WHOLE_ROW, cause)
+        return change
 
     def tables(self) -> dict[str, Table]:
-        def before(state: int) -> Row | None:
-            return [self.value_before(state)] if state in self.steps else None
+        return super().tables() | {"V": Table(lambda s: [self.v[s]], whole=lambda: self.v)}
 
-        return super().tables() | {"V": Table(lambda state: [self.v[state]], before)}
+    def advice(self) -> str:
+        return _("π can become sure of a poor route, and stop exploring. Try q-learning.")

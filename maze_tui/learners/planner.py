@@ -1,68 +1,90 @@
 """What the planners share. They read the transition table, and never walk the maze."""
 
+from collections.abc import Sequence
 from math import inf
 from typing import ClassVar
 
+from maze_tui.language import N_
 from maze_tui.learners.base import Learner
+from maze_tui.learners.causes import Backup
 from maze_tui.learners.options import GAMMA, Option
-from maze_tui.learners.rows import Row
-from maze_tui.learners.updates import Explanation, Table
-from maze_tui.text import brief
+from maze_tui.learners.updates import Explanation, Row, Table
+from maze_tui.learners.why.backups import explain_backup
+from maze_tui.world.mdp import Move, World
+
+TIE = 1e-13  # worths that differ by less than this share differ only by rounding
 
 
 class Planner(Learner):
     """Its episode is a sweep over the states, and its move a backup. Define `back_up`."""
 
-    options: ClassVar[tuple[Option, ...]] = (GAMMA,)
+    options: ClassVar[tuple[Option, ...]] = (
+        GAMMA,
+        Option("synchronous", False, N_("each sweep reads only the values of the sweep before")),
+    )
+    plans = True
     first_table = "V"
     change_name = "Σ|ΔV|"
-    episode_name = "sweep"
-    move_name = "backup"
+    saved: ClassVar[tuple[str, ...]] = ("v", "v_before", "change")
     gamma: float
+    synchronous: bool = False
 
     def setup(self) -> None:
         self.v = [0.0] * self.maze.cells
+        self.v_before = [0.0] * self.maze.cells  # as the last sweep left them
         self.change = 0.0
-        self.backups: dict[int, tuple[Row, float, str]] = {}
+        self.worths = [0.0] * self.maze.action_count
 
     def back_up(self, state: int) -> int:
         """Update `state`. Return the action that now looks best there."""
         raise NotImplementedError("a planner needs a method back_up(self, state)")
 
+    def look_ahead(self, state: int, v: list[float]) -> int:
+        """Fill `worths` with Σ p·(r + γ·v(s′)) for each action. Returns the best action."""
+        worths, best = self.worths, self.maze.actions[state][0]
+        for action in range(self.maze.action_count):
+            worths[action] = -inf
+        for action in self.maze.actions[state]:
+            worth = 0.0
+            for move in self.maze.table[state][action]:
+                ahead = 0.0 if move.ended else self.gamma * v[move.next_state]
+                worth += move.probability * (move.reward + ahead)
+            worths[action] = worth
+            if worth > worths[best]:
+                best = action
+        return best
+
+    def known_values(self) -> list[float]:
+        return self.v_before if self.synchronous else self.v
+
     def action_values(self, state: int) -> list[float]:
-        """Σ p·(r + γ·V(s′)) for each action."""
-        values = [-inf] * 4
-        for action, outcomes in self.maze.table[state].items():
-            total = 0.0
-            for move in outcomes:
-                ahead = 0.0 if move.ended else self.gamma * self.v[move.next_state]
-                total += move.probability * (move.reward + ahead)
-            values[action] = total
-        return values
+        self.look_ahead(state, self.known_values())
+        return list(self.worths)
 
     def store(self, state: int, value: float, action_values: Row, note: str) -> None:
-        """Set V(state), and keep for Why what it was made from."""
-        self.backups[state] = (action_values, self.v[state], note)
+        """Set V(state). The rest is for Why."""
         self.change += abs(value - self.v[state])
         self.v[state] = value
+        if self.is_watched:
+            self.note_cause("V", state, 0, Backup(action_values, note))
 
-    def finish(self, episode: object) -> float:
+    def finish(self, episode: Sequence[Move]) -> float:
+        return self.close_sweep()
+
+    def close_sweep(self) -> float:
+        """Returns Σ|ΔV|."""
+        for state in self.maze.states:
+            self.v_before[state] = self.v[state]
         change, self.change = self.change, 0.0
         return change
 
+    def world_changed(self, old: World) -> None:
+        for state, actions in enumerate(self.maze.actions):
+            if not actions:
+                self.v[state] = self.v_before[state] = 0.0
+
     def tables(self) -> dict[str, Table]:
-        backups = self.backups
-        values = Table(lambda s: [self.v[s]], lambda s: [backups[s][1]] if s in backups else None)
-        return super().tables() | {"V": values}
+        return super().tables() | {"V": Table(lambda s: [self.v[s]], whole=lambda: self.v)}
 
     def explain(self, state: int) -> Explanation:
-        title = f"S{state} · worth of an action = Σ p·(r + γ·V(s′))"
-        if state not in self.backups:
-            return Explanation(title, f"S{state} has not been backed up yet.")
-        action_values, was, note = self.backups[state]
-        sentence = f"V(S{state}) went from {brief(was)} to {brief(self.v[state])}: {note}."
-        columns = {"worth": action_values, "π now": self.policy(state)}
-        return Explanation(title, sentence, columns, self.maze.actions[state])
-
-    def advice(self) -> str:
-        return "News of the goal spreads a few cells a sweep. Ask for more with --episodes."
+        return explain_backup(self.maze, state, self._witness.lessons(state))

@@ -1,12 +1,22 @@
-"""The book's section 2.3: Δθ(s,a) = (N(s,a) − π(s,a)·N(s)) / T, and θ ← θ + η·Δθ."""
+"""The policy gradient of Ogawa's section 2.3.
 
-from typing import Any
+1. π(s,a) = exp(βθ(s,a)) / Σ exp(βθ(s,·))           SoftmaxLearner.softmax
+2. Walk an episode of T moves under π                SoftmaxLearner.choose
+3. Δθ(s,a) = (N(s,a) − π(s,a)·N(s)) / T              finish, below
+   θ ← θ + η·Δθ
+4. Stop when Σ|Δπ|, which `finish` returns, is small
+"""
 
-from maze_tui.learners import policy_gradient_why
+from collections.abc import Sequence
+
+from maze_tui.language import N_, _
+from maze_tui.learners.causes import Pull
 from maze_tui.learners.options import Option
-from maze_tui.learners.rows import add_scaled
+from maze_tui.learners.rows import zeros
 from maze_tui.learners.softmax import BETA, ETA, SoftmaxLearner
+from maze_tui.learners.targets import surplus
 from maze_tui.learners.updates import Explanation
+from maze_tui.learners.why.adding import BACKGROUND, explain_adding
 from maze_tui.world.mdp import Move
 
 RULES = ("add", "subtract", "unweighted", "baseline")
@@ -14,82 +24,84 @@ BOOK_SCALE = 50  # the most states on which this rule has a fair chance
 
 
 class PolicyGradient(SoftmaxLearner):
-    summary = 'the book\'s 2.3, which the book calls "policy iteration"'
-    background = policy_gradient_why.BACKGROUND
-    options = (
-        ETA,
-        BETA,
-        Option("rule", "add", "how an episode is weighted", choices=RULES),
-    )
+    summary = N_('Ogawa 2.3, which that book calls "policy iteration"')
+    background = BACKGROUND
+    options = (ETA, BETA, Option("rule", "add", N_("how an episode is weighted"), choices=RULES))
     settles = True
+    saved = (*SoftmaxLearner.saved, "baseline")
     rule: str
 
     def setup(self) -> None:
         super().setup()
         self.baseline = 0.0
-        self.episodes = 0
-        self.proposed: Any = None  # a policy_gradient_why.Update, as a bare tuple for speed
-        self.applied: Any = None
+        self.taken = zeros(self.maze)  # N(s,a)
+        self.visits = [0.0] * self.maze.cells  # N(s)
 
-    def weight(self, length: int) -> float:
-        """How hard an episode of T = `length` moves pulls."""
-        match self.rule:
-            case "add":
-                return 1 / length
-            case "subtract":
-                return -1 / length
-            case "unweighted":
-                return 1 / 10
-            case _:
-                return 1 / length - self.baseline
-
-    def finish(self, episode: list[Move]) -> float:
-        self.episodes += 1
-        if not episode[-1].at_goal:  # a return of 0 changes nothing
-            self.steps = {}
+    def finish(self, episode: Sequence[Move]) -> float:
+        if not episode[-1].at_goal:  # its return is 0, so it changes nothing
             return 0.0
-        counts: dict[int, list[float]] = {}  # N(s,a)
         for move in episode:
-            if move.state not in counts:
-                counts[move.state] = [0.0, 0.0, 0.0, 0.0]
-            counts[move.state][move.action] += 1.0
-        length = len(episode)
-        weight = self.weight(length)
-        steps, change, size = {}, 0.0, self.eta * weight
-        for state, taken in counts.items():
-            visits = taken[0] + taken[1] + taken[2] + taken[3]  # N(s)
-            surplus = add_scaled(taken, -visits, self.pi[state])  # N(s,a) − π(s,a)·N(s)
-            steps[state] = step = self.step(state, size, surplus)
-            change += step[5]
-        self.proposed = (self.episodes, length, self.rule, weight, self.eta, counts, steps)
+            self.taken[move.state][move.action] += 1.0
+            self.visits[move.state] += 1.0
+        weight, change = self.weight(len(episode)), 0.0
+        for move in episode:
+            if self.visits[move.state]:
+                change += self.climb(move.state, weight, len(episode))
+        if self.rule == "baseline":
+            self.baseline += 0.1 * weight
         return change
 
-    def commit(self) -> None:
-        if self.proposed:
-            self.applied, self.proposed = self.proposed, None
-            _, _, rule, weight, _, _, steps = self.applied
-            self.apply(steps)
-            if rule == "baseline":
-                self.baseline += 0.1 * weight
+    def weight(self, length: int) -> float:
+        """How hard an episode of T = `length` moves pulls. The book has only the first rule."""
+        if self.rule == "add":
+            return 1 / length
+        if self.rule == "subtract":
+            return -1 / length
+        if self.rule == "unweighted":
+            return 1 / 10
+        return 1 / length - self.baseline
+
+    def climb(self, state: int, weight: float, length: int) -> float:
+        """Update one state, and clear its counts. Returns Σ|Δπ|."""
+        theta, pi = self.theta[state], self.pi[state]
+        taken, visits = self.taken[state], self.visits[state]
+        for action in self.maze.actions[state]:
+            theta[action] += self.eta * weight * surplus(taken[action], pi[action], visits)
+        change = self.softmax(state)
+        for action in self.maze.actions[state]:
+            if self.is_watched:
+                self.note_cause(
+                    "θ", state, action, Pull(taken[action], visits, length, weight, self.eta)
+                )
+            taken[action] = 0.0
+        self.visits[state] = 0.0
+        return change
 
     def explain(self, state: int) -> Explanation:
-        return policy_gradient_why.explain(self.maze, self.applied, state)
+        lessons = self._witness.lessons(None)
+        return explain_adding(self.maze, state, lessons, self.pi[state], self.rule)
 
     def advice(self) -> str:
+        if caution := self.caution():
+            return caution
         if self.rule == "subtract":
-            return "Subtracting punishes the shortest episodes most. Try rule add or baseline."
+            return _("Subtracting punishes the shortest episodes most. Try rule add.")
         if self.rule == "unweighted":
-            return "With equal weights, long and short episodes cancel. Try rule add or baseline."
+            return _("With equal weights, long and short episodes cancel. Try rule add.")
         if self.eta * self.beta**2 >= 5:
-            return super().advice()
-        return self.caution() or "Its steps are too small. Try a larger η, or q-learning."
+            return _("One large step can make π too sure to explore. Try η 0.1 and β 1.")
+        if self.eta * self.beta**2 < 0.01:
+            return _("Its steps are too small. Try η 0.1 and β 1.")
+        return ""
 
     def caution(self) -> str:
+        if not self.maze.has_goal:
+            return _("Ogawa's rule learns only at a goal, and this world has none. Try q-learning.")
         if len(self.maze.states) > BOOK_SCALE:
-            return (
-                "The book's rule does not scale to a maze of this size: long episodes teach it "
-                "next to nothing. Try q-learning."
+            return _(
+                "Ogawa's rule does not scale to a maze of this size: long episodes teach it "
+                "almost nothing. Try q-learning."
             )
         if self.maze.has_hazards:
-            return "The book's rule counts moves, and ignores what a fall costs. Try q-learning."
+            return _("Ogawa's rule counts moves, and ignores what a fall costs. Try q-learning.")
         return ""

@@ -1,61 +1,62 @@
-"""Arithmetic on a table's row: four numbers, for up, right, down and left.
-
-Written out term by term, which is several times quicker than a loop or NumPy at this size.
-A preference or a value is −∞ at a wall, so that softmax and max both pass over it.
-"""
+"""Tables and their rows. A preference or a value is −∞ where its action does not exist."""
 
 from collections.abc import Callable, Sequence
 from math import inf
+from random import Random
 
-from maze_tui.world.maze import ACTIONS, DOWN, LEFT, RIGHT, UP, Maze
+import numpy as np
 
-Row = Sequence[float]
-NO_ACTIONS: Row = (0.0, 0.0, 0.0, 0.0)
+from maze_tui.learners.updates import Row
+from maze_tui.world.exact import Floats
+from maze_tui.world.mdp import World
 
-
-def filled(maze: Maze, value: float) -> list[list[float]]:
-    """A table with `value` for each action that exists, and zeros where the agent never acts."""
-    return [
-        [value if action in actions else -inf for action in ACTIONS] if actions else [0.0] * 4
-        for actions in maze.actions
-    ]
+Rows = list[list[float]]
 
 
-def highest(row: Row) -> float:
-    a, b, c, d = row
-    if b > a:
-        a = b
-    if d > c:
-        c = d
-    return a if a > c else c
+def zeros(maze: World) -> Rows:
+    width = maze.action_count
+    return [[0.0] * width for _state in range(maze.cells)]
 
 
-def add_scaled(row: Row, factor: float, other: Row) -> Row:
-    """row + factor·other"""
-    a, b, c, d = row
-    w, x, y, z = other
-    return (a + factor * w, b + factor * x, c + factor * y, d + factor * z)
+def fit(table: Rows, maze: World, first: Callable[[], float], old: World | None = None) -> Rows:
+    """Give a `first` entry to each action that `maze` has and `old` had not."""
+    every = range(maze.action_count)
+    for state, actions in enumerate(maze.actions):
+        known, row = old.actions[state] if old else (), table[state]
+        for action in every if actions and actions != known else ():
+            if action not in actions:
+                row[action] = -inf
+            elif action not in known:
+                row[action] = first()
+    return table
 
 
-def greedy(values: Row) -> Row:
-    """The best actions share all the probability."""
-    best = highest(values)
-    share = 1 / values.count(best)
-    return [share if value == best else 0.0 for value in values]
+def greedy(values: Row, slack: float = 0.0) -> list[float]:
+    """The best actions share all the probability. `slack` is the relative size of a tie."""
+    best = max(values)
+    flags = [value >= best - slack * abs(best) for value in values]
+    share = 1 / flags.count(True)
+    return [share * flag for flag in flags]
 
 
-def uniform(actions: Sequence[int]) -> Row:
-    return [1 / len(actions) if action in actions else 0.0 for action in ACTIONS]
+def all_greedy(table: Rows | Floats, slack: float = 0.0) -> Floats:
+    """`greedy`, for all rows at once."""
+    values = np.ascontiguousarray(np.asarray(table).T)
+    best = values.max(axis=0)
+    flags = values >= (best - slack * np.abs(best) if slack else best)
+    return np.asarray(flags / flags.sum(axis=0)).T
 
 
-def draw(pi: Row, random: Callable[[], float]) -> int:
-    """An action, drawn with the probabilities `pi`."""
-    up, right, down, left = pi
-    chance = random()
-    if chance < up:
-        return UP
-    if chance < up + right:
-        return RIGHT
-    if chance < up + right + down:
-        return DOWN
-    return LEFT if left else draw(pi, random)  # the sum can round to just under 1
+def uniform(maze: World, state: int) -> list[float]:
+    actions = maze.actions[state]
+    return [1 / len(actions) if a in actions else 0.0 for a in range(maze.action_count)]
+
+
+def draw(pi: Row, actions: Sequence[int], rng: Random) -> int:
+    """One of `actions`, drawn with the probabilities `pi`."""
+    chance, total = rng.random(), 0.0
+    for action in actions:
+        total += pi[action]
+        if chance < total:
+            break
+    return action

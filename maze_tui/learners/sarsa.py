@@ -1,63 +1,129 @@
-"""Sarsa(λ) (Sutton and Barto, 6.4 and 12.7): Q(s,a) ← Q(s,a) + η·(r + γ·Q(s′,a′) − Q(s,a))."""
+"""Sarsa (Sutton and Barto, 6.4): Q(s,a) ← Q(s,a) + η·(r + γ·Q(s′,a′) − Q(s,a)).
 
-from maze_tui.learners.options import Option
+With n above 1 it is n-step Sarsa (7.2). With λ above 0 it is Sarsa(λ), with replacing
+traces (12.7).
+"""
+
+from collections.abc import Sequence
+
+from maze_tui.errors import InputError
+from maze_tui.language import N_, _
+from maze_tui.learners.causes import Target, Trace
+from maze_tui.learners.options import Option, Settings
+from maze_tui.learners.targets import one_step
 from maze_tui.learners.value import ValueLearner
-from maze_tui.world.maze import ACTION_NAMES
 from maze_tui.world.mdp import Move
 
 FAINTEST_TRACE = 1e-3
-_NOTES = [f"the Q of its next action, {name}" for name in ACTION_NAMES]
+NEXT = N_("the Q of its next action")
 
 
 class Sarsa(ValueLearner):
-    summary = "learns the value of what it really does next (the book's 2.5)"
-    background = """
-        Q(s,a) estimates the return from taking a in s and then carrying on as the agent really
-        does, random moves included. The target needs the next action, so each update comes
-        one move late.
-
-        Because Sarsa counts its own slips, it keeps away from the cliff's edge. Its route is
-        longer than Q-learning's, and it earns more while it explores.
-
-        With λ above 0, earlier moves share in each update. A move's share, its trace, starts
-        at 1 and shrinks by γ·λ with every later move.
-    """
-    options = (*ValueLearner.options, Option("lambda", 0.0, "how long traces last", high=1))
+    summary = N_("learns the value of what it really does next (Ogawa 2.5)")
+    background = N_(
+        "Q(s,a) estimates the return from taking a in s and then acting as the agent really "
+        "does, random moves included. The target needs the next action, so each update comes "
+        "one move late.\n\n"
+        "Because Sarsa counts its own random moves, it keeps away from the cliff's edge. Its "
+        "route is longer than Q-learning's, and it earns more while it explores.\n\n"
+        "With n-step above 1, the target sums n rewards before it looks at Q. With λ above 0, "
+        "earlier moves share in each update. A move's share, its trace, starts at 1 and shrinks "
+        "by γ·λ with every later move."
+    )
+    options = (
+        *ValueLearner.options,
+        Option("lambda", 0.0, N_("how long traces last"), high=1),
+        Option("n-step", 1, N_("rewards in each target"), low=1, high=1000, only_at_start=True),
+    )
+    on_policy = True
+    saved = (
+        *ValueLearner.saved,
+        "time",
+        "states",
+        "actions",
+        "rewards",
+        "traced",
+        "pairs",
+        "traces",
+    )
     lambda_: float
+    n_step: int
+
+    def configure(self, settings: Settings) -> None:
+        super().configure(settings)
+        if self.lambda_ and self.n_step > 1:
+            raise InputError(_("sarsa takes lambda or n-step, but not both"))
 
     def setup(self) -> None:
         super().setup()
-        self.waiting: Move | None = None  # a move whose next action is not known yet
-        self.traces: dict[tuple[int, int], float] = {}
+        self.time = 0  # moves in this episode; the last n are kept, at their time mod n
+        self.states, self.actions = [0] * self.n_step, [0] * self.n_step
+        self.rewards = [0.0] * self.n_step
+        entries = self.maze.cells * self.maze.action_count
+        self.traced = 0  # the first so many of `pairs` have a trace
+        self.pairs, self.traces = [0] * entries, [0.0] * entries
 
     def observe(self, move: Move) -> None:
-        if self.waiting:
-            self.learn(self.waiting, move.action)
-        self.waiting = move
+        if self.time >= self.n_step:
+            self.learn(self.time - self.n_step, self.q[move.state][move.action], move.state)
+        slot = self.time % self.n_step
+        self.states[slot], self.actions[slot] = move.state, move.action
+        self.rewards[slot] = move.reward
+        self.time += 1
 
-    def finish(self, episode: list[Move]) -> float | None:
-        last = episode[-1]
-        self.learn(last, 0 if last.ended else self.choose(last.next_state))
-        self.waiting, self.traces = None, {}
-        return super().finish(episode)
+    def finish(self, episode: Sequence[Move]) -> float | None:
+        after = -1 if episode[-1].ended else episode[-1].next_state
+        ahead = 0.0 if after < 0 else self.q[after][self.choose(after)]
+        for time in range(max(0, self.time - self.n_step), self.time):
+            self.learn(time, ahead, after)
+        self.time = self.traced = 0
+        return self.close_episode(episode)
 
-    def learn(self, move: Move, next_action: int) -> None:
-        step = self.update(move, self.q[move.next_state][next_action], _NOTES[next_action])
+    def learn(self, time: int, ahead: float, after: int) -> None:
+        """Update the move made at `time`. `ahead` is a Q of the state `after` the latest move."""
+        earned, discount = 0.0, 1.0
+        for later in range(time, self.time):
+            earned += discount * self.rewards[later % self.n_step]
+            discount *= self.gamma
+        state, action = self.states[time % self.n_step], self.actions[time % self.n_step]
+        target = one_step(earned, discount, ahead, after < 0)
+        error = target - self.q[state][action]
+        self.step_toward(self.q[state], action, target, self.eta)
+        if self.is_watched:
+            cause = Target(earned, discount, ahead, target, self.eta, after, NEXT)
+            self.note_cause("Q", state, action, cause)
         if self.lambda_:
-            self.traces.pop((move.state, move.action), None)  # replacing traces
-            for (state, action), trace in self.traces.items():
-                self.q[state][action] += step * trace
-                self.change += abs(step * trace)
-            self.traces[move.state, move.action] = 1.0
-            fade = self.gamma * self.lambda_
-            self.traces = {
-                pair: trace * fade for pair, trace in self.traces.items() if trace > FAINTEST_TRACE
-            }
+            self.pass_back(error, state * self.maze.action_count + action)
 
-    def advice(self) -> str:
-        if not (self.seen_goal and self.maze.has_hazards):
-            return super().advice()
+    def pass_back(self, error: float, newest: int) -> None:
+        """Q ← Q + η·δ·z for each earlier pair; z ← γλ·z; and the `newest` pair's z is replaced."""
+        fade, kept = self.gamma * self.lambda_, 0
+        for place in range(self.traced):
+            pair, trace = self.pairs[place], self.traces[place]
+            if pair != newest:
+                state, action = divmod(pair, self.maze.action_count)
+                self.q[state][action] += self.eta * error * trace
+                self.change += abs(self.eta * error * trace)
+                if self.is_watched:
+                    self.note_cause("Q", state, action, Trace(error, trace, self.eta))
+                if trace > FAINTEST_TRACE or self.textbook:
+                    self.pairs[kept], self.traces[kept] = pair, trace * fade
+                    kept += 1
+        self.pairs[kept], self.traces[kept] = newest, fade
+        self.traced = kept + 1
+
+    def departures(self) -> list[str]:
+        cut = [_("Traces below {least:g} are dropped.", least=FAINTEST_TRACE)]
+        return super().departures() + cut * (self.lambda_ > 0 and not self.textbook)
+
+    def writes_per_move(self) -> int:
+        return 20 if self.lambda_ else 1
+
+    def is_sound(self) -> bool:
+        traced = self.pairs[: self.traced]
         return (
-            "Sarsa counts its own random moves, so it keeps a safe distance: that is the lesson, "
-            "not a failure. Try an epsilon-decay below 1, or q-learning."
+            max(self.states) < self.maze.cells
+            and max(self.actions) < self.maze.action_count
+            and len(set(traced)) == self.traced
+            and max(traced, default=0) < len(self.pairs)
         )

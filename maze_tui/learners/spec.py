@@ -2,19 +2,17 @@
 
 import inspect
 import re
-import sys
-from dataclasses import dataclass, field
-from functools import cache, partial
-from pathlib import Path
-from types import ModuleType
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from maze_tui.errors import InputError, LearnerError
+from maze_tui.errors import InputError
 from maze_tui.files import explained, user_path
+from maze_tui.language import _
 from maze_tui.learners import LEARNERS
 from maze_tui.learners.base import Learner
 from maze_tui.learners.options import RUN_OPTIONS, Option, Setting, Settings, option_name, settle
-from maze_tui.world.maze import Maze
+from maze_tui.learners.own_code import OwnCode, SourceFile, muted
+from maze_tui.world.mdp import World
 
 
 @dataclass(frozen=True)
@@ -24,37 +22,43 @@ class LearnerSpec:
     name: str
     kind: type[Learner]
     given: Settings = field(default_factory=dict)
+    file: SourceFile | None = field(default=None, repr=False)  # each run executes it afresh
 
     @classmethod
     def of(cls, learner: "str | type[Learner] | LearnerSpec", **given: Setting) -> "LearnerSpec":
-        given = {option_name(name): value for name, value in given.items()}
-        if isinstance(learner, LearnerSpec):
-            return cls(learner.name, learner.kind, learner.given | given)
-        if not isinstance(learner, str):
+        if isinstance(learner, str):
+            parts = re.fullmatch(
+                r"(.+\.py:[^:]*|[^:]*)(?::(.*))?", learner.strip(), re.DOTALL | re.IGNORECASE
+            )
+            assert parts
+            spec = _find(parts[1])._given(_parse_settings(parts[2] or ""))
+        elif isinstance(learner, LearnerSpec):
+            spec = learner
+        else:
             names = {kind: name for name, kind in LEARNERS.items()}
-            return cls(names.get(learner, learner.__name__), learner, given)
-        parts = re.fullmatch(
-            r"(.+\.py:[^:]*|[^:]*)(?::(.*))?", learner.strip(), re.DOTALL | re.IGNORECASE
-        )
-        assert parts
-        name = parts[1] if _is_file(parts[1]) else parts[1].lower()
-        return cls(name, _find(name), _parse_settings(parts[2] or "") | given)
+            spec = cls(names.get(learner, learner.__name__), learner)
+        return spec._given(given)
+
+    def _given(self, given: Settings) -> "LearnerSpec":
+        named = {option_name(name, self.options): value for name, value in given.items()}
+        if len(named) < len(given):
+            raise InputError(_("one setting is given twice: {names}", names=", ".join(given)))
+        return replace(self, given=self.given | named)
 
     def reloaded(self) -> "LearnerSpec":
         """With the class as its file defines it now, if it came from a file."""
-        return LearnerSpec.of(self._origin, **self.given)
+        return _find(self.name)._given(self.given) if self.file else self
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process has to load a learner's file for itself."""
-        return partial(LearnerSpec.of, self._origin, **self.given), ()
-
-    @property
-    def _origin(self) -> str | type[Learner]:
-        return self.name if _is_file(self.name) else self.kind
+        if self.file:
+            return _from_file, (self.name, self.file, self.given)
+        return LearnerSpec, (self.name, self.kind, self.given)
 
     @property
     def options(self) -> tuple[Option, ...]:
-        return (*self.kind.options, *RUN_OPTIONS)
+        own = {option.name for option in self.kind.options}
+        return (*self.kind.options, *(option for option in RUN_OPTIONS if option.name not in own))
 
     @property
     def is_built_in(self) -> bool:
@@ -72,18 +76,11 @@ class LearnerSpec:
 
     @property
     def source(self) -> str:
-        return getattr(inspect.getmodule(self.kind), "__file__", self.name)
+        module = None if self.file else inspect.getmodule(self.kind)
+        return str(self.file.path) if self.file else getattr(module, "__file__", self.name)
 
-    def settings_on(self, maze: Maze) -> Settings:
+    def settings_on(self, maze: World) -> Settings:
         return settle(self.title, self.options, self.given, maze)
-
-    def blame(self, error: BaseException) -> LearnerError:
-        """`error`, pinned on the line of the learner's own file that raised it."""
-        return LearnerError.caused_by(error, self.source)
-
-
-def _is_file(name: str) -> bool:
-    return ".py:" in name.lower()
 
 
 def _parse_settings(text: str) -> Settings:
@@ -92,40 +89,29 @@ def _parse_settings(text: str) -> Settings:
         name, equals, value = (part.strip() for part in setting.partition("="))
         name = option_name(name)
         if not equals or name in settings:
-            raise InputError(f"write each setting once, as NAME=VALUE, not {text!r}")
+            raise InputError(_("write each setting once, as NAME=VALUE, not {text!r}", text=text))
         settings[name] = value
     return settings
 
 
-def _find(name: str) -> type[Learner]:
-    if name in LEARNERS:
-        return LEARNERS[name]
-    if not _is_file(name):
+def _find(name: str) -> LearnerSpec:
+    if name.lower() in LEARNERS:
+        return LearnerSpec(name.lower(), LEARNERS[name.lower()])
+    if ".py:" not in name.lower():
         raise InputError(
-            f"unknown learner {name!r}. Choose from {', '.join(LEARNERS)}, or give FILE.py:Class."
+            _(
+                "unknown learner {name!r}. Choose from {learners}, or give FILE.py:Class.",
+                name=name.lower(),
+                learners=", ".join(LEARNERS),
+            )
         )
-    file, _, class_name = name.rpartition(":")
+    file, _colon, class_name = name.rpartition(":")
     path = user_path(file)
     with explained("read", path):
-        module = _run_file(path.resolve(), path.read_bytes())
-    kind = getattr(module, class_name, None)
-    if not (isinstance(kind, type) and issubclass(kind, Learner)):
-        raise InputError(f"{file} has no class {class_name!r} that subclasses maze_tui.Learner")
-    if not all(isinstance(option, Option) for option in kind.options):
-        raise InputError(f"{name}: options must be a tuple of maze_tui.Option")
-    return kind
+        text = path.read_bytes()
+    return _from_file(name, SourceFile(path.resolve(), text, class_name), {})
 
 
-@cache
-def _run_file(path: Path, source: bytes) -> ModuleType:
-    """Cached by content, so that a file runs once, and again when it is edited."""
-    module = ModuleType(f"_learner_{abs(hash((path, source)))}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # for the files that it imports from beside itself
-    try:
-        exec(compile(source, path, "exec"), vars(module))
-    except (Exception, SystemExit) as error:
-        raise LearnerError.caused_by(error, str(path)) from error
-    return module
+def _from_file(name: str, file: SourceFile, given: Settings) -> LearnerSpec:
+    with muted():  # it is run here only to read its options
+        return LearnerSpec(name, OwnCode(file, seed=0).kind, given, file)

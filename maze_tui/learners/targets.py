@@ -15,12 +15,14 @@ def one_step(reward: Number, gamma: float, ahead: Number, ended: Any) -> Number:
 
 
 def toward(value: Number, target: Number, eta: float | Number) -> Number:
-    return value + eta * (target - value)
+    moved: Number = value + eta * (target - value)
+    return moved
 
 
 def surplus(taken: Number, pi: Number, visits: Number) -> Number:
     """N(s,a) − π(s,a)·N(s): how much more often an action was taken than π expected."""
-    return taken - pi * visits
+    difference: Number = taken - pi * visits
+    return difference
 
 
 def epsilon_greedy_mean(row: Sequence[float], actions: Sequence[int], epsilon: float) -> float:

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from maze_tui.world.exact import Floats
+from maze_tui.world.mdp import Move
 
 Row = Sequence[float]
+WHOLE_ROW = -1  # in place of an action
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,7 @@ class Table:
 
     row: Callable[[int], Row]
     before: Callable[[int], Row | None] = lambda state: None  # a timeline fills this in, for ▲▼
-    whole: Callable[[], Floats] | None = None  # a quicker way to all the rows
+    whole: Callable[[], ArrayLike] | None = None  # a quicker way to all the rows
 
     def array(self, cells: int) -> Floats:
         """A copy, with a row for each state."""
@@ -35,6 +38,7 @@ class Update(NamedTuple):
     before: float
     after: float
     cause: object = None  # the numbers that the learner worked with, such as its target
+    is_by_action: bool = True
 
 
 @dataclass(frozen=True)
@@ -48,3 +52,20 @@ class Explanation:
     lead: str = ""  # the one thing to read first
     bars: Mapping[str, Row] = field(default_factory=dict)  # like columns, drawn as signed bars
     rivals: Sequence[str] = ()  # contenders whose race would settle the reader's doubt
+
+
+class Lesson(NamedTuple):
+    """A move, and what the learner wrote because of it."""
+
+    episode: int  # counted from 1
+    move: Move
+    updates: Sequence[Update]
+
+
+class Witness(Protocol):
+    """Whoever keeps the stream of updates."""
+
+    def note(self, table: str, state: int, action: int, cause: object) -> None: ...
+
+    def lessons(self, state: int | None) -> list[Lesson]:
+        """The recent moves that wrote to `state`, or to any, oldest first."""

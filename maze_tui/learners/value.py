@@ -1,129 +1,177 @@
 """What the value learners share: a table Q, ε-greedy moves, and one update rule."""
 
-from math import isfinite
+from collections.abc import Sequence
+from math import isfinite, nan
 from typing import ClassVar
 
+from maze_tui.language import N_, _
 from maze_tui.learners.base import Learner
-from maze_tui.learners.options import GAMMA, Option
-from maze_tui.learners.rows import Row, add_scaled, filled, greedy, highest, uniform
-from maze_tui.learners.updates import Explanation, Table
-from maze_tui.world.maze import ACTION_NAMES, Maze
-from maze_tui.world.mdp import Move
+from maze_tui.learners.causes import Target
+from maze_tui.learners.options import GAMMA, TEXTBOOK, Option
+from maze_tui.learners.rows import all_greedy, fit, greedy, zeros
+from maze_tui.learners.targets import one_step, toward
+from maze_tui.learners.updates import Explanation, Row, Table
+from maze_tui.learners.why.values import explain_values
+from maze_tui.world.exact import Floats
+from maze_tui.world.mdp import Move, World
+
+RANDOM_START = 0.1  # a random first Q lies between 0 and this, as in Ogawa's section 2.6
 
 
-def _exploration(maze: Maze) -> float:
+def _exploration(maze: World) -> float:
     """0.1, unless the agent would then hardly ever get past the hazards of a long route."""
-    return min(0.1, float(f"{2 / maze.shortest_steps:.2g}")) if maze.has_hazards else 0.1
+    is_risky = maze.has_hazards and maze.has_goal
+    return min(0.1, float(f"{2 / maze.shortest_steps:.2g}")) if is_risky else 0.1
 
 
-def _optimism(maze: Maze) -> float:
-    """The most that an episode can earn."""
-    rules = maze.rules
-    return max(0.0, rules.goal_reward or 0.0, rules.hole_reward or 0.0)
+ETA = Option(
+    "eta",
+    lambda maze: 0.1 if maze.slips else 0.5,
+    N_("step size"),
+    high=1,
+    symbol="η",
+    aliases=("alpha",),
+    usual=0.5,
+)
+EXPLORING = (
+    GAMMA,
+    Option("epsilon", _exploration, N_("share of random moves"), high=1, symbol="ε", usual=0.1),
+    Option("epsilon-decay", 1.0, N_("factor on epsilon after each episode; 1 is none"), high=1),
+    Option("epsilon-min", 0.0, N_("the decay stops here"), high=1),
+    Option(
+        "initial-value",
+        lambda maze: float(maze.optimism),
+        N_("Q at the start: a number, or random"),
+        low=-1e12,
+        only_at_start=True,
+        words=("random",),
+        usual=0.0,
+    ),
+    TEXTBOOK,
+)
 
 
 class ValueLearner(Learner):
     """Define `observe`, and call `update` from it."""
 
-    options: ClassVar[tuple[Option, ...]] = (
-        Option(
-            "eta", lambda maze: 0.1 if maze.rules.slip else 0.5, "step size", high=1, symbol="η"
-        ),
-        GAMMA,
-        Option("epsilon", _exploration, "share of moves made at random", high=1, symbol="ε"),
-        Option("epsilon-decay", 1.0, "factor on epsilon after each episode; 1 is none", high=1),
-        Option("initial-value", _optimism, "Q at the start", low=-1e12, only_at_start=True),
-    )
+    options: ClassVar[tuple[Option, ...]] = (ETA, *EXPLORING)
     first_table = "Q"
     change_name = "Σ|ΔQ|"
+    saved: ClassVar[tuple[str, ...]] = ("q", "decayed", "seen_goal", "change", "has_updated")
     eta: float
     gamma: float
     epsilon: float
     epsilon_decay: float
-    initial_value: float
+    epsilon_min: float = 0.0
+    initial_value: float | str
+    textbook: bool = False
 
     def setup(self) -> None:
-        self.q = filled(self.maze, self.initial_value)
+        self.q = fit(zeros(self.maze), self.maze, self.first_value)
         self.decayed = 1.0
-        self.seen_goal = False
+        self.seen_goal = not self.maze.has_goal
         self.change = 0.0
-        self.updates: dict[int, tuple[Move, float, float, float, float, str]] = {}
-        self.latest: int | None = None  # the state updated last
+        self.has_updated = False
+        self.tied = [0] * self.maze.action_count
+
+    def first_value(self) -> float:
+        first = self.initial_value
+        return RANDOM_START * self.rng.random() if isinstance(first, str) else first
+
+    def current_epsilon(self) -> float:
+        epsilon = self.epsilon * self.decayed
+        return epsilon if epsilon >= self.epsilon_min else min(self.epsilon, self.epsilon_min)
 
     def choose(self, state: int) -> int:
-        if self.rng.random() < self.epsilon * self.decayed:
+        """ε-greedy, with ties broken at random."""
+        if self.rng.random() < self.current_epsilon():
             return self.rng.choice(self.maze.actions[state])
-        values = self.q[state]
-        best = highest(values)
-        if values.count(best) == 1:
-            return values.index(best)
-        return self.rng.choice([action for action, value in enumerate(values) if value == best])
-
-    def chances(self, state: int) -> dict[int, float]:
-        """How likely `choose` is to pick each action that exists."""
-        actions, best = self.maze.actions[state], self.policy(state)
-        toward_random = add_scaled(uniform(actions), -1.0, best)
-        mixed = add_scaled(best, self.epsilon * self.decayed, toward_random)
-        return {action: mixed[action] for action in actions}
+        values, tied = self.q[state], self.tied
+        best, ties = max(values), 0
+        for action in self.maze.actions[state]:
+            if values[action] == best:
+                tied[ties] = action
+                ties += 1
+        return tied[self.rng.randrange(ties) if ties > 1 else 0]
 
     def update(self, move: Move, ahead: float, note: str = "") -> float:
         """Q(s,a) ← Q(s,a) + η·(r + γ·ahead − Q(s,a)). Returns the step taken.
 
         `ahead` is what the next state is thought to be worth, and `note` says why.
         """
-        values = self.q[move.state]
-        was = values[move.action]
-        target = move.reward if move.ended else move.reward + self.gamma * ahead
-        step = self.eta * (target - was)
-        if not isfinite(step):
-            raise ValueError(f"the next state's worth came to {ahead} (Q is -inf at a wall)")
-        values[move.action] = now = was + step
-        self.change += abs(step)
-        self.latest = move.state
-        self.updates[move.state] = (move, ahead, target, was, now, note)
+        if move.ended:
+            ahead = 0.0
+        target = one_step(move.reward, self.gamma, ahead, move.ended)
+        step = self.step_toward(self.q[move.state], move.action, target, self.eta)
+        if self.is_watched:
+            after = -1 if move.ended else move.next_state
+            cause = Target(move.reward, self.gamma, ahead, target, self.eta, after, note)
+            self.note_cause("Q", move.state, move.action, cause)
         return step
 
-    def finish(self, episode: list[Move]) -> float | None:
+    def step_toward(self, values: list[float], action: int, target: float, eta: float) -> float:
+        was = values[action]
+        now = toward(was, target, eta)
+        if not isfinite(now):
+            raise ValueError("the next state's worth is not a finite number (Q is -inf at a wall)")
+        values[action] = now
+        self.change += abs(now - was)
+        self.has_updated = True
+        return now - was
+
+    def finish(self, episode: Sequence[Move]) -> float | None:
+        return self.close_episode(episode)
+
+    def close_episode(self, episode: Sequence[Move]) -> float:
+        """Decay ε. Returns Σ|ΔQ|."""
         self.seen_goal = self.seen_goal or episode[-1].at_goal
-        if self.seen_goal:  # exploring less is only safe once there is something to exploit
+        if self.seen_goal or self.textbook:  # exploring less is safe only once a goal is known
             self.decayed *= self.epsilon_decay
         change, self.change = self.change, 0.0
-        return change if self.updates else None
+        return change if self.has_updated else nan
 
     def policy(self, state: int) -> Row:
         return greedy(self.q[state])
 
-    def tables(self) -> dict[str, Table]:
-        return super().tables() | {"Q": Table(self.q.__getitem__, self._q_before)}
+    def whole_policy(self) -> Floats:
+        is_ours = type(self).policy is ValueLearner.policy
+        return all_greedy(self.q) if is_ours else super().whole_policy()
 
-    def _q_before(self, state: int) -> Row | None:
-        if state != self.latest:
-            return None
-        move, _, _, was, _, _ = self.updates[state]
-        return [was if a == move.action else value for a, value in enumerate(self.q[state])]
+    def chances(self, state: int) -> dict[int, float]:
+        """How likely `choose` is to pick each action that exists."""
+        actions, best, epsilon = (
+            self.maze.actions[state],
+            self.policy(state),
+            self.current_epsilon(),
+        )
+        return {a: best[a] + epsilon * (1 / len(actions) - best[a]) for a in actions}
+
+    def random_share(self) -> float | None:
+        kind = type(self)
+        is_ours = kind.choose is ValueLearner.choose and kind.policy is ValueLearner.policy
+        return float(self.current_epsilon()) if is_ours else None
+
+    def tables(self) -> dict[str, Table]:
+        return super().tables() | {"Q": Table(lambda s: self.q[s], whole=lambda: self.q)}
+
+    def world_changed(self, old: World) -> None:
+        fit(self.q, self.maze, self.first_value, old)
 
     def explain(self, state: int) -> Explanation:
-        title = f"S{state} · target = r + γ·ahead · Q ← Q + η·(target − Q)"
-        if state not in self.updates:
-            return Explanation(title, f"No move from S{state} has been learnt from yet.")
-        move, ahead, target, was, now, note = self.updates[state]
-        action = ACTION_NAMES[move.action]
-        outlook = f"led to S{move.next_state}, worth {ahead:.5g}{note and f' ({note})'}"
-        if move.ended:
-            ahead, outlook = 0.0, "ended the episode, so nothing lies ahead"
-        verb = "stayed at" if now == was else "rose to" if now > was else "fell to"
-        sentence = (
-            f"Going {action} from S{state} paid {move.reward:.5g} and {outlook}. The target "
-            f"was {target:.5g}, so Q(S{state}, {action}) {verb} {now:.5g}."
-        )
-        numbers = (move.reward, ahead, target, was, target - was, now)
-        headings = ("r", "ahead", "target", "Q was", "error", "Q now")
-        columns = {name: [number] * 4 for name, number in zip(headings, numbers, strict=True)}
-        return Explanation(title, sentence, columns, [move.action])
+        return explain_values(self.maze, state, self._witness.lessons(state), self.departures())
+
+    def departures(self) -> list[str]:
+        """Where it differs from the textbook's box just now."""
+        if self.epsilon_decay < 1 and not (self.seen_goal or self.textbook):
+            return [_("ε does not decay until the agent has found a goal.")]
+        return []
 
     def advice(self) -> str:
-        if not self.seen_goal:
-            return "It has never reached the goal. Try a higher initial value, or another ε."
-        if self.maze.rules.slip:
-            return "Slips keep Q jumping. Try a smaller η, to average over more of them."
-        return "Q needs more moves to settle, or more exploring. Try --episodes, or dyna-q."
+        if not self.seen_goal and self.initial_value != self.maze.optimism:
+            return _(
+                "It has never reached a goal. Try initial-value {value:g}.",
+                value=self.maze.optimism,
+            )
+        if self.seen_goal and self.eta > 0.1 and (self.on_policy or self.maze.slips):
+            return _("Large steps keep Q jumping. Try η 0.1.")
+        return ""

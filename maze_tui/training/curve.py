@@ -3,12 +3,13 @@
 import math
 from array import array
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from maze_tui.world.exact import Floats
-from maze_tui.world.maze import Maze
+from maze_tui.world.mdp import World
 
 
 class Curve(NamedTuple):
@@ -23,6 +24,18 @@ class Curve(NamedTuple):
     def steps_in(self, episodes: int) -> int:
         """How many moves the first `episodes` took."""
         return int(np.asarray(self.moves)[:episodes].sum(dtype=np.int64))
+
+    def episodes_by(self, step: int) -> int:
+        """How many were finished after `step` moves."""
+        return int(np.searchsorted(np.cumsum(self.moves, dtype=np.int64), step, side="right"))
+
+    def extend(self, *columns: ArrayLike) -> None:
+        ours: list[array[Any]] = [self.moves, self.returns, self.changes]
+        for column, numbers in zip(ours, columns, strict=True):
+            column.frombytes(np.asarray(numbers, dtype=column.typecode).tobytes())
+
+    def copy(self) -> "Curve":
+        return Curve(self.moves[:], self.returns[:], self.changes[:])
 
     def cut(self, episodes: int) -> None:
         for column in self:
@@ -46,6 +59,8 @@ def even_edges(episodes: int, bins: int, extent: int | None = None) -> list[int]
     return [*range(0, episodes, width), episodes]
 
 
-def telling_column(maze: Maze) -> str:
-    """A short episode is only a good one where it cannot end in a fall."""
-    return "returns" if maze.has_hazards else "moves"
+def telling_column(maze: World, plans: bool = False) -> str:
+    """A short episode is only a good one where it must end at a goal."""
+    if plans:
+        return "changes"
+    return "returns" if maze.has_hazards or not maze.has_goal else "moves"

@@ -1,54 +1,25 @@
-"""Plain Python data to JSON's types and back. Unpacking builds data, and never runs code."""
+"""The form in which version 1 stored a learner's attributes. Reading it never runs code."""
 
 from collections import deque
 from typing import Any
 
 import numpy as np
 
-from maze_tui.world.maze import Maze
-from maze_tui.world.mdp import Move
+from maze_tui.world.mdp import Move, World
 
-_SCALARS = {type(None), bool, int, float, str}
 _COLLECTIONS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 
 
-def move_number(move: Move) -> int:
-    return move.state * 16 + move.action * 4 + move.direction
-
-
-def numbered_move(number: int, maze: Maze) -> Move:
+def numbered_move(number: int, maze: World) -> Move:
+    """The number is 16·state + 4·action + the direction really taken."""
     outcomes = maze.table[number // 16][number // 4 % 4]
     return {move.direction: move for move in outcomes}[number % 4]
 
 
-def pack(value: Any) -> Any:
-    """Lists and scalars stand for themselves. Anything else becomes {kind: contents}."""
-    kind = type(value)
-    if kind in _SCALARS:
-        return value
-    if isinstance(value, list):
-        return _pack_each(value)
-    if kind is Move:
-        return {"move": move_number(value)}
-    if _COLLECTIONS.get(kind.__name__) is kind:
-        return {kind.__name__: _pack_each(value)}
-    if isinstance(value, dict):
-        return {"dict": [_pack_each(value), _pack_each(value.values())]}
-    if isinstance(value, deque):
-        return {"deque": [_pack_each(value), value.maxlen]}
-    if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "biuf":
-        shape = value.shape if isinstance(value, np.ndarray) else None
-        return {"array": [value.dtype.name, shape, value.ravel().tolist()]}
-    raise TypeError(f"a {kind.__name__} is not plain data")
-
-
-def _pack_each(values: Any) -> list[Any]:
-    return [value if type(value) in _SCALARS else pack(value) for value in values]
-
-
-def unpack(packed: Any, maze: Maze) -> Any:
+def unpack(packed: Any, maze: World) -> Any:
+    """Lists and scalars stand for themselves. Anything else is {kind: contents}."""
     if type(packed) is list:
-        return [each if type(each) in _SCALARS else unpack(each, maze) for each in packed]
+        return [unpack(each, maze) if type(each) in (list, dict) else each for each in packed]
     if type(packed) is not dict:
         return packed
     ((kind, contents),) = packed.items()
@@ -65,3 +36,13 @@ def unpack(packed: Any, maze: Maze) -> Any:
             return array[0] if shape is None else array.reshape(shape)
         case _:
             return _COLLECTIONS[kind](unpack(contents, maze))
+
+
+def set_attributes(learner: object, packed: dict[str, Any], maze: World) -> None:
+    for name, value in packed.items():
+        value, fresh = unpack(value, maze), getattr(learner, name, None)
+        if isinstance(value, dict) and isinstance(fresh, dict) and type(fresh) is not dict:
+            fresh.clear()  # refilled in place, so that a defaultdict stays one
+            fresh.update(value)
+        else:
+            setattr(learner, name, value)

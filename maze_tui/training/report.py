@@ -5,86 +5,176 @@ from typing import Any
 
 import numpy as np
 
-from maze_tui.learners.planner import Planner
-from maze_tui.text import brief, counted
-from maze_tui.training.curve import even_edges
+from maze_tui.language import N_, _, ngettext
+from maze_tui.text import brief
+from maze_tui.training.curve import even_edges, telling_column
+from maze_tui.training.describing import describe as describe
 from maze_tui.training.run import Run
-from maze_tui.training.stopping import EPISODE_LIMIT, MOVE_LIMIT, STALL_MOVES
-from maze_tui.training.verdict import Verdict
+from maze_tui.training.stepping import STALL_MOVES
+from maze_tui.training.stopping import EPISODE_LIMIT, HELD_EPISODES, move_limit
+from maze_tui.training.verdict import Verdict, own_values
+from maze_tui.world.maze import BLOCK, Maze
 
 LEAP = 0.5  # half of some cell's probability, moved by one episode
 STRETCHES = 50
+RECENT = 100  # episodes
+MUCH_WORSE = 0.5  # of what the judged policy would get
+_JSON_NAMES = {"Q": "Q", "V": "V", "θ": "theta"}
 
 
-def finite(number: float) -> float | None:
-    return float(number) if math.isfinite(number) else None
+def finite(number: float | None) -> float | None:
+    return float(number) if number is not None and math.isfinite(number) else None
 
 
 def last_episode(run: Run, verdict: Verdict) -> list[int]:
     """The states of the last finished episode. A planner has none, and gives its route."""
-    if isinstance(run.learner, Planner):
+    if run.plans:
         return verdict.route
     moves = run.now.previous
-    return [run.maze.start, *(move.next_state for move in moves)] if moves else []
+    return [moves[0].state, *(move.next_state for move in moves)] if moves else []
 
 
 def summary(run: Run) -> dict[str, Any]:
     """What `train --json` prints."""
-    verdict = run.verdict()
+    verdict, maze = run.verdict(), run.maze
+    acting = {
+        "acting_value": finite(verdict.acting_value),
+        "best_acting_value": finite(verdict.best_acting_value),
+    }
     return {
         "seed": run.seed,
         "episodes": run.episodes,
         "steps": run.steps,
-        "solved": verdict.solved,
+        "solved": bool(verdict.solved),
         "stopped_by": run.stopped_by,
         "pi": verdict.pi.tolist(),
         "route": verdict.route,
         "last_episode": last_episode(run, verdict),
         "expected_steps": finite(verdict.expected_steps),
-        "shortest_steps": run.maze.shortest_steps,
+        "shortest_steps": maze.shortest_steps if maze.has_goal else None,
         "value": finite(verdict.value),
         "optimal_value": finite(verdict.optimal_value),
+        **(acting if run.learner.first_table == "Q" else {}),
+        "settings": run.settings,
+        "tables": _tables(run),
     }
+
+
+def _tables(run: Run) -> dict[str, Any]:
+    """An entry for each cell: a row, or a number. None stands where there is no such action."""
+    maze, tables = run.maze, {}
+    tiles = maze.tiles if isinstance(maze, Maze) else ""
+
+    def entry(state: int, row: list[float]) -> Any:
+        if len(row) == 1:
+            return None if tiles[state : state + 1] == BLOCK else finite(row[0])
+        return [finite(each) if a in maze.actions[state] else None for a, each in enumerate(row)]
+
+    for name, table in run.tables().items():
+        if name in _JSON_NAMES:
+            rows = table.array(maze.cells).tolist()
+            tables[_JSON_NAMES[name]] = [entry(state, row) for state, row in enumerate(rows)]
+    return tables
+
+
+def is_solved(run: Run, verdict: Verdict) -> bool:
+    """A lucky moment at which the run gave up does not count."""
+    return verdict.solved and run.stopped_by not in ("stall", "limit")
 
 
 def outcome(run: Run, verdict: Verdict) -> str:
     """Whether the run solved its maze and, if not, what it learnt, why and what to try."""
-    learner = run.learner
-    done = counted(run.episodes, learner.episode_name)
     if not run.stopped_by:
-        return f"Left off after {done}, at {learner.move_name} {run.steps:,} of the run."
-    if verdict.solved:
-        return f"Solved after {done}: {standing(verdict)}."
-    if not learner.learns:
-        return f"Stopped after {done}: {standing(verdict)}."
-    stopped = f"Stopped after {done}. It {verdict.learnt}."
-    if run.stopped_by == "episodes":
-        return stopped
-    episodes, moves = f"{learner.episode_name}s", f"{learner.move_name}s"
-    reason = f"The limit is {EPISODE_LIMIT:,} {episodes} or {MOVE_LIMIT:,} {moves}."
-    if run.stopped_by == "stall":
-        reason = f"Nothing has changed in {STALL_MOVES:,} {moves}{_why_stalled(run)}."
-    with run.blaming_learner():
-        return f"{stopped} {reason} {learner.advice()}".strip()
+        sentence = N_("Left off after {episodes:,} episodes, at move {steps:,} of the run.")
+        if run.plans:
+            sentence = N_("Left off after {episodes:,} sweeps, at backup {steps:,} of the run.")
+        return _(sentence, episodes=run.episodes, steps=run.steps)
+    sentences = [_opening(run, verdict), _own_values(run, verdict), _shortfall(run, verdict)]
+    if run.stopped_by in ("stall", "limit") and run.learner.learns:
+        with run.now.looking():
+            sentences += [_why_it_gave_up(run, verdict), run.learner.advice()]
+    elif verdict.solved and run.stopped_by == "episodes" and verdict.epsilon is not None:
+        sentences.append(_("It was checked only now, at the end."))
+    return " ".join(filter(None, sentences))
 
 
-def standing(verdict: Verdict) -> str:
-    if verdict.maze.counts_moves:
-        expected = brief(verdict.expected_steps)
-        return f"{expected} expected moves, and the shortest is {verdict.maze.shortest_steps:,}"
-    return f"its value is {brief(verdict.value)}, and the optimum {brief(verdict.optimal_value)}"
+def _opening(run: Run, verdict: Verdict) -> str:
+    count, solved = run.episodes, is_solved(run, verdict)
+    if solved and verdict.maze.counts_moves and not (run.plans or verdict.judged_as_acting):
+        return ngettext(
+            "Solved after {count:,} episode: {moves} expected moves, and the "
+            "shortest is {least:,}.",
+            "Solved after {count:,} episodes: {moves} expected moves, and the "
+            "shortest is {least:,}.",
+            count,
+            moves=brief(verdict.expected_steps),
+            least=verdict.maze.shortest_steps,
+        )
+    if solved and run.plans:
+        word = ngettext("Solved after {count:,} sweep.", "Solved after {count:,} sweeps.", count)
+    elif solved:
+        word = ngettext(
+            "Solved after {count:,} episode.", "Solved after {count:,} episodes.", count
+        )
+    elif run.plans:
+        word = ngettext("Stopped after {count:,} sweep.", "Stopped after {count:,} sweeps.", count)
+    else:
+        word = ngettext(
+            "Stopped after {count:,} episode.", "Stopped after {count:,} episodes.", count
+        )
+    return f"{word} {describe(verdict)}"
 
 
-def _why_stalled(run: Run) -> str:
-    last = run.now.previous[-1]
-    if isinstance(run.learner, Planner):
+def _own_values(run: Run, verdict: Verdict) -> str:
+    if not run.plans:
         return ""
-    if not last.ended:
-        return ": episodes are cut off before the goal"
-    if not last.at_goal:
-        return ": episodes end in a hole"
-    is_lost = len(run.now.previous) > 10 * run.maze.cells
-    return ": episodes are too long to teach it anything" if is_lost else ": it repeats itself"
+    own = own_values(run.now)
+    start = f"{round(verdict.solver.at_start(own), 3) + 0.0:.3f}"
+    if verdict.has_true_values(own):
+        return _("Its own V has converged: V(start) = {value}.", value=start)
+    return _("Its own V has not reached the optimal values: V(start) = {value}.", value=start)
+
+
+def _shortfall(run: Run, verdict: Verdict) -> str:
+    """If the last episodes went much worse than the judged policy would."""
+    count, solver = min(RECENT, run.episodes // 2), verdict.solver
+    if run.plans or count < 5 or not run.maze.has_goal:
+        return ""
+    column = telling_column(run.maze)
+    recent = np.array(getattr(run.curve, column)[run.episodes - count : run.episodes], dtype=float)
+    exact = solver.expected_steps if column == "moves" else solver.returns
+    expected = solver.at_start(exact(verdict.judged))
+    loss = (recent.mean() - expected) * (1 if column == "moves" else -1)
+    if not loss > max(MUCH_WORSE * abs(expected), 2 * recent.std() / math.sqrt(count)):
+        return ""
+    sentence = N_("But its last {count} episodes earned {mean} on average, not {expected}.")
+    if column == "moves":
+        sentence = N_("But its last {count} episodes took {mean} moves on average, not {expected}.")
+    text = _(sentence, count=count, mean=brief(recent.mean()), expected=brief(expected))
+    if column == "returns":
+        moves = np.mean(run.curve.moves[run.episodes - count : run.episodes], dtype=float)
+        text += " " + _("They took {moves} moves on average.", moves=brief(float(moves)))
+    return text
+
+
+def _why_it_gave_up(run: Run, verdict: Verdict) -> str:
+    if run.stopped_by == "limit":
+        sentence = N_("The limit is {episodes:,} episodes or {moves:,} moves.")
+        if run.plans:
+            sentence = N_("The limit is {episodes:,} sweeps or {moves:,} backups.")
+        elif verdict.solved and not run.learner.settles:
+            sentence = N_("It passes the check just now, but has never held for {held} episodes.")
+        return _(sentence, episodes=EPISODE_LIMIT, moves=move_limit(run.maze), held=HELD_EPISODES)
+    episode = run.now.previous
+    if run.plans:
+        sentence = N_("Nothing has changed in {moves:,} backups.")
+    elif not episode[-1].ended:
+        sentence = N_("Nothing has changed in {moves:,} moves. The last episode was cut off.")
+    elif not episode[-1].at_goal:
+        sentence = N_("Nothing has changed in {moves:,} moves. The last episode missed the goal.")
+    else:
+        sentence = N_("Nothing has changed in {moves:,} moves.")
+    return _(sentence, moves=STALL_MOVES)
 
 
 def turning_point(run: Run) -> int | None:
@@ -93,7 +183,7 @@ def turning_point(run: Run) -> int | None:
     leaps = np.flatnonzero(changes >= LEAP)
     if run.stopped_by == "stall" and len(leaps):
         return int(leaps[-1]) + 1
-    edges = even_edges(run.episodes, STRETCHES)
-    means = run.curve.means(run.curve_column, edges)
-    best = int(means.argmax() if run.curve_column == "returns" else means.argmin())
+    edges, column = even_edges(run.episodes, STRETCHES), telling_column(run.maze, run.plans)
+    means = run.curve.means(column, edges)
+    best = int(means.argmax() if column == "returns" else means.argmin())
     return None if 0 < best >= 0.8 * len(means) else edges[best] + 1

@@ -1,33 +1,42 @@
-"""The one loop. The screen, `train`, `compare` and the library all drive a `Run`."""
+"""A learner in a world. The screen, `train`, `compare` and the library all drive a `Run`."""
 
 import copy
-import math
 import random
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from maze_tui.errors import InputError, LearnerError
+from maze_tui.errors import InputError
+from maze_tui.language import _
 from maze_tui.learners import DEFAULT_LEARNER
 from maze_tui.learners.base import Learner
 from maze_tui.learners.options import Option, Setting, Settings, settle
-from maze_tui.learners.planner import Planner
 from maze_tui.learners.spec import LearnerSpec
-from maze_tui.learners.updates import Explanation, Table
-from maze_tui.training.curve import Curve, telling_column
-from maze_tui.training.history import History, compress, expand
+from maze_tui.learners.updates import Explanation, Table, Update
+from maze_tui.training.archive import Archive
+from maze_tui.training.checkpoints import Checkpoint, Checkpoints
+from maze_tui.training.curve import Curve
+from maze_tui.training.engine import Engine
+from maze_tui.training.facts import facts_of
+from maze_tui.training.history import History
+from maze_tui.training.journal import Journal
 from maze_tui.training.moment import Moment
-from maze_tui.training.stopping import MAX_EPISODES, reason_to_stop
+from maze_tui.training.origin import Origin
+from maze_tui.training.playhead import Playhead
+from maze_tui.training.run_format import archive_of
+from maze_tui.training.stopping import EPISODE_LIMIT, MAX_EPISODES, StopRule, move_limit
+from maze_tui.training.tables import shown_tables
 from maze_tui.training.timeline import ENDLESS, Fact
-from maze_tui.training.verdict import Verdict, policy_table
+from maze_tui.training.verdict import Verdict, verdict_on
 from maze_tui.world.catalog import load_maze
 from maze_tui.world.exact import Floats
-from maze_tui.world.maze import ACTION_NAMES, ACTIONS, Maze
-from maze_tui.world.mdp import Move
+from maze_tui.world.maze import Maze
+from maze_tui.world.mdp import Move, World
+from maze_tui.world.playable import check_playable
 
-NEARBY = 500  # how far behind a rewind's target a passing checkpoint is left
 SEED = Option("seed", 0, high=2**53 - 1)
 EPISODES = Option("episodes", 0, high=MAX_EPISODES)
+CHANGE_STEP = Option("the move of a change", 1, low=1)
 
 
 def new_seed(unlike: int | None = None) -> int:
@@ -37,29 +46,62 @@ def new_seed(unlike: int | None = None) -> int:
 
 
 class Run:
-    """A learner in a maze. However it is stepped, paused or rewound, a seed gives one run."""
+    """However it is stepped, paused or rewound, a seed gives one run."""
 
     def __init__(
         self,
-        maze: Maze | str | Path = "book",
+        maze: World | str | Path = "book",
         learner: str | type[Learner] | LearnerSpec = DEFAULT_LEARNER,
         *,
         seed: int | None = None,
         episodes: int | None = None,
+        engine: str = "auto",
+        changes: Mapping[int, World | str] | None = None,
         **options: Setting,
     ) -> None:
-        self.maze = maze if isinstance(maze, Maze) else load_maze(maze)
-        if not self.maze.shortest_route:
-            raise InputError(f"{self.maze.name}: no route leads from the start to a goal")
+        self.first_maze = _playable(maze)
         self.spec = LearnerSpec.of(learner, **options)
         self.seed = new_seed() if seed is None else int(SEED.parse(seed))
         self.count = None if episodes is None else int(EPISODES.parse(episodes))
-        self.diverged = False  # a replay went another way than the first time
-        settings = self.spec.settings_on(self.maze)
-        with self.blaming_learner():
-            self.now = Moment(self.maze, self.spec, settings, self.seed)
-        self.history = History(gap=max(16_384, 64 * len(self.maze.states)))
-        self.history.keep(0, compress(self.now.to_data()))
+        origin = Origin(self.first_maze, self.spec, self.seed)
+        planned = {int(CHANGE_STEP.parse(at)): _playable(to) for at, to in (changes or {}).items()}
+        for world in planned.values():
+            self._check_fits(origin.discounted(world, origin.settings))
+        history, checkpoints = History(changes=planned), Checkpoints(self.first_maze)
+        self.attach(Playhead(origin, history, checkpoints, Engine(engine), StopRule()))
+        self.playhead.stand_at(None)
+
+    def attach(self, playhead: Playhead) -> None:
+        self.playhead, self._journal = playhead, Journal(playhead)
+        self.history, self.engine = playhead.history, playhead.engine
+        playhead.may_stop = self.count is None
+        self._verdict: Verdict | None = None
+
+    def copy(self) -> "Run":
+        """An independent run that stands at the same moment."""
+        old, twin = self.playhead, copy.copy(self)
+        checkpoints, rule = old.checkpoints.copy(), copy.copy(old.rule)
+        if self.spec.is_built_in:
+            checkpoints.keep_passing(Checkpoint.of(self.now))
+        twin.attach(
+            Playhead(old.origin, old.history.copy(), checkpoints, copy.copy(old.engine), rule)
+        )
+        twin.playhead.due_at = self.steps
+        return twin
+
+    def to_archive(self) -> Archive:
+        return archive_of(self.playhead, self.count, self.stopped_by)
+
+    # Where it stands
+
+    @property
+    def now(self) -> Moment:
+        return self.playhead.now
+
+    @property
+    def maze(self) -> World:
+        """The world in force."""
+        return self.now.maze
 
     @property
     def learner(self) -> Learner:
@@ -67,12 +109,16 @@ class Run:
 
     @property
     def steps(self) -> int:
-        return self.now.steps
+        return self.playhead.steps
 
     @property
     def episodes(self) -> int:
         """How many are finished."""
-        return self.now.episodes
+        return self.playhead.episodes
+
+    @property
+    def frontier(self) -> int:
+        return max(self.history.frontier, self.steps)
 
     @property
     def curve(self) -> Curve:
@@ -80,243 +126,248 @@ class Run:
         return self.history.curve
 
     @property
-    def curve_column(self) -> str:
-        """The column of the curve that shows progress best."""
-        return "changes" if isinstance(self.learner, Planner) else telling_column(self.maze)
+    def stopped_by(self) -> str | None:
+        if self.count is not None:
+            return "episodes" if self.episodes >= self.count else None
+        return self.history.ending_at(self.steps)
 
     @property
-    def current_spec(self) -> LearnerSpec:
-        """The learner, with each setting that now differs from its default."""
-        defaults = {option.name: option.default_on(self.maze) for option in self.spec.options}
-        changed = {name: now for name, now in self.now.settings.items() if now != defaults[name]}
-        return LearnerSpec(self.spec.name, self.spec.kind, changed)
+    def needed(self) -> tuple[int, int] | None:
+        """The episodes and moves after which it stayed solved, once it has stopped by its rule."""
+        rule = self.playhead.rule
+        return (rule.since_episode, rule.since_step) if rule and self.stopped_by == "rule" else None
+
+    @property
+    def share_of_limit(self) -> float:
+        rule = self.playhead.rule or StopRule()
+        episodes, steps = self.episodes - rule.first_episode, self.steps - rule.first_step
+        return min(1.0, max(0.0, episodes / EPISODE_LIMIT, steps / move_limit(self.first_maze)))
 
     @property
     def stamp(self) -> object:
         """Equal to an earlier stamp only if the run has not changed since."""
-        return self.now, self.steps, self.now.settings, self.stopped_by
+        return self.playhead, self.playhead.edition, self.steps, self.stopped_by
 
     @property
-    def pi(self) -> Floats:
-        """The judged policy: a row for each cell, in the order up, right, down, left."""
-        with self.blaming_learner():
-            return policy_table(self.maze, self.learner.policy)
+    def diverged(self) -> bool:
+        """Whether a replay has gone another way than the first time."""
+        return bool(self.playhead.diverged)
+
+    @diverged.setter
+    def diverged(self, has_diverged: bool) -> None:
+        self.playhead.diverged = self.playhead.diverged if has_diverged else []
+
+    # What it is
 
     @property
     def title(self) -> str:
         return self.spec.title
 
     @property
-    def facts(self) -> list[Fact]:
-        changed, settings = self.current_spec.given, self.now.settings
-        return [
-            Fact(f"{option.symbol or option.name} {settings[option.name]}", option.name in changed)
-            for option in self.spec.options
-            if option.symbol or option.name in changed
-        ]
-
-    @property
     def plans(self) -> bool:
-        return isinstance(self.learner, Planner)
+        return self.spec.kind.plans
 
     @property
-    def frontier(self) -> int:
-        return self.history.frontier
+    def own_files(self) -> set[str]:
+        return self.playhead.origin.files
 
-    def tables(self) -> dict[str, Table]:
-        tables = self.learner.tables()
-        return {self.learner.first_table: tables[self.learner.first_table], **tables}
+    @property
+    def settings(self) -> Settings:
+        return dict(self.now.settings)
 
-    def explain(self, state: int) -> Explanation:
-        return self.learner.explain(state)
+    @property
+    def threshold(self) -> float:
+        return self.now.stepper.threshold
+
+    @property
+    def facts(self) -> list[Fact]:
+        return facts_of(self.spec.options, self.now.settings, self.current_spec.given)
+
+    @property
+    def current_spec(self) -> LearnerSpec:
+        """The learner, with each setting that now differs from its default."""
+        defaults = replace(self.spec, given={}).settings_on(self.first_maze)
+        changed = {name: now for name, now in self.now.settings.items() if now != defaults[name]}
+        return replace(self.spec, given=changed)
+
+    @property
+    def changes(self) -> dict[int, World]:
+        return dict(self.history.changes)
+
+    @property
+    def event_episodes(self) -> list[int]:
+        return [self.curve.episodes_by(step) for step in self.history.turns(self.steps) if step]
+
+    # What it has learnt
+
+    @property
+    def pi(self) -> Floats:
+        """π, or a value learner's greedy policy: a row for each cell, a column for each action."""
+        return self.verdict().pi.copy()
 
     def verdict(self) -> Verdict:
         """The exact check of the policy as it is now."""
-        pi = self.pi
-        return Verdict(self.maze, lambda state: pi[state].tolist(), pi)
+        self._verdict = verdict_on(self.now, unless_as=self._verdict)
+        return self._verdict
 
-    @property
-    def stopped_by(self) -> str | None:
-        if self.count is not None:
-            return "episodes" if self.now.episodes >= self.count else None
-        return self.history.ending_at(self.now.steps)
+    def tables(self) -> dict[str, Table]:
+        return shown_tables(self.now, self.last_update)
 
-    @contextmanager
-    def blaming_learner(self) -> Iterator[None]:
-        """For calls into the learner: a failure there names the learner's own line."""
-        try:
-            yield
-        except (InputError, BrokenPipeError):
-            raise
-        except (Exception, SystemExit) as error:
-            raise self.spec.blame(error) from error
+    def last_update(self) -> Sequence[Update]:
+        """What the latest move that wrote anything wrote."""
+        lesson = self._journal.latest()
+        return lesson.updates if lesson else ()
+
+    def updates(self) -> Sequence[Update]:
+        """What the last move wrote."""
+        return [update for update in self.last_update() if update.step == self.steps]
+
+    def explain(self, state: int) -> Explanation:
+        self._journal.catch_up()
+        with self.now.looking():
+            return self.learner.explain(state)
+
+    def caution(self) -> str:
+        with self.now.looking():
+            return self.learner.caution()
+
+    # Going forward and back
 
     def __iter__(self) -> Iterator[Move]:
         """Run to the stop, one move at a time."""
         while not self.stopped_by:
             self.advance(1)
-            yield self.now.latest[-1]
+            yield self.now.moves_between(self.steps - 1, self.steps)[0]
 
     def finish_episode(self) -> None:
         self.advance(until_episode=self.episodes + 1)
 
     def advance(self, moves: int = ENDLESS, until_episode: int = ENDLESS) -> None:
         """Go on for `moves`, or until `until_episode` is finished, or to the stop."""
-        try:
-            with self.blaming_learner():
-                self._advance(self.steps + moves, until_episode)
-        except (LearnerError, KeyboardInterrupt):
-            # The broken move may have left the tables half changed, so replay up to it.
-            last_whole = self.steps
-            self._restore(last_whole)
-            with suppress(Exception, SystemExit):
-                self._advance(last_whole, ENDLESS)
-            if self.steps == self.history.frontier:
-                self.curve.cut(self.episodes)
-            raise
-
-    def _advance(self, target: int, until_episode: int) -> None:
-        now, history = self.now, self.history
+        playhead, target = self.playhead, min(self.steps + moves, ENDLESS)
         until_episode = min(until_episode, ENDLESS if self.count is None else self.count)
-        while now.steps < target and now.episodes < until_episode and not self.stopped_by:
-            try:
-                self._play(min(target, history.next_halt(now.steps)), until_episode)
-            finally:
-                history.frontier = max(history.frontier, now.steps)
-            if now.steps in history.forks:
-                now.fork(history.forks[now.steps])
-            if history.wants_checkpoint(now.steps, len(now.current) + len(now.previous)):
-                history.keep(now.steps, compress(now.to_data()))
-
-    def _play(self, halt: int, until_episode: int) -> None:
-        """The hot loop: episode after episode, with nothing else due before step `halt`."""
-        now, learner = self.now, self.now.learner
-        play: Callable[[int, Callable[[int], int]], bool] = now.walk
-        choose: Callable[[int], int] = learner.choose
-        steered = self.history.steered.get(now.steps)
-        if isinstance(learner, Planner):
-            play, choose = now.sweep, learner.back_up
-        elif steered in self.maze.actions[now.state]:
-            choose = lambda state: steered  # noqa: E731
-        left = halt - now.steps
-        while left and now.episodes < until_episode and play(left, choose):
-            episode = now.current
-            try:
-                ending = self._learn_from(episode)
-            except BaseException:
-                episode.pop()  # a move counts only once all that it sets off has worked
-                raise
-            now.previous, now.current = episode, []
-            now.episodes += 1
-            now.began += len(episode)
-            left = 0 if ending else halt - now.began
-
-    def _learn_from(self, episode: list[Move]) -> str | None:
-        """Close an episode. Returns why the run stops with it, if it does."""
-        now, history, learner = self.now, self.history, self.now.learner
-        lengths, returns, changes = history.curve
-        steps = now.began + len(episode)
-        change = learner.finish(episode)
-        if change is None:
-            change = math.nan
-        if not change < now.threshold:
-            now.changed_at = steps
-        if now.episodes < len(lengths) and lengths[now.episodes] != len(episode):
-            self.diverged = True
-            history.abandon(now.began, now.episodes, self.curve_column)
-        is_new = now.episodes == len(lengths)
-        if is_new:
-            ending = reason_to_stop(now, steps, change) if self.count is None else None
-            if ending == "rule" and steps - 1 in history.steered:
-                ending = None  # the user walked this episode to see what it teaches
-        else:
-            ending = history.ending_at(steps)
-        if not (ending == "rule" and learner.settles):  # the book drops its last update
-            learner.commit()
-        if is_new:
-            earned = 0.0
-            for move in episode:
-                earned += move.reward
-            changes.append(change)
-            returns.append(earned)
-            lengths.append(len(episode))
-            history.ending = ending
-        return ending
+        if self._journal.can_follow(target):
+            self._journal.follow(target, until_episode)
+        elif self._journal.has_readers:
+            playhead.keep_passing_if_due()
+        playhead.advance(target, until_episode)
 
     def seek(self, step: int, effort: int = ENDLESS) -> bool:
         """Go back or forward to just after `step` moves of the run, or to its stop if sooner.
 
         At most `effort` moves are replayed: if it returns False, call it again.
         """
-        step = self._approach(step)
-        is_far = self.history.latest_checkpoint(step)[0] < step - 2 * NEARBY
-        halt = step - NEARBY if is_far and self.steps < step - NEARBY else step
-        self.advance(min(effort, halt - self.steps))
-        if self.steps == halt < step and not self.stopped_by:  # makes the next step back quick
-            self.history.nearby = {halt: compress(self.now.to_data())}
-            self.advance(NEARBY)
-        return self.steps == step or bool(self.stopped_by)
-
-    def seek_episode(self, episodes: int, effort: int = ENDLESS) -> bool:
-        """Like `seek`, to the end of an episode. 0 is the start of the run."""
-        if episodes <= self.episodes or self.episodes < len(self.curve.moves):
-            self._approach(self.curve.steps_in(max(episodes, 0)))
-        self.advance(effort, until_episode=episodes)
-        return self.episodes >= episodes or bool(self.stopped_by)
-
-    def _approach(self, step: int) -> int:
-        """Stand at or before `step`, as near as is free. Returns it, kept within the run."""
         step = max(step, 0)
         if self.count is not None and self.count <= len(self.curve.moves):
             step = min(step, self.curve.steps_in(self.count))
-        if not self.history.latest_checkpoint(step)[0] <= self.steps <= step:
-            self._restore(step)
-        return step
+        known = min(step, self.history.frontier)
+        if step == self.steps + 1 or known <= self.steps <= step:
+            self.advance(min(effort, step - self.steps))
+        else:
+            self.playhead.replay(known, effort)
+            if self.steps == known and effort == ENDLESS:
+                self.advance(step - known)
+        return self.steps == step or (self.steps >= known and bool(self.stopped_by))
 
-    def _restore(self, step: int) -> None:
-        at, checkpoint = self.history.latest_checkpoint(step)
-        with self.blaming_learner():
-            self.now = Moment.from_data(expand(checkpoint), self.maze, self.spec, self.seed)
-            if at in self.history.forks:
-                self.now.fork(self.history.forks[at])
+    def seek_episode(self, episodes: int, effort: int = ENDLESS) -> bool:
+        """Like `seek`, to the end of an episode. 0 is the start of the run."""
+        episodes = max(0, min(episodes, ENDLESS if self.count is None else self.count))
+        known = min(episodes, len(self.curve.moves))
+        if self.episodes < known - 1 or (self.episodes, self.steps) > (
+            episodes,
+            self.curve.steps_in(known),
+        ):
+            self.playhead.replay(self.curve.steps_in(known), effort, known or ENDLESS)
+            if effort < ENDLESS:
+                return self.episodes >= episodes
+        self.advance(effort, until_episode=episodes)
+        return self.episodes >= episodes or bool(self.stopped_by)
+
+    # Changing its course
 
     def steer(self, action: int) -> None:
         """Make this move in the learner's place. It learns from the move like any other."""
-        if isinstance(self.learner, Planner):
-            raise InputError(f"{self.spec.title} plans from the map: it has no moves to steer")
-        if action not in self.maze.actions[self.now.state]:
-            way = ACTION_NAMES[action] if action in ACTIONS else repr(action)
-            raise InputError(f"cannot go {way} from S{self.now.state}: there is a wall")
+        names, state = self.maze.action_names, self.now.state
+        if self.plans:
+            raise InputError(
+                _("{learner} plans from the map: it has no moves to steer", learner=self.title)
+            )
+        if action not in self.maze.actions[state]:
+            way = _(names[action]) if action in range(len(names)) else repr(action)
+            raise InputError(
+                _("cannot go {way} from S{state}: there is a wall", way=way, state=state)
+            )
         self._branch()
-        self.history.log(self.steps, action)
+        self.history.steered[self.steps] = int(action)
+        self.history.events_changed()
         self.advance(1)
 
     def play_episode(self, moves: str) -> None:
-        """Steer one whole episode, written with u, r, d and l."""
+        """Steer one whole episode, written with the first letter of each action."""
         letters, episodes = "".join(moves.lower().replace(",", " ").split()), self.episodes
+        initials = [name[0].lower() for name in self.maze.action_names]
         for number, letter in enumerate(letters, 1):
-            if letter not in "urdl":
-                raise InputError(f"move {number} is {letter!r}. Write moves as u, r, d and l.")
+            if letter not in initials:
+                raise InputError(
+                    _(
+                        "move {number} is {letter!r}. Write moves as {letters}.",
+                        number=number,
+                        letter=letter,
+                        letters=", ".join(initials),
+                    )
+                )
             if self.episodes > episodes:
-                raise InputError(f"the episode is over after move {number - 1} of {len(letters)}")
+                raise InputError(
+                    _(
+                        "the episode is over after move {number} of {count}",
+                        number=number - 1,
+                        count=len(letters),
+                    )
+                )
             try:
-                self.steer("urdl".index(letter))
+                self.steer(initials.index(letter))
             except InputError as error:
-                raise type(error)(f"move {number}: {error}") from None
+                raise type(error)(_("move {number}: {error}", number=number, error=error)) from None
         if self.episodes == episodes:
-            raise InputError(f"the moves end at S{self.now.state}, before the goal. Add the rest.")
+            raise InputError(
+                _("the moves end at S{state}, before the goal. Add the rest.", state=self.now.state)
+            )
 
     def fork(self, **options: Setting) -> None:
         """Change settings from here on. What came after this moment becomes an old branch."""
-        settings = settle(
-            self.spec.title, self.spec.options, self.now.settings | options, self.maze
-        )
+        given = LearnerSpec.of(replace(self.spec, given=self.settings), **options).given
+        settings = settle(self.title, self.spec.options, given, self.maze)
         if name := self.needs_restart(settings):
-            raise InputError(f"{name} only matters at the start. Begin a new run to change it.")
+            raise InputError(
+                _("{name} only matters at the start. Begin a new run to change it.", name=name)
+            )
+        if self.spec.is_built_in:
+            copy.copy(self.learner).configure(settings)  # it may refuse them
+        for world in self.history.changes.values():
+            self.playhead.origin.discounted(world, settings)
         self._branch()
-        self.history.log(self.steps, settings)
-        with self.blaming_learner():
-            self.now.fork(settings)
+        self.history.forks[self.steps] = settings
+        self.playhead.turn()
+
+    def change_world(self, maze: World | str | Path) -> None:
+        """Go on in another world of the same size, and keep what was learnt."""
+        world = _playable(maze)
+        self._check_fits(self.playhead.origin.discounted(world, self.settings))
+        self._branch()
+        self.history.changes[self.steps] = world
+        self.playhead.turn()
+
+    def _check_fits(self, world: World) -> None:
+        first = self.first_maze
+        shapes = [(w.cells, w.action_names, getattr(w, "cols", None)) for w in (first, world)]
+        if shapes[0] != shapes[1]:
+            raise InputError(
+                _(
+                    "{new} cannot take the place of {old}: it needs the same size and actions",
+                    new=world.name,
+                    old=first.name,
+                )
+            )
 
     def needs_restart(self, settings: Settings) -> str | None:
         """The name of a changed setting that a fork cannot bring about."""
@@ -325,47 +376,46 @@ class Run:
 
     def _branch(self) -> None:
         if self.stopped_by:
-            self.count = None
-        if self.steps < self.history.frontier:
-            self.history.abandon(self.steps, self.episodes, self.curve_column)
-        self._reopen()
+            self.count, self.playhead.may_stop = None, True
+        if self.now.steps < self.history.frontier:
+            self.playhead.abandon_future(self.episodes)
+        self.playhead.set_ending(None)
 
     def set_count(self, episodes: int | None) -> None:
         """Stop after exactly `episodes` from the run's start; with None, by the stop rule."""
         self.count = None if episodes is None else int(EPISODES.parse(episodes))
-        if self.count is not None:
-            self._reopen()
-            if (self.episodes, len(self.now.current)) > (self.count, 0):
-                self.seek_episode(self.count)
+        self.playhead.allow_stop(self.count is None)
+        if self.count is not None and (self.episodes, len(self.now.current)) > (self.count, 0):
+            self.seek_episode(self.count)
 
     def make_finite(self) -> None:
         """With nothing to learn there is no stop rule, so unwatched it gets one episode."""
-        if self.count is None and not self.learner.learns:
+        if self.count is None and not self.spec.kind.learns:
             self.set_count(max(1, self.episodes + bool(self.now.current)))
 
-    def _reopen(self) -> None:
-        if self.history.ending_at(self.steps) == "rule" and self.learner.settles:
-            self.learner.commit()
-        self.history.ending = None
 
-    def copy(self) -> "Run":
-        """An independent run that stands at the same moment."""
-        twin = copy.copy(self)
-        twin.history = copy.deepcopy(self.history)
-        twin.now = Moment.from_data(self.now.to_data(), self.maze, self.spec, self.seed)
-        return twin
+def _playable(maze: World | str | Path) -> World:
+    if not isinstance(maze, World):
+        return load_maze(maze)
+    if isinstance(maze, Maze):
+        check_playable(maze)
+    return maze
 
 
 def train(
-    maze: Maze | str | Path = "book",
+    maze: World | str | Path = "book",
     learner: str | type[Learner] | LearnerSpec = DEFAULT_LEARNER,
     *,
     seed: int | None = None,
     episodes: int | None = None,
+    engine: str = "auto",
+    changes: Mapping[int, World | str] | None = None,
     **options: Setting,
 ) -> Run:
     """Run to the stop, and return the finished run."""
-    run = Run(maze, learner, seed=seed, episodes=episodes, **options)
+    run = Run(
+        maze, learner, seed=seed, episodes=episodes, engine=engine, changes=changes, **options
+    )
     run.make_finite()
     run.advance()
     return run

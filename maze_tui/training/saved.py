@@ -1,169 +1,188 @@
-"""Saved runs: a zip of JSON and numbers. docs/command-line.md gives the format."""
+"""Saving and opening runs. A save never takes the place of anything but its own past."""
 
-import json
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from maze_tui.errors import InputError
-from maze_tui.files import check_writable, explained, replacing
+from maze_tui.files import check_writable, holds_data
+from maze_tui.language import _
 from maze_tui.learners import LEARNERS
 from maze_tui.learners.base import Learner
 from maze_tui.learners.spec import LearnerSpec
-from maze_tui.training.curve import Curve
-from maze_tui.training.history import Branch, History, compress
-from maze_tui.training.moment import Moment
+from maze_tui.training import version_1
+from maze_tui.training.archive import Archive, damage_reported, read_archive, write_archive
 from maze_tui.training.run import Run
-from maze_tui.world.maze import Maze
-from maze_tui.world.rules import Rules
+from maze_tui.training.run_format import load_into, world_in
+from maze_tui.training.timeline import Timeline
 
-FORMAT = "maze-tui run"
-VERSION = 1
-MAX_BYTES = 500_000_000
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    ArithmeticError,
-    AttributeError,
-    EOFError,
-    LookupError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
+Relation = Literal["free", "replaceable", "further", "other"]
 
 
-def check_replaceable(path: Path) -> None:
-    """A save may take the place of an earlier run, and of nothing else."""
+class SavedInfo(NamedTuple):
+    kind: str  # "run" or "recording"
+    maze: str
+    learner: str
+    is_built_in: bool
+    seed: int | None
+    episodes: int
+    steps: int
+    stopped_by: str | None
+
+
+def peek(path: Path) -> SavedInfo:
+    head = read_archive(path, with_arrays=False).head
+    with damage_reported(path):
+        info = version_1.info_of(head) if head["version"] == 1 else head["info"]
+        return SavedInfo(head.get("kind", "run"), **info)
+
+
+def save_run(run: Timeline, path: str | Path, force: bool = False) -> None:
+    path, archive = Path(path), run.to_archive()
     check_writable(path)
-    if path.is_file() and path.stat().st_size:
-        try:
-            _open(path)[0].close()
-        except InputError as error:
-            raise InputError(f"will not overwrite it: {error}") from None
+    found = "free" if force else _relation(archive, path)
+    if found == "further":
+        raise InputError(
+            _(
+                "will not overwrite {path}: it holds this run, gone further. "
+                "Pick another name, or pass --force.",
+                path=path,
+            )
+        )
+    if found == "other":
+        raise InputError(
+            _(
+                "will not overwrite {path}: it holds something else. "
+                "Pick another name, or pass --force.",
+                path=path,
+            )
+        )
+    write_archive(archive, path)
 
 
-def save_run(run: Run, path: str | Path) -> None:
-    maze, history = run.maze, run.history
-    head = {
-        "format": FORMAT,
-        "version": VERSION,
-        "maze": asdict(maze) | {"walls": sorted(maze.walls)},
-        "learner": {"name": run.spec.name, "class": run.spec.kind.__name__},
-        "seed": run.seed,
-        "count": run.count,
-        "now": run.now.to_data(),
-        "history": {
-            "gap": history.gap,
-            "frontier": history.frontier,
-            "ending": history.ending,
-            "steered": list(history.steered.items()),
-            "forks": list(history.forks.items()),
-            "branches": history.branches,
-        },
-    }
-    check_replaceable(Path(path))
-    with replacing(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("run.json", json.dumps(head), zipfile.ZIP_DEFLATED, compresslevel=1)
-        for name, column in history.curve._asdict().items():
-            little_endian = np.asarray(column, dtype=f"<{column.typecode}")
-            archive.writestr(f"curve/{name}", little_endian.data.cast("B"))
-        for step, checkpoint in history.checkpoints.items():
-            archive.writestr(f"checkpoints/{step}.json.gz", checkpoint)
+def relation(run: Timeline, path: Path) -> Relation:
+    """What `path` holds: nothing, this run's past, its future, or anything else."""
+    return _relation(run.to_archive(), path)
 
 
-def load_run(path: str | Path, learner: str | type[Learner] | LearnerSpec | None = None) -> Run:
+def _relation(new: Archive, path: Path) -> Relation:
+    if not holds_data(path):
+        return "free"
+    try:
+        old = _read(path)
+        with damage_reported(path):
+            if not _are_one_run(old, new):
+                return "other"
+            return (
+                "further"
+                if old.head["info"]["steps"] > new.head["info"]["steps"]
+                else "replaceable"
+            )
+    except InputError:
+        return "other"
+
+
+def _are_one_run(old: Archive, new: Archive) -> bool:
+    if old.head["kind"] != "run" or new.head["kind"] != "run":
+        return bool(old.head.get("identity") == new.head.get("identity"))
+    reach = old.head["info"]["steps"]
+    shared = min(reach, new.head["info"]["steps"])
+
+    def course(head: dict[str, Any]) -> Any:
+        log = head["history"]
+        return (
+            (head["class"], head["info"]["seed"], world_in(head["maze"])),
+            [(step, action) for step, action in log["steered"] if step < reach],
+            [(step, world_in(world)) for step, world in log["changes"] if step < reach],
+            [step for step, settings in log["forks"] if step < reach],
+        )
+
+    def settings(head: dict[str, Any]) -> list[dict[str, Any]]:
+        return [
+            head["settings"],
+            *(each for step, each in head["history"]["forks"] if step < reach),
+        ]
+
+    # A later version may have more options than the one that wrote the file.
+    pairs = zip(settings(old.head), settings(new.head), strict=False)
+    if course(old.head) != course(new.head) or any(a.items() - b.items() for a, b in pairs):
+        return False
+    lengths = [each.arrays["curve/moves"] for each in (old, new)]
+    episodes = min(np.searchsorted(each.cumsum(), shared, side="right") for each in lengths)
+    return np.array_equal(lengths[0][:episodes], lengths[1][:episodes])
+
+
+def _read(path: Path) -> Archive:
+    archive = read_archive(path)
+    with damage_reported(path):
+        return version_1.migrated(archive) if archive.head["version"] == 1 else archive
+
+
+def load_run(
+    path: str | Path, learner: str | type[Learner] | LearnerSpec | None = None, engine: str = "auto"
+) -> Run:
     """A run with a learner of one's own needs `learner`: a file never names code to run."""
     path = Path(path)
-    archive, head = _open(path)
-    damaged = _damage_is(lambda error: InputError(f"{path} is damaged: {error!r}"))
-    with archive, explained("read", path), damaged:
-        return _rebuild(archive, head, _spec_for(path, head["learner"], learner))
+    archive = _read(path)
+    with damage_reported(path):
+        head = archive.head
+        if head["kind"] != "run":
+            raise InputError(_("{path} is the recording of a script, not a run", path=path))
+        spec = LearnerSpec.of(_spec_for(path, head, learner), **head["settings"])
+        seed = int(head["info"]["seed"])
+        run = Run(world_in(head["maze"]), spec, seed=seed, episodes=head["count"], engine=engine)
+        run.playhead.checkpoints.forget_after(-1)
+        load_into(run.playhead, archive)
+    run.attach(run.playhead)
+    _replay(run, path)
+    return run
 
 
-def _open(path: Path) -> tuple[zipfile.ZipFile, dict[str, Any]]:
-    foreign = InputError(f"{path} is not a saved run, or it is truncated or damaged")
-    with explained("read", path), _damage_is(lambda error: foreign):
-        archive = zipfile.ZipFile(path)
-        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-            raise InputError(f"{path} is over the limit of {MAX_BYTES:,} bytes for a saved run")
-        head = json.loads(archive.read("run.json"))
-        if head["format"] != FORMAT:
-            raise foreign
-        if head["version"] > VERSION:
-            raise InputError(
-                f"{path} is in format version {head['version']}, newer than this maze-tui's "
-                f"{VERSION}. Upgrade maze-tui to open it."
+def _replay(run: Run, path: Path) -> None:
+    """A user's learner is not stored. It is brought back by playing the run again."""
+    step = run.steps
+    run.playhead.approach(step)
+    while run.steps < step and not (run.diverged or run.stopped_by):
+        run.playhead.replay(step, 10_000)
+    if run.diverged:
+        raise InputError(
+            _(
+                "{path} does not replay as it was saved: {what} came out differently. {learner} "
+                "has been edited, or depends on more than its seed. The file is unchanged.",
+                path=path,
+                what=", ".join(run.playhead.diverged[:3]),
+                learner=run.title,
             )
-    return archive, head
-
-
-@contextmanager
-def _damage_is(describe: Callable[[Exception], InputError]) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except _DAMAGE as error:
-        raise describe(error) from error
+        )
 
 
 def _spec_for(
-    path: Path, saved: dict[str, str], given: str | type[Learner] | LearnerSpec | None
+    path: Path, head: dict[str, Any], given: str | type[Learner] | LearnerSpec | None
 ) -> LearnerSpec:
-    if given is None and saved["name"] not in LEARNERS:
+    name = head["info"]["learner"]
+    if given is None and name not in LEARNERS:
         raise InputError(
-            f"{path} was made with {saved['name']}, and a saved run never imports code. "
-            f"Pass --learner FILE.py:{saved['class']} again."
+            _(
+                "{path} was made with {learner}, and a saved run never imports code. "
+                "Pass --learner FILE.py:{name} again.",
+                path=path,
+                learner=name,
+                name=head["class"],
+            )
         )
-    spec = LearnerSpec.of(given or saved["name"])
-    is_same = spec.name == saved["name"] if spec.is_built_in else spec.title == saved["class"]
-    if not is_same:
-        raise InputError(f"{path} was made with {saved['name']}, not {spec.name}")
-    return LearnerSpec(spec.name, spec.kind)
-
-
-def _rebuild(archive: zipfile.ZipFile, head: dict[str, Any], spec: LearnerSpec) -> Run:
-    drawn, log = head["maze"], head["history"]
-    walls = frozenset((a, b) for a, b in drawn["walls"])
-    try:
-        maze = Maze(**drawn | {"walls": walls, "rules": Rules(**drawn["rules"])})
-    except InputError as error:
-        raise ValueError(str(error)) from None
-    run = Run(maze, spec, seed=head["seed"], episodes=head["count"])
-    if spec.is_built_in and (lost := run.now.learnt.keys() - head["now"]["learner"]):
-        raise ValueError(f"it lacks the learner's {', '.join(sorted(lost))}")
-    run.now = Moment.from_data(head["now"], maze, spec, run.seed)
-    curve = Curve.empty()
-    for name, column in curve._asdict().items():
-        stored = np.frombuffer(archive.read(f"curve/{name}"), dtype=f"<{column.typecode}")
-        column.frombytes(np.asarray(stored, dtype=column.typecode).data.cast("B"))
-    checkpoints = {
-        int(name.removeprefix("checkpoints/").removesuffix(".json.gz")): archive.read(name)
-        for name in archive.namelist()
-        if name.startswith("checkpoints/")
-    }
-    run.history = History(
-        gap=log["gap"],
-        checkpoints=checkpoints,
-        curve=curve,
-        steered=dict(log["steered"]),
-        forks=dict(log["forks"]),
-        branches=[Branch(*branch) for branch in log["branches"]],
-        frontier=log["frontier"],
-        ending=log["ending"],
-    )
-    is_whole = 0 in checkpoints and len(curve.moves) == len(curve.returns) == len(curve.changes)
-    is_whole &= run.episodes <= len(curve.moves) and curve.steps_in(run.episodes) == run.now.began
-    if not (is_whole and log["gap"] > 0):
-        raise ValueError("its curve and its state disagree")
-    if not run.history.ending_at(run.steps):
-        # Should the code have changed, no replay could rebuild this moment.
-        run.history.keep(run.steps, compress(head["now"]))
-    return run
+    spec = LearnerSpec.of(given or name)
+    if not (
+        spec.name == name
+        if spec.is_built_in
+        else name not in LEARNERS and spec.title == head["class"]
+    ):
+        raise InputError(
+            _(
+                "{path} was made with {learner}, not {other}",
+                path=path,
+                learner=name,
+                other=spec.name,
+            )
+        )
+    return LearnerSpec(spec.name, spec.kind, file=spec.file)

@@ -1,40 +1,86 @@
-"""When a run stops by itself."""
+"""When a run stops by itself. The exact check may delay a stop, but never brings one forward."""
+
+from dataclasses import dataclass
 
 from maze_tui.training.moment import Moment
-from maze_tui.training.verdict import Verdict
+from maze_tui.training.stepping import NEVER
+from maze_tui.training.verdict import Verdict, own_values, verdict_on
+from maze_tui.world.mdp import World
 
-STALL_MOVES = 1_000_000
 EPISODE_LIMIT = 100_000
-MOVE_LIMIT = 20_000_000
+MOVE_LIMIT, LARGEST_MOVE_LIMIT = 20_000_000, 1_000_000_000
 MAX_EPISODES = 10_000_000  # the most that can be asked for
-ALWAYS_CHECKED = 64  # with more states, an exact solve costs more than an episode does
-MOVES_PER_SOLVE = 8  # for each state, in those larger mazes
+HELD_EPISODES, HELD_CHECKS = 100, 20
 
 
-def reason_to_stop(now: Moment, steps: int, change: float) -> str | None:
-    """For the episode that is just closing, at `steps`, and changes the table by `change`."""
-    learner = now.learner
-    if not learner.learns:
-        return "limit" if now.episodes + 1 >= MAX_EPISODES else None
-    passes_test = not learner.settles or (change < now.threshold and now.current[-1].at_goal)
-    stalled = steps - now.changed_at >= STALL_MOVES
-    at_limit = (
-        now.episodes + 1 - now.forked_in >= EPISODE_LIMIT or steps - now.forked_at >= MOVE_LIMIT
-    )
-    if not (passes_test or stalled or at_limit):
-        return None
-    verdict = Verdict(now.maze, learner.policy)
-    solved = (
-        verdict.solved if stalled or at_limit or _solve_is_due(now) else verdict.solved_by_route
-    )
-    if solved and passes_test:
-        return "rule"
-    if stalled and not solved:
-        return "stall"
-    return "limit" if at_limit else None
+def move_limit(maze: World) -> int:
+    """Q-learning needs about as many moves as there are states, times the length of the route."""
+    return max(MOVE_LIMIT, min(4 * len(maze.states) ** 2, LARGEST_MOVE_LIMIT))
 
 
-def _solve_is_due(now: Moment) -> bool:
-    states = len(now.maze.states)
-    period = MOVES_PER_SOLVE * states
-    return states <= ALWAYS_CHECKED or now.began // period != now.steps // period
+def check_after(episode: int) -> int:
+    """Checks are 1% of the run apart."""
+    return episode + max(1, episode // 100)
+
+
+@dataclass
+class StopRule:
+    """It begins anew whenever the settings or the world change."""
+
+    first_step: int = 0
+    first_episode: int = 0
+    next_check: int = 1
+    held_checks: int = 0  # in a row, that found it solved
+    since_episode: int = 0  # the first of those
+    since_step: int = 0
+
+    def __post_init__(self) -> None:
+        self._last: Verdict | None = None
+
+    def instruct(self, now: Moment, is_on: bool) -> None:
+        """Tell the loop when to come back for a check."""
+        stepper, learner = now.stepper, now.learner
+        stepper.waits_for_calm = learner.settles or learner.plans
+        stepper.next_check = stepper.last_step = stepper.last_episode = NEVER
+        if is_on and learner.learns:
+            stepper.next_check = self.next_check
+            stepper.last_step = self.first_step + move_limit(now.maze)
+            stepper.last_episode = self.first_episode + EPISODE_LIMIT
+        elif is_on:
+            stepper.last_episode = MAX_EPISODES
+
+    def check(self, now: Moment) -> str | None:
+        """Why the run stops with the episode that has just finished, if it does."""
+        stepper, learner = now.stepper, now.learner
+        if not learner.learns:
+            return "limit"
+        passes = self.record(now)
+        if learner.settles or learner.plans:
+            self.since_episode, self.since_step = now.episodes, now.steps
+            has_held = stepper.is_calm
+        else:
+            has_held = now.episodes - self.since_episode >= HELD_EPISODES
+            has_held &= self.held_checks >= HELD_CHECKS
+        if passes and has_held:
+            return "rule"
+        if not passes and stepper.has_stalled():
+            return "stall"
+        return "limit" if stepper.is_at_limit() else None
+
+    def record(self, now: Moment) -> bool:
+        """Check the policy, and count it toward the solved stretch."""
+        verdict = self._last = verdict_on(now, unless_as=self._last)
+        passes = verdict.confirms(own_values(now)) if now.learner.plans else verdict.solved
+        if passes and not self.held_checks:
+            self.since_episode, self.since_step = now.episodes, now.steps
+        self.held_checks = (self.held_checks + 1) * passes
+        self.next_check = check_after(now.episodes)
+        return passes
+
+    def missed_checks(self, episodes: int) -> list[int]:
+        """Of the checks that were due up to `episodes`, those that could bear on the next stop."""
+        due = [self.next_check]
+        while due[-1] <= episodes:
+            due.append(check_after(due[-1]))
+        first = min(episodes - HELD_EPISODES, due[-HELD_CHECKS - 1 :][0])
+        return [episode for episode in due[:-1] if check_after(episode) >= first]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from maze_tui.learners.updates import Explanation, Table, Update
+from maze_tui.training.archive import Archive
 from maze_tui.training.curve import Curve
 from maze_tui.training.verdict import Verdict
 from maze_tui.world.mdp import Move, World
@@ -95,6 +96,11 @@ class Timeline(Protocol):
 
     def verdict(self) -> Verdict | None:
         """The exact check, of a copy of the policy. None if the world's table is not known."""
+
+    def copy(self) -> "Timeline":
+        """One that moves independently."""
+
+    def to_archive(self) -> Archive: ...
 
     def advance(self, moves: int = ENDLESS, until_episode: int = ENDLESS) -> None: ...
 

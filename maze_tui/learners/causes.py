@@ -1,0 +1,53 @@
+"""The numbers behind an update, as a learner notes them for Why."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Target(NamedTuple):
+    """Q ← Q + η·(target − Q), where target = reward + discount·ahead."""
+
+    reward: float
+    discount: float
+    ahead: float
+    target: float
+    eta: float
+    next_state: int  # where `ahead` was read; −1 if nothing lay ahead
+    source: str  # what `ahead` is, in words
+
+
+class Trace(NamedTuple):
+    """Q ← Q + η·error·trace, for the error of a later move."""
+
+    error: float
+    trace: float
+    eta: float
+
+
+class Pull(NamedTuple):
+    """θ ← θ + η·weight·(taken − π·visits)."""
+
+    taken: float
+    visits: float
+    length: int
+    weight: float
+    eta: float
+
+
+class Surprise(NamedTuple):
+    """θ ← θ + η·discount·used·∇ln π, where `used` is the error, target − V, or that clipped."""
+
+    action: int
+    target: float
+    error: float
+    used: float
+    discount: float
+    eta: float
+    beta: float
+
+
+class Backup(NamedTuple):
+    """What each action was worth when a planner came to a state."""
+
+    worth: Sequence[float]  # the planner uses this list again, so whoever keeps it must copy it
+    note: str

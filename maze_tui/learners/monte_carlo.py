@@ -1,0 +1,61 @@
+"""On-policy first-visit Monte Carlo control (Sutton and Barto, 5.4): Q ← the mean return."""
+
+from collections.abc import Sequence
+from math import isnan, nan
+
+from maze_tui.language import N_, _
+from maze_tui.learners.causes import Target
+from maze_tui.learners.options import Option
+from maze_tui.learners.rows import zeros
+from maze_tui.learners.value import EXPLORING, ValueLearner
+from maze_tui.world.mdp import Move
+
+RETURN = N_("the return")
+
+
+class MonteCarlo(ValueLearner):
+    summary = N_("averages the returns of whole episodes")
+    background = N_(
+        "Nothing is learnt until an episode is over. Then each state and action in it is "
+        "credited with G, the discounted return that followed its first use.\n\n"
+        "Q(s,a) is the mean of those returns. The target never uses another Q, so it is right on "
+        "average, but noisy.\n\n"
+        "The first episodes are very long, and a plain mean never forgets them. So here the step "
+        "size, 1/N, never falls below η. The option textbook turns that off."
+    )
+    options = (
+        Option("eta", 0.02, N_("the smallest step size"), high=1, symbol="η", aliases=("alpha",)),
+        *EXPLORING,
+    )
+    on_policy = True
+    saved = (*ValueLearner.saved, "counts")
+
+    def setup(self) -> None:
+        super().setup()
+        self.counts = zeros(self.maze)  # N(s,a)
+        self.returns = [[nan] * self.maze.action_count for _state in range(self.maze.cells)]
+
+    def finish(self, episode: Sequence[Move]) -> float | None:
+        future = 0.0  # G
+        for move in episode[::-1]:
+            future = move.reward + self.gamma * future
+            self.returns[move.state][move.action] = future  # the first visit's is written last
+        for move in episode:
+            if not isnan(self.returns[move.state][move.action]):
+                self.average_in(move.state, move.action)
+        return self.close_episode(episode)
+
+    def average_in(self, state: int, action: int) -> None:
+        future, self.returns[state][action] = self.returns[state][action], nan
+        self.counts[state][action] += 1.0
+        eta = max(1 / self.counts[state][action], 0.0 if self.textbook else self.eta)
+        self.step_toward(self.q[state], action, future, eta)
+        if self.is_watched:
+            self.note_cause("Q", state, action, Target(future, 0.0, nan, future, eta, -1, RETURN))
+
+    def departures(self) -> list[str]:
+        floor = [_("The step size, 1/N, never falls below {eta:g}.", eta=self.eta)]
+        return super().departures() + floor * (self.eta > 0 and not self.textbook)
+
+    def advice(self) -> str:
+        return _("Whole returns are noisy. Try expected-sarsa.")

@@ -1,0 +1,76 @@
+"""The Why that any learner gets: the move, and each entry's old and new value."""
+
+from collections.abc import Iterable, Sequence
+from math import nan
+
+from maze_tui.language import N_, _
+from maze_tui.learners.updates import Explanation, Lesson, Row, Update
+from maze_tui.world.mdp import World
+
+# Headings are keys in JSON, so they are translated only where they are drawn.
+HEADINGS = (N_("Q was"), N_("Q now"), N_("θ was"), N_("θ now"), N_("π was"), N_("π now"))
+HEADINGS_OF_V = (N_("V was"), N_("V now"))
+
+
+def entry_name(maze: World, table: str, state: int, action: int | None = None) -> str:
+    way = "" if action is None else f", {_(maze.action_names[action])}"
+    return f"{table}(S{state}{way})"
+
+
+def shift(entry: str, was: float, now: float) -> str:
+    """A sentence on how an entry changed, with enough digits to show it."""
+    if now == was:
+        return _("{entry} stayed at {now:.5g}.", entry=entry, now=now + 0.0)
+    if now > was:
+        sentence = N_("{entry} rose by {change:.2g}, to {now:.5g}.")
+    else:
+        sentence = N_("{entry} fell by {change:.2g}, to {now:.5g}.")
+    return _(sentence, entry=entry, change=abs(now - was), now=now + 0.0)
+
+
+def was_and_now(
+    maze: World, table: str, updates: Iterable[Update], unwritten: Row | None = None
+) -> dict[str, list[float]]:
+    """Two columns: each entry before the first of `updates`, and after the last."""
+    was = [nan] * maze.action_count if unwritten is None else list(map(float, unwritten))
+    now, written = was.copy(), [each for each in updates if each.table == table]
+    for update in reversed(written):
+        was[update.action] = update.before
+    for update in written:
+        now[update.action] = update.after
+    return {f"{table} was": was, f"{table} now": now}
+
+
+def unchanged(state: int, title: str = "") -> Explanation:
+    sentence = _("No recent move has changed the numbers of S{state}.", state=state)
+    return Explanation(title or f"S{state}", sentence)
+
+
+def explain_writes(maze: World, state: int, lessons: Sequence[Lesson]) -> Explanation:
+    if not lessons:
+        return unchanged(state)
+    episode, move, updates = lessons[-1]
+    sentences = [
+        _(
+            "The agent went {action} from S{state} to S{after}, and got {reward:.5g}.",
+            action=_(maze.action_names[move.action]),
+            state=move.state,
+            after=move.next_state,
+            reward=move.reward + 0.0,
+        )
+    ]
+    columns: dict[str, list[float]] = {}
+    actions: set[int] = set()
+    for table in dict.fromkeys(update.table for update in updates):
+        written = [update for update in updates if update.table == table]
+        largest = max(written, key=lambda update: abs(update.after - update.before))
+        if largest.is_by_action:
+            columns |= was_and_now(maze, table, written)
+            actions.update(update.action for update in written)
+        if table != "π" or len(sentences) == 1:
+            name = entry_name(maze, table, state, largest.action if largest.is_by_action else None)
+            sentences.append(shift(name, largest.before, largest.after))
+    title = _(
+        "S{state} · episode {episode:,} · what the learner wrote", state=state, episode=episode
+    )
+    return Explanation(title, " ".join(sentences), columns, sorted(actions))

@@ -1,0 +1,1 @@
+"""The same loop and learners, compiled. Only `kernel` and `instances` import Numba."""

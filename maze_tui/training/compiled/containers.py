@@ -1,0 +1,119 @@
+"""What stands in, in compiled code, for a list that grows, a list of tuples, and `Random`."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from random import Random
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from maze_tui.world.arrays import outcome_array
+from maze_tui.world.mdp import World
+
+WORDS = 624
+
+
+class Log:
+    """Compiled code cannot make room, so `reserve` must come first."""
+
+    def __init__(self, items: NDArray[Any]) -> None:
+        self.items, self.length = items, len(items)
+
+    def reserve(self, room: int) -> bool:
+        """Returns whether the items have moved."""
+        if self.length + room <= len(self.items):
+            return False
+        old, self.items = self[:], np.empty(2 * self.length + room, self.items.dtype)
+        self.items[: self.length] = old
+        return True
+
+    def append(self, item: Any) -> None:
+        self.items[self.length] = item
+        self.length += 1
+
+    def pop(self) -> Any:
+        self.length -= 1
+        return self.items[self.length]
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, index: slice) -> Any:
+        return self.items[: self.length][index]
+
+    def __delitem__(self, front: slice) -> None:
+        kept = self[len(self[front]) :]
+        self.items[: len(kept)], self.length = kept, len(kept)
+
+
+class Ragged:
+    def __init__(self, rows: Sequence[Sequence[int]]) -> None:
+        self.counts = np.array([len(row) for row in rows])
+        width = self.counts.max()
+        self.padded = np.array([(*row, *[0] * (width - len(row))) for row in rows])
+
+    def __getitem__(self, row: int) -> Any:
+        return self.padded[row][: self.counts[row]]
+
+
+class Twister:
+    """The Mersenne Twister, giving just the numbers that `random.Random` would."""
+
+    def __init__(self, rng: Random) -> None:
+        *words, self.place = rng.getstate()[1]
+        self.words = np.array(words)
+
+    def getstate(self) -> tuple[Any, ...]:
+        return 3, (*self.words.tolist(), self.place), None
+
+    def twist(self) -> None:
+        words = self.words
+        for at in range(WORDS - 397):
+            words[at] = words[at + 397] ^ self.mix(words[at], words[at + 1])
+        for at in range(WORDS - 397, WORDS - 1):
+            words[at] = words[at + 397 - WORDS] ^ self.mix(words[at], words[at + 1])
+        words[WORDS - 1] = words[396] ^ self.mix(words[WORDS - 1], words[0])
+        self.place = 0
+
+    def mix(self, word: int, following: int) -> int:
+        joined = (word & 0x80000000) | (following & 0x7FFFFFFF)
+        return (joined >> 1) ^ (-(joined & 1) & 0x9908B0DF)
+
+    def word(self) -> int:
+        if self.place >= WORDS:
+            self.twist()
+        word: int = self.words[self.place]
+        self.place += 1
+        word ^= word >> 11
+        word ^= (word << 7) & 0x9D2C5680
+        word ^= (word << 15) & 0xEFC60000
+        return word ^ (word >> 18)
+
+    def random(self) -> float:
+        high, low = self.word() >> 5, self.word() >> 6
+        return ((high << 26) + low) / 2.0**53
+
+    def randrange(self, stop: int) -> int:
+        bits = 1
+        while stop >> bits:
+            bits += 1
+        while True:
+            number = self.word() >> (32 - bits)
+            if number < stop:
+                return number
+
+    def choice(self, items: Sequence[int]) -> int:
+        return items[self.randrange(len(items))]
+
+
+class WorldArrays:
+    """What learners and the loop read of a world."""
+
+    def __init__(self, world: World) -> None:
+        self.table, self.actions = outcome_array(world), Ragged(world.actions)
+        self.states, self.action_count = np.array(world.states), world.action_count
+        self.slips = bool(world.slips)
+
+
+world_arrays = lru_cache(maxsize=4)(WorldArrays)

@@ -1,0 +1,76 @@
+"""Python objects laid out in memory, so that compiled methods can read and set their attributes."""
+
+import struct
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from maze_tui.learners.base import Learner
+from maze_tui.training.compiled.containers import Log, Ragged, Twister, WorldArrays, world_arrays
+from maze_tui.training.stepping import Stepper
+from maze_tui.world.mdp import World
+
+SLOT = 8  # bytes
+MIRRORED = (Stepper, Learner, Log, Ragged, Twister, WorldArrays)
+_SCALARS: dict[str, Any] = {"?7x": bool | np.bool_, "q": int | np.integer, "d": float}
+
+
+class Array(NamedTuple):
+    """Its slots hold its address, then its shape. Text is an array of bytes."""
+
+    dtype: np.dtype[Any]
+    dimensions: int
+
+
+class Layout(NamedTuple):
+    kind: type
+    fields: tuple[tuple[str, int, Any], ...]  # name, first slot, and a code, an Array or a Layout
+
+
+class Mirror:
+    """Arrays are shared with the object. Numbers are copied, by `push` and `pull`."""
+
+    def __init__(self, owner: object, made: "dict[int, Mirror] | None" = None) -> None:
+        self._owner, self._made = owner, {} if made is None else made
+        self._made[id(owner)] = self
+        self._held: list[object] = []  # whatever a slot points to must outlive us
+        attributes = dict(sorted(vars(owner).items()))
+        attributes.pop("is_watched", None)  # left to the class, it is a constant
+        codes = {name: code for name, value in attributes.items() if (code := _code_of(value))}
+        self._names, self._numbers = list(codes), struct.Struct("=" + "".join(codes.values()))
+        fields: list[tuple[str, int, Any]] = [(n, at, codes[n]) for at, n in enumerate(codes)]
+        slots = [0] * len(codes)
+        for name, value in attributes.items():
+            if described := self._describe(value):
+                fields.append((name, len(slots), described[0]))
+                slots += described[1]
+        self._slots = np.array(slots, dtype=np.int64)
+        self.layout, self.address = Layout(type(owner), tuple(fields)), self._slots.ctypes.data
+
+    def _describe(self, value: object) -> tuple[Array | Layout, list[int]] | None:
+        if isinstance(value, str):
+            value = np.array(list(value.encode()), dtype=np.uint8)
+        elif isinstance(value, World):
+            value = world_arrays(value)
+        if isinstance(value, np.ndarray):
+            assert value.flags.c_contiguous
+            self._held.append(value)
+            return Array(value.dtype, value.ndim), [value.ctypes.data, *value.shape]
+        if isinstance(value, MIRRORED):
+            inner = self._made.get(id(value)) or Mirror(value, self._made)
+            return inner.layout, [inner.address]
+        return None
+
+    def push(self) -> None:
+        for each in self._made.values():
+            numbers = [getattr(each._owner, name) for name in each._names]
+            each._numbers.pack_into(each._slots.data, 0, *numbers)
+
+    def pull(self) -> None:
+        for each in self._made.values():
+            numbers = each._numbers.unpack_from(each._slots.data)
+            vars(each._owner).update(zip(each._names, numbers, strict=True))
+
+
+def _code_of(value: object) -> str | None:
+    return next((code for code, kinds in _SCALARS.items() if isinstance(value, kinds)), None)

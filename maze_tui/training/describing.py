@@ -1,0 +1,114 @@
+"""What a judged policy does, in sentences that a student can copy."""
+
+import math
+
+from maze_tui.language import N_, _, ngettext
+from maze_tui.text import brief
+from maze_tui.training.verdict import Verdict
+from maze_tui.world.layout import Layout, layout_of
+from maze_tui.world.maze import CLIFF
+from maze_tui.world.mdp import Move
+
+
+def describe(verdict: Verdict) -> str:
+    return " ".join(filter(None, [*_standing(verdict), free_moves(verdict)]))
+
+
+def free_moves(verdict: Verdict) -> str:
+    maze = verdict.maze
+    if not (maze.gamma == 1 and maze.has_goal and verdict.solver.has_free_moves):
+        return ""
+    if maze.slips and maze.has_hazards:
+        return _("Moves are free and γ is 1, so a slow route is as good as a quick one.")
+    return _("Moves are free and γ is 1, so every policy that arrives is optimal.")
+
+
+def _standing(verdict: Verdict) -> list[str]:
+    maze = verdict.maze
+    if verdict.judged_as_acting and verdict.epsilon:
+        return _as_it_acts(verdict, verdict.epsilon)
+    worth = _(
+        "Its value is {value}, and the optimum is {best}.",
+        **_told_apart(verdict.value, verdict.optimal_value),
+    )
+    if not maze.has_goal:
+        return [worth]
+    habit = _certain_habit(verdict) if verdict.is_certain else _average_habit(verdict)
+    return [habit] if maze.counts_moves else [worth, habit]
+
+
+def _told_apart(value: float, best: float) -> dict[str, str]:
+    """With as many digits as it takes for two different numbers to look different."""
+    texts = [(brief(value), brief(best))]
+    texts += [(f"{value:,.{digits}g}", f"{best:,.{digits}g}") for digits in (5, 7, 12)]
+    shown = next((pair for pair in texts if pair[0] != pair[1]), texts[0])
+    return {"value": shown[0], "best": shown[1]}
+
+
+def _as_it_acts(verdict: Verdict, epsilon: float) -> list[str]:
+    solver = verdict.solver
+    sentences = [
+        _(
+            "As it acts, with ε = {epsilon:.3g}, it earns {value}. The best possible with that ε "
+            "is {best}.",
+            epsilon=epsilon,
+            **_told_apart(verdict.judged_value, verdict.best_value),
+        )
+    ]
+    optimal = solver.exploring(solver.certain_of(solver.optimum().actions), epsilon)
+    earned = brief(solver.at_start(solver.values(optimal)))
+    if verdict.maze.has_hazards and earned != brief(verdict.best_value):
+        sentences.append(
+            _("The route that is best with no random moves would earn {value}.", value=earned)
+        )
+    return sentences
+
+
+def _average_habit(verdict: Verdict) -> str:
+    maze, moves, chance = verdict.maze, verdict.expected_steps, verdict.goal_chance
+    fields = {"moves": brief(moves), "shortest": maze.shortest_steps, "chance": _percent(chance)}
+    if chance < 1 - 1e-9:
+        return _("It reaches a goal in {chance} of its episodes.", **fields)
+    if math.isinf(moves):
+        return _("It needs over a million million moves on average.")
+    if len(maze.starts) > 1 or maze.slips:
+        return _("It needs {moves} moves on average.", **fields)
+    return _("It needs {moves} moves on average; the shortest is {shortest:,}.", **fields)
+
+
+def _percent(chance: float) -> str:
+    """Never 0% or 100% by rounding."""
+    texts = (f"{100 * chance:.{digits}g}" for digits in (2, 4, 6, 10))
+    return next((text for text in texts if float(text) != 100), "99.9") + "%"
+
+
+def _certain_habit(verdict: Verdict) -> str:
+    maze, walk = verdict.maze, verdict.walk
+    last, loop = walk.moves[-1], [move.state for move in walk.loop]
+    if last.at_goal:
+        return ngettext(
+            "It reaches the goal in {count:,} move; the shortest is {shortest:,}.",
+            "It reaches the goal in {count:,} moves; the shortest is {shortest:,}.",
+            len(walk.moves),
+            shortest=maze.shortest_steps,
+        )
+    layout = layout_of(maze)
+    falls = [m for m in walk.loop if layout and layout.ground.tiles[layout.entered(m)] == CLIFF]
+    if last.ended:
+        return _("It ends at S{state}, which is not a goal.", state=last.next_state)
+    if falls:
+        return _("It walks off the cliff from S{state}.", state=falls[0].state)
+    if len(loop) > 2:
+        sentence = N_("It loops through {count} cells, from S{first}.")
+    elif len(loop) == 2:
+        sentence = N_("It loops between S{first} and S{last}.")
+    elif layout and _is_blocked(layout, last):
+        sentence = N_("It walks into a wall at S{first}.")
+    else:
+        sentence = N_("It stays in S{first} for ever.")
+    return _(sentence, count=len(loop), first=loop[0], last=loop[-1])
+
+
+def _is_blocked(layout: Layout, move: Move) -> bool:
+    cell, heading = layout.cell_of(move.state), layout.headings[move.direction]
+    return heading is not None and layout.ground.neighbours[cell][heading] == cell

@@ -1,0 +1,95 @@
+"""Decides when a run is worth compiling. Both ways give the same run, bit for bit."""
+
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from functools import cache
+from importlib.util import find_spec
+
+from maze_tui.errors import InputError
+from maze_tui.language import _
+from maze_tui.training.moment import Moment
+
+ENGINES = ("auto", "python", "compiled")
+LONG_SECONDS = 0.6  # about what it costs to load Numba and its cache
+HINT_SECONDS = 3.0
+PYTHON_MOVES, COMPILED_MOVES = 4096, 1 << 16  # at a time, so that a signal is soon seen
+FEWEST_COMPILED = 200  # fewer moves are not worth a change of form
+
+_spent: dict[Hashable, float] = defaultdict(float)  # in Python, on what could have been compiled
+_kernels: dict[Hashable, Callable[[int, int, int], None]] = {}
+_loading: set[Hashable] = set()
+_has_hinted = False
+
+
+@cache
+def _has_numba() -> bool:
+    return find_spec("numba") is not None
+
+
+def take_hint() -> str:
+    """Once in a process: how to speed up the long job that has just run."""
+    global _has_hinted
+    if _has_hinted or sum(_spent.values()) < HINT_SECONDS or _has_numba():
+        return ""
+    _has_hinted = True
+    return _('Long jobs run many times faster with Numba. In the clone: pip install ".[fast]"')
+
+
+class Engine:
+    def __init__(self, choice: str = "auto") -> None:
+        if choice not in ENGINES:
+            raise InputError(
+                _("engine must be auto, python or compiled, not {choice!r}", choice=choice)
+            )
+        if choice == "compiled" and not _has_numba():
+            raise InputError(
+                _('the compiled engine needs Numba. In the clone: pip install ".[fast]"')
+            )
+        self.choice = choice
+        self.may_load = True  # the screen allows it only for long jobs
+        self.in_background = False  # Python goes on while a thread loads the kernel
+        self.is_compiled = False
+        self._seconds_a_move = 0.0
+
+    def play(self, now: Moment, halt: int, until_episode: int, moves_ahead: float) -> None:
+        """Some or all of the way. `moves_ahead` is how long the whole job is known to be."""
+        may_compile = self.choice != "python" and not (now.own_code or now.learner.is_watched)
+        if may_compile and self._is_worth_loading(now, moves_ahead):
+            self._load(now)
+        kernel = _kernels.get(now.signature) if may_compile else None
+        is_enough = (
+            now.is_compiled or self.choice == "compiled" or halt > now.steps + FEWEST_COMPILED
+        )
+        self.is_compiled = bool(kernel)
+        if kernel and is_enough:
+            now.play_compiled(kernel, min(halt, now.steps + COMPILED_MOVES), until_episode)
+            return
+        began, first = time.perf_counter(), now.steps
+        now.play(min(halt, first + PYTHON_MOVES), until_episode)
+        if may_compile:
+            took = time.perf_counter() - began
+            _spent[now.signature] += took
+            if now.steps - first == PYTHON_MOVES:
+                self._seconds_a_move = took / PYTHON_MOVES
+
+    def _is_worth_loading(self, now: Moment, moves_ahead: float) -> bool:
+        if now.signature in _kernels or now.signature in _loading:
+            return False
+        is_long = max(_spent[now.signature], self._seconds_a_move * moves_ahead / 2) > LONG_SECONDS
+        return self.choice == "compiled" or (self.may_load and is_long and _has_numba())
+
+    def _load(self, now: Moment) -> None:
+        signature = now.signature
+
+        def load(sample: Callable[[], Moment] = now.fresh) -> None:
+            from maze_tui.training.compiled.kernel import kernel_for
+
+            _kernels[signature] = kernel_for(sample().mirror().layout)
+
+        if self.in_background:
+            _loading.add(signature)
+            threading.Thread(target=load, daemon=True).start()
+        else:
+            load()

@@ -1,0 +1,65 @@
+"""A world's transition table as NumPy arrays, for the solver and for compiled code."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from functools import lru_cache
+from operator import attrgetter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from maze_tui.world.mdp import Move, World
+
+Records = NDArray[np.void]
+MOVE = np.dtype(
+    [
+        ("state", "<i4"),
+        ("action", "<i4"),
+        ("reward", "<f8"),
+        ("next_state", "<i4"),
+        ("ended", "?"),
+        ("at_goal", "?"),
+        ("direction", "<i2"),
+        ("probability", "<f8"),
+    ],
+    align=True,
+)
+_values_of = attrgetter(*(field.name for field in fields(Move)))
+
+
+def as_records(moves: Sequence[Move]) -> Records:
+    return np.fromiter(map(_values_of, moves), MOVE, len(moves))
+
+
+def as_moves(records: Records) -> list[Move]:
+    distinct, places = np.unique(records.view(f"V{MOVE.itemsize}"), return_inverse=True)
+    moves = [Move(*values) for values in distinct.view(MOVE).tolist()]
+    return [moves[place] for place in places.tolist()]
+
+
+@lru_cache(maxsize=4)
+def outcome_array(world: World) -> Records:
+    """By state, action and outcome. Where there are fewer outcomes, the last repeats with p = 0."""
+    groups = [outcomes for row in world.table for outcomes in row.values()]
+    records = as_records([move for outcomes in groups for move in outcomes])
+    counts = np.array([len(outcomes) for outcomes in groups])[:, None]
+    places = np.arange(counts.max())
+    padded = records[counts.cumsum()[:, None] - counts + np.minimum(places, counts - 1)]
+    padded["probability"] *= places < counts
+    array = np.zeros((world.cells, world.action_count, len(places)), MOVE)
+    array[padded["state"][:, 0], padded["action"][:, 0]] = padded
+    return array
+
+
+def action_worths(world: World, values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Σ p·(r + γ·V(s′)) by state and action: −∞ where the action does not exist."""
+    moves = outcome_array(world)
+    ahead = np.where(moves["ended"], 0.0, world.gamma * values[moves["next_state"]])
+    worths = (moves["probability"] * (moves["reward"] + ahead)).sum(axis=2)
+    return np.where(moves["probability"][:, :, 0] > 0, worths, -np.inf)
+
+
+@lru_cache(maxsize=4)
+def acting_states(world: World) -> NDArray[np.bool_]:
+    """A column that is True for each state that has actions."""
+    return np.array([[bool(actions)] for actions in world.actions])
