@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from maze_tui.errors import LearnerError
+from maze_tui.learners.base import Learner
 from maze_tui.learners.causes import Backup
 from maze_tui.learners.own_code import muted
 from maze_tui.learners.updates import WHOLE_ROW, Lesson, Update
@@ -62,6 +63,13 @@ class Scribe:
                 differs = (old != new) & ~(np.isnan(old) & np.isnan(new))
                 for state, action in np.argwhere(differs).tolist():
                     self._record(self.now.steps, name, state, action, new[state, action], None)
+        name = next((n for n, copy in self._copies.items() if n != "π" and copy.shape[1] > 1), "")
+        if (
+            name and type(self.now.learner).observe is not Learner.observe and not self.updates
+        ):  # it may have written the same
+            (move,) = self.now.moves_between(self.now.steps - 1, self.now.steps)
+            same = self._copies[name][move.state, move.action]
+            self._record(self.now.steps, name, move.state, move.action, same, None)
 
     def _record(
         self, step: int, table: str, state: int, action: int, after: float, cause: object

@@ -201,7 +201,7 @@ class Solver:
         """Those with which the agent can go on for ever, and neither earn nor pay."""
         resting: Flags = self.exists & ~self.can_end & (reward == 0)
         while True:
-            kept = resting & self._stays_among(resting.any(axis=0))
+            kept = resting & self._stays_among(np.asarray(resting.any(axis=0)))
             if np.array_equal(kept, resting):
                 return resting
             resting = kept
