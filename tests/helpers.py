@@ -23,6 +23,23 @@ class Mine(ValueLearner):
         {line}
         self.update(move, max(self.q[move.next_state]))
 """
+BUGGY_SCRIPT = """\
+import gymnasium as gym
+import numpy as np
+
+env, rng = gym.make("CliffWalking-v1"), np.random.default_rng(0)
+Q = np.zeros((48, 4))
+print("training now")
+for episode in range(3):
+    s, _ = env.reset(seed=episode)
+    for _ in range(200):
+        a = int(rng.integers(4) if rng.random() < 0.1 else Q[s].argmax())
+        ahead, r, done, cut, _ = env.step(a)
+        Q[s, a] = 0.5 * (r + 0.9 * Q[ahead].max() * (not done) - Q[s, a])
+        s = ahead
+        if done:
+            break
+"""
 
 
 class Ran(NamedTuple):
@@ -61,6 +78,12 @@ def own_learner(line="pass"):
     """Writes a Q-learner whose line 5 is `line`, and returns its name."""
     Path("mine.py").write_text(LEARNER_FILE.format(line=line))
     return "mine.py:Mine"
+
+
+def buggy_script():
+    """Writes a Q-learner with `=` for `+=` on line 12, and returns its name."""
+    Path("agent.py").write_text(BUGGY_SCRIPT)
+    return "agent.py"
 
 
 def state_of(run):
@@ -109,7 +132,7 @@ class Player:
         await self.press(*text, "enter")
 
     async def until(self, wanted):
-        for _ in range(3000):
+        for _ in range(1500):
             if wanted() if callable(wanted) else wanted in self.prose:
                 return await self.pilot.pause(0.005)
             await self.pilot.pause(0.01)

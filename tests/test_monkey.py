@@ -6,35 +6,52 @@ from pathlib import Path
 
 import pytest
 
-from maze_tui import load_run
 from maze_tui.learners import LEARNERS
+from maze_tui.scripts import open_saved
 from maze_tui.training.autosave import RUNS
+from tests.helpers import buggy_script, own_learner
 from tests.terminal import PROGRAM, Terminal
 
 ARROWS = [f"\x1b[{modifier}{way}" for way in "ABCD" for modifier in ("", "1;2")]
-KEYS = [*" sefrnbBgwivtomcx?+-hjklHJKLGu#0123.", *ARROWS, "\t", "\x7f", "\x10", "\x13"]
-KEYS += ["\r", "\x1b[27u"] * 3  # enter, and an escape that needs no pause after it
-MAZES = ["book", "cliff", "frozen-lake", "random:20x30", "dyna"]
-COUNT = int(os.environ.get("MONKEY_KEYS", 150))
+ESCAPE = "\x1b[27u"  # it needs no pause after it
+KEYS = [*" sefrnbBguwivtomcx?+-hjklHJKLG#0123.", *ARROWS, "\t", "\x7f", "\x10", "\x11", "\x13"]
+KEYS += ["\r", ESCAPE] * 3
+# Single keys would seldom get this far.
+SEQUENCES = ["ureward != 0\r", "ustate == 1\t \r", "Hk\r", "ewc", "mkkk\r\r", "smkk\rle\r\rj\r", "t\r\r"]
+KEYS += [ESCAPE * 2 + keys for keys in SEQUENCES]
+MAZES = ["book", "cliff", "frozen-lake", "random:20x30", "gridworld", "gym:Taxi-v4", "windy"]
+SIZES = [(80, 24), (200, 50)]
+COUNT = int(os.environ.get("MONKEY_KEYS", 100))
 
 
-@pytest.mark.parametrize(("index", "learner"), list(enumerate(LEARNERS)))
-def test_nothing_crashes_or_hangs_and_pi_stays_a_distribution(index, learner):
-    rng = random.Random(f"{COUNT} {learner}")
-    maze, flags = MAZES[index % len(MAZES)], ["--ascii"] * (index % 2)
-    command = ["sh", "-c", 'exec "$@" 2>errors', "sh", *PROGRAM, *flags]
-    with Terminal("--learner", learner, "--maze", maze, "--seed", 1, command=command) as terminal:
+def let_loose(name, *arguments):
+    rng = random.Random(f"{COUNT} {name}")
+    command = ["sh", "-c", 'exec "$@" 2>errors', "sh", *PROGRAM]
+    with Terminal(*arguments, *rng.choice([[], ["--ascii"]]), command=command) as terminal:
         terminal.wait_for("q quit")
         for _ in range(COUNT):
             if rng.random() < 0.04:
-                terminal.resize(*rng.choice([(80, 24), (rng.randint(1, 130), rng.randint(1, 45))]))
+                terminal.resize(*rng.choice([*SIZES, (rng.randint(1, 130), rng.randint(1, 45))]))
             terminal.send(rng.choice(KEYS))
             terminal.watch(0.006)
             assert terminal.process.poll() is None, Path("errors").read_text()
         terminal.send("\x03")
         assert terminal.wait_for_exit() == 130, Path("errors").read_text()
         assert terminal.is_as_found()
+
+
+@pytest.mark.parametrize(("index", "learner"), list(enumerate(LEARNERS)))
+def test_nothing_crashes_or_hangs_and_pi_stays_a_distribution(index, learner):
+    let_loose(learner, "--learner", learner, "--maze", MAZES[index % len(MAZES)], "--seed", 1)
     for path in RUNS.newest_first():
-        run = load_run(path)
+        run = open_saved(path)
         pi = run.pi[run.maze.states]
         assert pi.min() >= 0 and pi.sum(axis=1) == pytest.approx(1)
+
+
+def test_nothing_crashes_or_hangs_with_a_learner_that_prints():
+    let_loose("own", "--learner", own_learner("print(move)"), "--seed", 1)
+
+
+def test_nothing_crashes_or_hangs_in_a_recording():
+    let_loose("recording", "debug", buggy_script())

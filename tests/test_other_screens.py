@@ -120,7 +120,7 @@ async def test_in_a_world_with_no_map_the_cursor_goes_down_the_table():
     world = world_from_table("chain", table | {3: {0: [(1.0, 3, 0, True)]}}, {0: 1.0})
     async with playing(run := Run(world, "q-learning", seed=1)) as player:
         await player.press("w", "down")
-        assert "› S1" in player.text
+        assert "›S1" in player.text
         await player.press("t", "right", "down", "enter")
         assert run.now.state == 1
 

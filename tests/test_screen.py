@@ -17,17 +17,24 @@ async def test_the_first_screen_has_the_maze_the_table_and_the_counters():
     async with playing() as player:
         for text in [
             "book · policy-gradient · η 0.1 · seed 7 paused · 5 moves/s",
-            "π up right down left",
-            "S0 START S1 S2 ▶ S0 - 0.500 0.500 -",
+            "Find the shortest way to the GOAL π the chance of each move",
+            "up right down left",
+            "START",
+            "▶S0 - 0.500 0.500 -",
             "S3 0.333 0.333 0.333 -",
-            "S8 GOAL",
+            "S8",
             "episode 1 · move 0",
-            "expected moves 46 · shortest 4",
-            "stop below 1e-04",
-            "moves per episode",
+            "46 moves on average; shortest 4",
+            "moves in each episode",
         ]:
             assert text in player.prose
         assert player.text.count("●") == 1
+
+
+@pytest.mark.parametrize("paused", [True, False])
+async def test_the_first_footer_is_one_line_and_offers_why(paused):
+    async with playing(paused=paused, speed=0.01) as player:
+        assert all(key in player.lines[-1] for key in ("space", "w why", "f fast", "? help", "q quit"))
 
 
 async def test_it_starts_running_and_space_holds_the_agent_still():
@@ -46,13 +53,11 @@ async def test_s_makes_one_move_and_e_finishes_the_episode():
     async with playing(paused=False, speed=0.01) as player:
         await player.press("s")
         assert player.run.steps == 1 and "paused" in player.lines[0]
-        assert (
-            "S0 - [0.500 ] 0.500" in player.prose and "▶ S1" in player.text and "•" in player.text
-        )
+        assert "▶S1" in player.text and "•" in player.text
         await player.press("space", "e")
         assert (player.run.episodes, player.run.now.current) == (1, [])
         assert "paused" in player.lines[0] and "▲" in player.text and "▼" in player.text
-        assert f"last took {player.run.steps}" in player.text and "Press f" in player.text
+        assert f"move {player.run.steps}" in player.text and "Press f" in player.text
 
 
 async def test_r_repeats_the_run_and_n_draws_another_and_both_save_first():
@@ -138,7 +143,7 @@ async def test_why_follows_the_cursor_and_arrows_never_change_the_run():
         await player.press("i")
         assert "policy gradient theorem" in player.prose
         await player.press("escape", "escape")
-        assert "moves per episode" in player.text
+        assert "moves in each episode" in player.text
 
 
 async def test_going_back_shows_each_moment_as_it_was():
@@ -213,9 +218,9 @@ async def test_v_steps_through_the_tables_and_the_overlays():
     async with playing(run) as player:
         for shown in (
             "S0 - 0.988▼ 1.012▲ -",
-            "visits S0 START S1 S2 S0 1",
-            "under π optimal",
-            "optimal route",
+            "visits to each cell",
+            "under π best",
+            "The best moves",
         ):
             await player.press("v")
             assert shown in re.sub("[─┌┐]+ ?", "", player.prose)
@@ -225,9 +230,9 @@ async def test_v_steps_through_the_tables_and_the_overlays():
 
 async def test_v_goes_from_a_value_learners_own_table_to_its_policy():
     async with playing(Run(learner="sarsa")) as player:
-        assert "Q up right" in player.prose
+        assert "Q what each move is worth" in player.prose
         await player.press("v")
-        assert "π up right" in player.prose
+        assert "π the chance of each move" in player.prose
 
 
 async def test_a_slip_shows_both_the_choice_and_what_happened():
@@ -247,17 +252,17 @@ async def test_in_a_large_maze_the_view_and_the_table_follow_the_agent():
     for state in maze.shortest_route[:-2]:
         run.steer(maze.toward_goal(state))
     async with playing(run) as player:
-        assert "●" in player.text and "G" in player.text and f"▶ S{run.now.state}" in player.text
+        assert "●" in player.text and "G" in player.text and f"▶S{run.now.state}" in player.text
         await player.until(lambda: "expected moves …" not in player.text)
         await player.press("w")
-        assert "› S0" in player.text and "●" not in player.text
+        assert "›S0" in player.text and "●" not in player.text
 
 
 @pytest.mark.parametrize(
     ("size", "shown", "shed"),
     [
-        ((200, 50), ["START", "S7", "moves per episode"], []),
-        ((80, 20), ["START", "S7", "expected"], ["moves per episode"]),
+        ((200, 50), ["START", "S7", "moves in each episode"], []),
+        ((80, 20), ["START", "S7", "expected"], ["moves in each episode"]),
         ((50, 11), ["●", "S7", "seed 7", "paused"], ["expected"]),
         ((40, 24), ["●", "S7", "seed 7"], []),
         ((30, 8), ["Not enough room"], ["●"]),
@@ -275,7 +280,7 @@ async def test_a_fault_in_a_users_learner_pauses_the_run_and_shows_the_line():
     run = Run(learner=own_learner("1 / (7 - move.next_state)"), seed=1)
     async with playing(run, paused=False, speed=math.inf) as player:
         await player.until("mine.py:5: ZeroDivisionError: division by zero, in: 1 / (7 - move")
-        assert "paused" in player.lines[0] and "▶ S4" in player.text
+        assert "paused" in player.lines[0] and "▶S4" in player.text
         broken_at = run.steps
         await player.press("b")
         assert run.steps == broken_at - 1
