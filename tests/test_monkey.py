@@ -17,7 +17,15 @@ ESCAPE = "\x1b[27u"  # it needs no pause after it
 KEYS = [*" sefrnbBguwivtomcx?+-hjklHJKLG#0123.", *ARROWS, "\t", "\x7f", "\x10", "\x11", "\x13"]
 KEYS += ["\r", ESCAPE] * 3
 # Single keys would seldom get this far.
-SEQUENCES = ["ureward != 0\r", "ustate == 1\t \r", "Hk\r", "ewc", "mkkk\r\r", "smkk\rle\r\rj\r", "t\r\r"]
+SEQUENCES = [
+    "ureward != 0\r",
+    "ustate == 1\t \r",
+    "Hk\r",
+    "ewc",
+    "mkkk\r\r",
+    "smkk\rle\r\rj\r",
+    "t\r\r",
+]
 KEYS += [ESCAPE * 2 + keys for keys in SEQUENCES]
 MAZES = ["book", "cliff", "frozen-lake", "random:20x30", "gridworld", "gym:Taxi-v4", "windy"]
 SIZES = [(80, 24), (200, 50)]
