@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import ACCENT, BAD, FAINT, GOOD, PLAIN, STRONG, Line, Sheet, width_of
+from maze_tui.drawing.sheet import ACCENT, BAD, FAINT, GOOD, STRONG, Line, Sheet, width_of
 from maze_tui.language import N_, _
 from maze_tui.text import cells_in, shortened
 

@@ -43,12 +43,12 @@ def named_states(scene: Scene) -> Sequence[int]:
 def draw_task(sheet: Sheet, scene: Scene) -> None:
     world, layout = scene.world, layout_of(scene.world)
     if layout and layout.errand(scene.focus):
-        task = layout.describe(scene.focus)
-    elif world.counts_moves or (world.has_goal and not (world.has_hazards or world.slips)):
-        task = _("Find the shortest way to the GOAL")
+        tasks = [layout.describe(scene.focus), f"S{scene.focus}"]
+    elif world.has_goal and not (world.has_hazards or (layout and layout.ground.payouts)):
+        tasks = [_("Find the shortest way to the GOAL"), _("Reach the GOAL")]
     else:
-        task = _("Earn as much reward as possible")
-    sheet.add((task, STRONG))
+        tasks = [_("Earn as much reward as possible"), _("Earn reward")]
+    sheet.add_first_that_fits(*(sheet.line((task, STRONG)) for task in tasks))
 
 
 def draw_maze(sheet: Sheet, scene: Scene) -> None:

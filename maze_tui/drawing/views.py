@@ -23,7 +23,7 @@ _OVERLAYS = {
 }
 _TITLES = {
     "π": N_("the chance of each move"),
-    "θ": N_("the preference for each move"),
+    "θ": N_("how much a move is liked"),
     "Q": N_("what each move is worth"),
     "V": N_("what each cell is worth"),
 }
