@@ -8,7 +8,7 @@ from maze_tui.drawing.paints import BARE, FINE_TEXTURES, PALETTES, Paint, Palett
 from maze_tui.drawing.scales import Window
 from maze_tui.drawing.sheet import FAINT, PLAIN, STRONG, Line, Sheet, Span, merged
 from maze_tui.drawing.spots import Spot, spots_of
-from maze_tui.language import _
+from maze_tui.language import _, chosen
 from maze_tui.text import narrow_shapes, padded
 from maze_tui.world.layout import Layout
 from maze_tui.world.maze import BLOCK, CLIFF, DOWN, OFFSETS, RIGHT
@@ -172,7 +172,7 @@ def _underlined(text: str, style: str) -> Span:
     return text.replace(" ", "_") if not style else text, f"underline {style.removeprefix('dim ')}"
 
 
-_board = lru_cache(maxsize=4)(lambda *arguments: Board(*arguments[1:]))
+_board = lru_cache(maxsize=4)(Board)
 
 
 def board_for(
@@ -188,7 +188,5 @@ def board_for(
     headings = tuple(sheet.spell(_(name)) if way is None else way for way, name in names)
     width, height = window.scale.width, max(1, window.scale.height)
     usual = FINE_TEXTURES if height == 1 and not sheet.colours else PALETTES[sheet.colours]
-    kit = Kit(width, height, palette or usual, headings, is_greedy, sheet.has_shapes)
-    language = _("START")  # a board holds words
-    states = layout.states_with(state)
-    return _board(language, world, layout, window, states, kit)
+    kit = Kit(width, height, palette or usual, headings, is_greedy, sheet.has_shapes, chosen())
+    return _board(world, layout, window, layout.states_with(state), kit)

@@ -50,6 +50,7 @@ class Kit(NamedTuple):
     headings: tuple[int | str, ...]  # each action's direction or, if it has none, its name
     is_greedy: bool  # its chances are all or nothing, so a number tells more than a long arrow
     has_shapes: bool
+    language: str
 
     @property
     def has_large_digits(self) -> bool:

@@ -50,6 +50,12 @@ def _standing(scene: Scene) -> list[str]:
     world, verdict = scene.world, scene.verdict
     if verdict is None:
         return []
+    if verdict.judged_as_acting:
+        numbers = {"value": brief(verdict.judged_value), "best": brief(verdict.best_value)}
+        return [
+            _("as it acts, worth {value}; best {best}", **numbers),
+            _("with ε: {value}; best {best}", **numbers),
+        ]
     if not world.counts_moves:
         numbers = {"value": brief(verdict.value), "best": brief(verdict.optimal_value)}
         return [

@@ -24,15 +24,14 @@ def curve_name(world: World) -> str:
 
 def best_level(world: World) -> tuple[float | None, str]:
     """What the curve cannot beat on average, if anything, and its caption."""
-    if telling_column(world) == "moves":
-        least = (
-            world.shortest_steps
-            if world.counts_moves
-            else getattr(solver_for(world), "least_moves", world.shortest_steps)
-        )
-        return least, _("shortest {moves:,}", moves=least)
-    best = getattr(solver_for(world), "best_return", None)
-    return best, "" if best is None else _("best {reward}", reward=brief(best))
+    if telling_column(world) == "returns":
+        best = solver_for(world).best_return
+    elif world.slips or len(world.starts) > 1:
+        best = solver_for(world).best_moves
+    else:
+        least = world.shortest_steps if world.counts_moves else solver_for(world).least_moves
+        return (least, _("shortest {moves:,}", moves=least)) if least else (None, "")
+    return best, "" if best is None else _("best {mean}", mean=brief(best))
 
 
 def draw_curve(sheet: Sheet, scene: Scene) -> None:
@@ -47,8 +46,7 @@ def draw_curve(sheet: Sheet, scene: Scene) -> None:
     reach = max(FIRST_EXTENT, scene.episodes, *(episodes[-1] for episodes, _values in branches))
     extent = int(round_up(reach))
     edges = even_edges(scene.episodes, columns_in(sheet), extent)
-    column = "changes" if scene.plans else telling_column(world)
-    values = scene.curve.means(column, edges).tolist()
+    values = scene.curve.means(telling_column(world, scene.plans), edges).tolist()
     series = [Series(tuple(edges[1:]), tuple(values), PALETTES[sheet.colours].curve, filled=True)]
     series += [Series(tuple(x), tuple(y), FAINT, dotted=True) for x, y in branches]
     events = tuple(episode for episode in scene.events if episode <= extent)

@@ -63,7 +63,7 @@ def plan(scene: Scene, width: int, height: int, is_spelled_out: bool = False) ->
         panes["footer"], body = page.below(height - 1), body.top(body.height - 1)
     words.wrap(scene.message[0])
     spare = body.height - HEAD_LINES - TABLE_ROWS
-    lines = min(len(words.lines), LONGEST_MESSAGE, max(1, spare))
+    lines = min(len(words.lines), LONGEST_MESSAGE, max(1, spare), body.height)
     if lines:
         panes["message"] = body.below(body.height - lines)
     notes = _notes(scene, page.width, is_spelled_out)

@@ -36,8 +36,7 @@ def window_of(scene: Scene, layout: Layout, width: int, height: int) -> Window:
 
 def named_states(scene: Scene) -> Sequence[int]:
     """Those that the verdict on show speaks of."""
-    is_on_show = scene.verdict and scene.status == "stopped"
-    return list(getattr(scene.verdict, "named_cells", ())) if is_on_show else ()
+    return scene.verdict.named_cells if scene.verdict and scene.status == "stopped" else ()
 
 
 def draw_task(sheet: Sheet, scene: Scene) -> None:

@@ -11,9 +11,9 @@ from maze_tui.training.run import Run
 MOST_STATES = 20  # of an episode; a longer list is no use to a reader
 
 
-def draw_result(sheet: Sheet, run: Run, most_rows: int, most_states: int = 0) -> None:
+def draw_result(sheet: Sheet, run: Run, most_rows: int) -> None:
     verdict = run.verdict()
-    status = "stopped" if run.stopped_by and not verdict.solved else "solved"
+    status = "stopped" if run.stopped_by else "paused"
     scene = Scene.of(run, verdict=verdict, status=status, shows_agent=False)
     seed = _("seed {seed}", seed=run.seed)
     sheet.wrap(" · ".join([run.maze.name, run.title, *(fact.text for fact in run.facts), seed]))

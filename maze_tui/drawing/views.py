@@ -86,7 +86,7 @@ def rows_of(table: Table, world: World, states: States) -> Floats:
 
 
 def current_view(scene: Scene) -> View:
-    world, tables, verdict = scene.world, scene.tables, scene.verdict
+    tables, verdict = scene.tables, scene.verdict
     name, policy = scene.view, tables["π"]
     if name == "visits":
         visits = scene.visits
@@ -94,7 +94,7 @@ def current_view(scene: Scene) -> View:
         table = Table(lambda state: [visits[state]])
         return View("", _("visits to each cell"), table, [_("visits")], heat, policy, decimals=0)
     if name == "values" and verdict:
-        values, best = verdict.values, solver_for(verdict.maze).optimal_values
+        values, best = verdict.values, verdict.solver.optimal_values
         table = Table(lambda state: [float(values[state]), float(best[state])])
         heat = Heat(_("value"), lambda states: values[list(states)], may_be_log=True)
         return View("", _("exact values"), table, [_("under π"), _("best")], heat, policy)

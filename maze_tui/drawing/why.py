@@ -20,11 +20,7 @@ def draw_why(sheet: Sheet, scene: Scene) -> None:
     draw_explanation(sheet, explanation, scene.world.action_names)
 
 
-def draw_explanation(
-    sheet: Sheet,
-    explanation: Explanation,
-    action_names: Sequence[str] = ("up", "right", "down", "left"),
-) -> None:
+def draw_explanation(sheet: Sheet, explanation: Explanation, action_names: Sequence[str]) -> None:
     prose = sheet.part(min(sheet.width, LONGEST_LINE))
     title = sheet.part(sheet.width - 4)
     title.wrap(_("Why? {title}", title=explanation.title), STRONG)
@@ -49,7 +45,12 @@ def _draw_numbers(sheet: Sheet, explanation: Explanation, names: Sequence[str]) 
         [(padded(name, label), PLAIN)] for name in ["", *(names[a] for a in actions)]
     ]
     bars = {sheet.spell(_(heading)): row for heading, row in explanation.bars.items()}
-    columns = {sheet.spell(_(heading)): row for heading, row in explanation.columns.items()}
+    left_over = {
+        heading: row
+        for heading, row in explanation.columns.items()
+        if not any(row is barred for barred in bars.values())
+    }
+    columns = {sheet.spell(_(heading)): row for heading, row in left_over.items()}
     widths = {heading: _column_width(heading, row, actions) for heading, row in columns.items()}
     room = sheet.width - label
     if bars:
@@ -64,8 +65,7 @@ def _draw_numbers(sheet: Sheet, explanation: Explanation, names: Sequence[str]) 
                 line += [("  ", PLAIN), *_bar(row[action], max(sizes, default=0), arm, sheet)]
                 line.append((padded(_signed(row[action]), width - 2 * arm - 3), PLAIN))
             room -= width
-    left_over = dict(explanation.columns)
-    for original, (heading, row) in zip(explanation.columns, columns.items(), strict=True):
+    for original, (heading, row) in zip(list(left_over), columns.items(), strict=True):
         if (room := room - widths[heading]) < 0:
             break
         del left_over[original]

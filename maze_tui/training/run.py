@@ -227,6 +227,12 @@ class Run:
         with self.now.looking():
             return self.learner.explain(state)
 
+    def _repr_png_(self) -> bytes | None:
+        """A notebook shows the policy over its heat map."""
+        from maze_tui.drawing.figure import notebook_png
+
+        return notebook_png(self)
+
     def caution(self) -> str:
         with self.now.looking():
             return self.learner.caution()
