@@ -1,73 +1,167 @@
-"""Jobs on every core, in processes that can be stopped at once and never outlive us."""
+"""Jobs on every core, in processes that can be stopped at once and never outlive us.
 
-import multiprocessing
+The ready-made pools give up every job when one worker dies, and cannot end a single job.
+So loky only counts the cores and starts the processes, which it does without running the
+user's main script again.
+"""
+
 import os
+import pickle
 import signal
 import sys
 import threading
+import time
+import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, suppress
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
-from typing import Any, Generic, TypeVar
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, Pipe, wait
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from maze_tui.errors import InputError
+from maze_tui.language import _
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+BEAT_SECONDS = 0.25
+WINDOWS_WORKERS = 60  # Windows can wait on 63 handles at once
 
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+# In a worker: the user's source files. A job is stuck while one call into them goes on.
+watched_files: set[str] = set()
+
+
+class Died(NamedTuple):
+    status: int  # as an exit status; minus the signal's number, if one ended it
+
+
+class Hung(NamedTuple):
+    place: str  # FILE:LINE, if known
+
+
+class _Beat(NamedTuple):
+    stuck_at: str
+
+
+class _Fault(NamedTuple):
+    trace: str
+
+
+@dataclass
+class _Worker(Generic[Job]):
+    process: Any
+    job: Job | None = None  # None until it has started up
+    stuck_for: float = 0.0
+    stuck_at: str = ""
+    is_dead: bool = False
 
 
 class Workers(Generic[Job, Result]):
-    """The standard pools cannot stop a running job, or hang when a worker dies."""
+    """`patience(job)` is the number of seconds for which that job may be stuck."""
 
-    def __init__(self, work: Callable[[Job], Result], jobs: Iterable[Job], count: int) -> None:
-        self._work, self._jobs = work, iter(jobs)
-        self._busy: dict[Any, BaseProcess] = {}
-        context = multiprocessing.get_context("spawn")  # a fork would share our signal handlers
-        # The helper that multiprocessing starts needs a real stderr, which Textual replaces.
-        with _interrupts_ignored(), redirect_stderr(sys.__stderr__):
-            for _ in range(count):
-                ours, theirs = context.Pipe()
-                process = context.Process(target=_serve, args=(theirs,), daemon=True)
-                try:
-                    process.start()
-                except OSError as error:
-                    self.stop()
-                    raise InputError(f"cannot start a worker process: {error.strerror}") from error
-                self._busy[ours] = process
-                theirs.close()
+    def __init__(
+        self,
+        work: Callable[[Job], Result],
+        jobs: Iterable[Job],
+        count: int,
+        patience: Callable[[Job], float],
+    ) -> None:
+        self._work, self._jobs, self._patience = pickle.dumps(work), iter(jobs), patience
+        self._workers: dict[Any, _Worker[Job]] = {}
+        self._looked_at = time.monotonic()
+        for _number in range(min(count, WINDOWS_WORKERS) if sys.platform == "win32" else count):
+            self._start()
 
-    def collect(self, timeout: float) -> Iterator[Result]:
-        """The results that arrive within `timeout` seconds. Their workers get new jobs."""
-        ready: list[Any] = wait(list(self._busy), timeout)
-        for pipe in ready:
+    def collect(self, timeout: float) -> Iterator[tuple[Job, Result | Died | Hung]]:
+        """The jobs that end within `timeout` seconds. Their workers get new ones."""
+        yield from self._lost_jobs()
+        for pipe in wait(list(self._workers), timeout):
             try:
-                message = pipe.recv()
+                if pipe in self._workers:  # its job may have been cancelled meanwhile
+                    yield from self._hear(pipe)
             except (EOFError, OSError):
-                raise InputError("a worker process died before it finished its run") from None
-            if isinstance(message, InputError):
-                raise message
-            job = next(self._jobs, None)
-            if job is None:
+                # Told only at the next call: a signal that ended it may be ending us too.
+                self._workers[pipe].is_dead = True
+
+    def cancel(self, is_unwanted: Callable[[Job], bool]) -> None:
+        for pipe, worker in list(self._workers.items()):
+            if worker.job is not None and is_unwanted(worker.job):
                 self._end(pipe)
-            else:
-                pipe.send(job if message is not None else (self._work, job))
-            if message is not None:
-                yield message
+                self._start()
 
     def stop(self) -> None:
-        for pipe in list(self._busy):
+        for pipe in list(self._workers):
             self._end(pipe)
 
-    def _end(self, pipe: Any) -> None:
-        process = self._busy.pop(pipe)
-        process.kill()
+    def _hear(self, pipe: Any) -> Iterator[tuple[Job, Result]]:
+        worker, message = self._workers[pipe], pipe.recv()
+        if isinstance(message, _Fault):
+            raise RuntimeError(f"in a worker: {message.trace}")
+        if isinstance(message, _Beat):
+            worker.stuck_at = message.stuck_at
+            if not message.stuck_at:
+                worker.stuck_for = 0.0
+            return
+        finished, worker.job = worker.job, None
+        if finished is None:
+            pipe.send_bytes(self._work)
+        else:
+            yield finished, message
+        worker.job, worker.stuck_for, worker.stuck_at = next(self._jobs, None), 0.0, ""
+        if worker.job is None:
+            self._end(pipe)
+        else:
+            pipe.send(worker.job)
+
+    def _lost_jobs(self) -> Iterator[tuple[Job, Died | Hung]]:
+        earlier, self._looked_at = self._looked_at, time.monotonic()
+        # Time in which we were suspended, or not listening, is not held against a worker.
+        passed = min(self._looked_at - earlier, 2 * BEAT_SECONDS)
+        for pipe, worker in list(self._workers.items()):
+            worker.stuck_for += passed
+            is_hung = worker.job is not None and worker.stuck_for > self._patience(worker.job)
+            if pipe in self._workers and (worker.is_dead or is_hung):
+                status = self._end(pipe)
+                if worker.job is None:
+                    raise InputError(_("a worker process ended as soon as it started"))
+                self._start()
+                yield worker.job, Died(status) if worker.is_dead else Hung(worker.stuck_at)
+
+    def _start(self) -> None:
+        from loky.backend.process import LokyProcess
+
+        try:
+            ours, theirs = Pipe()
+            process = LokyProcess(
+                target=_serve, args=(theirs,), daemon=True, env={"OPENBLAS_NUM_THREADS": "1"}
+            )
+            # The helpers that start with it need a real stderr, which Textual replaces.
+            with theirs, _interrupts_ignored(), redirect_stderr(sys.__stderr__):
+                process.start()
+        except OSError as error:
+            self.stop()
+            raise InputError(
+                _("cannot start a worker process: {reason}", reason=error.strerror)
+            ) from error
+        self._workers[ours] = _Worker(process)
+
+    def _end(self, pipe: Any) -> int:
+        process = self._workers.pop(pipe).process
+        if process.is_alive():
+            with suppress(OSError):
+                os.kill(process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
         process.join()
         pipe.close()
+        return int(process.exitcode)
+
+
+def core_count() -> int:
+    """Within a container's quota, too."""
+    from loky import cpu_count
+
+    return int(cpu_count())
 
 
 @contextmanager
@@ -84,24 +178,42 @@ def _interrupts_ignored() -> Iterator[None]:
 
 
 def _serve(pipe: Connection) -> None:
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(5)  # keys on the screen come first
-    for stream in 1, 2:  # a learner's prints would land on the screen, or in the JSON
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
-    with suppress(EOFError, OSError):
-        try:
-            pipe.send(None)
-            work, job = pipe.recv()
-            while True:
-                pipe.send(work(job))
-                job = pipe.recv()
-        except InputError as error:
-            pipe.send(error)
+    for stream in 0, 1, 2:  # a learner's prints would land on the screen, or in the JSON
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    lock = threading.Lock()
+
+    def send(message: object) -> None:
+        with lock:
+            pipe.send(message)
+
+    inbox: SimpleQueue[bytes] = SimpleQueue()
+    send(None)
+    threading.Thread(target=_listen, args=(pipe, inbox, send), daemon=True).start()
+    try:
+        work = pickle.loads(inbox.get())
+        while True:
+            send(work(pickle.loads(inbox.get())))
+    except Exception:
+        send(_Fault(traceback.format_exc()))
 
 
-def _exit_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    os._exit(1)
+def _listen(pipe: Connection, inbox: SimpleQueue[bytes], send: Callable[[object], None]) -> None:
+    """Take in jobs, tell the parent whether the present one moves, and end with the parent."""
+    last_call = None
+    try:
+        while True:
+            if pipe.poll(BEAT_SECONDS):
+                inbox.put(pipe.recv_bytes())
+                continue
+            stack = traceback.walk_stack(sys._current_frames()[threading.main_thread().ident or 0])
+            own = [(f, line) for f, line in stack if f.f_code.co_filename in watched_files]
+            earlier, last_call = last_call, own[-1][0] if own else None
+            if own and last_call is earlier:
+                frame, line = own[0]
+                send(_Beat(f"{Path(frame.f_code.co_filename).name}:{line}"))
+            else:
+                send(_Beat(""))
+    finally:
+        os._exit(1)
