@@ -1,118 +1,188 @@
-"""Run several learners over many seeds, on every core, and compare them."""
+"""`maze-tui compare`: a study, as a table and a chart, or as JSON, CSV and a figure."""
 
 import csv
 import io
-import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import redirect_stdout
 from pathlib import Path
 
-from rich.style import Style
-
 from maze_tui.cli.arguments import (
-    LEARNER_LIST,
+    add_engine_option,
     add_learner_options,
-    add_maze_options,
-    check_outputs,
+    check_distinct,
     learner_settings,
-    maze_from,
-    output_sheet,
 )
-from maze_tui.cli.output import json_line, long_job, wants_colour
-from maze_tui.drawing.figure import check_figure, save_figure
+from maze_tui.cli.exports import add_export_options, check_exports, write_exports
+from maze_tui.cli.output import Signalled, json_line, long_job, output_sheet, styled_text, warn
+from maze_tui.cli.world_options import add_maze_options, changes_from, maze_files, maze_from
 from maze_tui.drawing.sheet import FAINT, STRONG, Sheet
-from maze_tui.drawing.standings import draw_medians, draw_standings, study_title
-from maze_tui.files import check_writable, replacing, user_path
+from maze_tui.drawing.standings import draw_standings, study_notes, study_title
+from maze_tui.drawing.study_chart import draw_study_chart
+from maze_tui.drawing.study_figure import save_study_figure
+from maze_tui.errors import InputError
+from maze_tui.files import replacing
+from maze_tui.language import N_, _, english
 from maze_tui.text import spreadsheet_text
-from maze_tui.training.study import DEFAULT_SEEDS, Study
+from maze_tui.training.standing import Standing
+from maze_tui.training.study import DEFAULT_SEEDS, DEFAULT_TIMEOUT, Study
 
+SUMMARY = N_("Run several learners over many seeds, on every core, and compare them.")
 USAGE = "CONTENDER [CONTENDER ...] [options]"
-EXAMPLES = f"""{LEARNER_LIST}
-examples:
-  maze-tui compare policy-gradient q-learning:eta=0.1 sarsa --seeds 100
-  maze-tui compare q-learning sarsa --maze cliff --episodes 500 --plot cliff.png
+COMMON = ("--maze", "--seeds", "--episodes", "--vary", "--json", "--csv", "--plot")
+EXAMPLES = """\
+maze-tui compare policy-gradient q-learning:eta=0.1 sarsa --seeds 100
+maze-tui compare q-learning sarsa --maze cliff --episodes 500 --plot cliff.png
+maze-tui compare sarsa --maze cliff --episodes 100 --vary eta=0.1,0.5,0.9
 """
 CHART_HEIGHT = 14
+TRIAL_COLUMNS = (
+    "seed",
+    "solved",
+    "episodes_needed",
+    "moves_needed",
+    "gap",
+    "mean_return",
+    "value",
+    "optimal_value",
+    "acting_value",
+    "best_acting_value",
+    "finishes",
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("contenders", nargs="+", metavar="CONTENDER", help="LEARNER[:OPTION=VALUE,...]")
-    add("--seeds", default=DEFAULT_SEEDS, metavar="N", help=f"how many (default {DEFAULT_SEEDS})")
-    add("--seed", default=0, metavar="N", help="the first of them (default 0)")
-    add("--episodes", metavar="N", help="exactly N for each run, with no early stop")
-    add("--workers", metavar="N", help="processes (default: one for each core)")
-    add("--json", action="store_true", help="print one JSON object")
-    add("--csv", type=user_path, metavar="FILE", help="write a row for each contender and seed")
-    add("--plot", type=user_path, metavar="FILE.png", help="draw a figure (also .pdf, .svg)")
+    add(
+        "contenders",
+        nargs="+",
+        metavar="CONTENDER",
+        help=_("a learner or FILE.py:Class, then :OPTION=VALUE,..."),
+    )
+    add(
+        "--seeds",
+        default=DEFAULT_SEEDS,
+        metavar="N",
+        help=_("how many seeds (default {count})", count=DEFAULT_SEEDS),
+    )
+    add("--seed", default=0, metavar="N", help=_("the first of them (default 0)"))
+    add("--episodes", metavar="N", help=_("exactly N for each run, with no early stop"))
+    add("--vary", action="append", metavar="NAME=A,B", help=_("try each value of one setting"))
+    add_export_options(parser, _("write a row for each contender and seed"))
+    add("--workers", metavar="N", help=_("processes (default: one for each core)"))
+    add(
+        "--timeout",
+        default=DEFAULT_TIMEOUT,
+        metavar="SECONDS",
+        help=_("for one call into your own learner (default {time:g})", time=DEFAULT_TIMEOUT),
+    )
+    add_engine_option(parser)
     add_learner_options(parser)
     add_maze_options(parser)
 
 
 def run(arguments: Namespace) -> int:
-    with redirect_stdout(sys.stderr):
-        study = Study(
-            arguments.contenders,
-            maze_from(arguments),
-            seeds=arguments.seeds,
-            first_seed=arguments.seed,
-            episodes=arguments.episodes,
-            workers=arguments.workers,
-            **learner_settings(arguments),
+    study = _prepare(arguments)
+    status = _play(study)
+    failed = [each for each in study.standings if each.problem]
+    if len(failed) == 1 == len(study.standings):
+        raise InputError(f"{failed[0].name}: {failed[0].problem}")
+    has_results = any(each.has_results for each in study.standings)
+    if status and not has_results:
+        warn(_("interrupted before any seed had finished"))
+        return status
+    problems = []
+    if has_results:  # an older file is worth more than an empty one
+        problems = write_exports(
+            arguments,
+            lambda path: _write_csv(study, path),
+            lambda path: save_study_figure(study, path, arguments.force),
         )
-    sources = (standing.spec.source for standing in study.standings)
-    check_outputs(arguments, [arguments.csv, arguments.plot], *sources)
-    if arguments.csv:
-        check_writable(arguments.csv)
-    if arguments.plot:
-        check_figure(arguments.plot)
-    with long_job() as report:
-        study.run(
-            lambda: report(study.finished / study.size, f"{study.finished} of {study.size} runs"),
-        )
+    if arguments.json:
+        print(json_line(study.summary()), end="")
+    else:
+        print(_as_text(output_sheet(arguments), study), end="")
+    for message in *problems, *(f"{each.name}: {each.problem}" for each in failed):
+        warn(message)
+    if status:
+        warn(_("interrupted. The result has only the seeds that had finished."))
+    return status or (0 if has_results and not problems else 2)
+
+
+def _prepare(arguments: Namespace) -> Study:
+    study = Study(
+        arguments.contenders,
+        maze_from(arguments),
+        seeds=arguments.seeds,
+        first_seed=arguments.seed,
+        episodes=arguments.episodes,
+        vary=arguments.vary and ",".join(arguments.vary),  # a second one is refused there
+        changes=changes_from(arguments),
+        engine=arguments.engine,
+        workers=arguments.workers,
+        timeout=arguments.timeout,
+        **learner_settings(arguments),
+    )
+    files = [standing.contender.file for standing in study.standings]
+    check_distinct([arguments.csv, arguments.plot], [*maze_files(arguments), *files])
+    check_exports(arguments)
+    return study
+
+
+def _play(study: Study) -> int:
+    """Returns the exit status of an interruption, or 0."""
+    has_hinted = False
+
+    def show_progress() -> None:
+        nonlocal has_hinted
+        if study.hint and not has_hinted:
+            has_hinted = True
+            warn(study.hint)
+        done, size = study.finished, study.size
+        report(done / size, _("{done:,} of {size:,} runs", done=done, size=size))
+
     try:
-        if arguments.csv:
-            _write_csv(study, arguments.csv)
-        if arguments.plot:
-            save_figure(study, arguments.plot)
-    finally:  # a full disk must not cost the result too
-        if arguments.json:
-            print(json_line(study.summary()), end="")
-        else:
-            _print(output_sheet(arguments), study)
+        with long_job() as report:
+            study.run(show_progress)
+    except Signalled as signalled:
+        return signalled.status
     return 0
 
 
-def _print(sheet: Sheet, study: Study) -> None:
-    sheet.add((study_title(study), STRONG))
+def _as_text(sheet: Sheet, study: Study) -> str:
+    sheet.wrap(study_title(study), STRONG)
     sheet.add()
     draw_standings(sheet, study)
+    draw_study_chart(chart := sheet.part(height=CHART_HEIGHT), study)
+    if chart.lines:
+        sheet.add()
+        sheet.paste(chart)
     sheet.add()
-    draw_medians(chart := sheet.part(height=CHART_HEIGHT), study)
-    sheet.paste(chart)
-    sheet.add()
-    notes = (
-        "Needed: until the stop rule was met; the median (and quartiles) of the seeds that met "
-        "it. Gap: the median of the optimal value less the final policy's."
-    )
-    if study.episodes:
-        notes += " Late return: the mean over the last fifth of the episodes."
-    sheet.wrap(notes, FAINT)
-    if wants_colour():
-        sheet.lines = [
-            [(Style.parse(style).render(text), "") for text, style in line] for line in sheet.lines
-        ]
-    print(sheet.text, end="")
+    sheet.wrap(study_notes(study), FAINT)
+    return styled_text(sheet)
 
 
 def _write_csv(study: Study, path: Path) -> None:
-    table = csv.writer(text := io.StringIO(), lineterminator="\n")
-    table.writerow(["contender", "seed", "solved", "episodes_needed", "moves_needed", "gap"])
-    for standing in study.standings:
-        name = spreadsheet_text(standing.name)
-        table.writerows(
-            [name, t.seed, str(t.solved).lower(), t.episodes_needed, t.moves_needed, t.gap]
-            for t in standing.trials
-        )
+    columns = ["contender", *TRIAL_COLUMNS, "gamma", "settings", "error"]
+    table = csv.DictWriter(text := io.StringIO(), columns, lineterminator="\n")
+    table.writeheader()
+    with english():
+        for standing in study.standings:
+            table.writerows(_csv_rows(standing))
     with replacing(path) as file:
         file.write(text.getvalue().encode())
+
+
+def _csv_rows(standing: Standing) -> list[dict[str, object]]:
+    shared: dict[str, object] = {"contender": spreadsheet_text(standing.name)}
+    if standing.problem:
+        return [shared | {"seed": standing.end_seed, "error": spreadsheet_text(standing.problem)}]
+    if profile := standing.profile:
+        settings = " ".join(f"{name}={value}" for name, value in profile.settings.items())
+        shared |= {"gamma": profile.gamma, "settings": spreadsheet_text(settings)}
+    return [
+        shared | {name: _csv_cell(getattr(trial, name)) for name in TRIAL_COLUMNS}
+        for trial in standing.trials
+    ]
+
+
+def _csv_cell(value: object) -> object:
+    return str(value).lower() if isinstance(value, bool) else value

@@ -25,7 +25,7 @@ QUIET_SECONDS = 0.5  # a job that ends sooner shows no progress bar
 
 class Signalled(BaseException):
     def __init__(self, number: int) -> None:
-        self.number = number
+        self.status = 128 + number
 
 
 def needs_ascii(stream: IO[str]) -> bool:

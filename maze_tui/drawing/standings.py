@@ -1,86 +1,194 @@
-"""A study so far: a table of the contenders, and their median curves."""
+"""A study so far, as a table of its contenders, with what a reader needs to know about it."""
 
-from maze_tui.drawing.chart import Series, draw_chart
-from maze_tui.drawing.curve import best_level, curve_name
-from maze_tui.drawing.sheet import AGENT, FAINT, Sheet
-from maze_tui.learners.planner import Planner
-from maze_tui.text import brief, compact, counted
-from maze_tui.training.study import Standing, Study
+from collections import defaultdict
 
-COLOURS = ("cyan", "magenta", "green", "red", "blue")
-LABELS = "123456789abcdefghijklmnopqrstuvwxyz"
+from maze_tui.drawing.sheet import AGENT, BAD, FAINT, Sheet
+from maze_tui.drawing.study_chart import colour_of, label_of
+from maze_tui.language import N_, _, ngettext
+from maze_tui.text import brief, cells_in, compact, padded
+from maze_tui.training.standing import Standing
+from maze_tui.training.study import Study
+
+# A heading may have two lines.
+HEADINGS = {
+    "seeds": N_("seeds"),
+    "gamma": N_("judged\nat γ"),
+    "solved": N_("solved"),
+    "episodes_needed": N_("episodes\nneeded"),
+    "moves_needed": N_("moves\nneeded"),
+    "acting_value": N_("as it\nacts"),
+    "value": N_("greedy\nor π"),
+    "never_finish": N_("never\nfinish"),
+    "late_return": N_("late\nreturn"),
+    "mean_return": N_("mean\nreturn"),
+    "worst_seed": N_("worst\nseed"),
+}
+NAME_MARGIN = 4  # for the pointer and the label
+LEAST_ROOM = 30  # beside the names, for a sentence on a failure
+
+Cells = dict[str, str]
 
 
 def study_title(study: Study) -> str:
-    length = counted(study.episodes, "episode") if study.episodes else "each to its stop"
-    return f"{study.maze.name} · {counted(len(study.seeds), 'seed')} · {length}"
-
-
-def plotted(study: Study) -> list[tuple[int, Standing]]:
-    """A planner has no episodes to plot."""
-    return [
-        (index, standing)
-        for index, standing in enumerate(study.standings)
-        if standing.trials and not issubclass(standing.spec.kind, Planner)
+    parts = [study.maze.name]
+    if study.maze.gamma != 1:
+        parts.append(f"γ {study.maze.gamma:g}")
+    parts += [
+        _("{maze} from move {move:,}", maze=maze.name, move=move)
+        for move, maze in sorted(study.conditions.changes.items())
     ]
+    parts.append(ngettext("{count:,} seed", "{count:,} seeds", len(study.seeds)))
+    if study.episodes:
+        parts.append(ngettext("{count:,} episode", "{count:,} episodes", study.episodes))
+    else:
+        parts.append(_("each to its stop"))
+    if study.was_interrupted:
+        parts.append(
+            _("interrupted at {done:,} of {size:,} runs", done=study.finished, size=study.size)
+        )
+    return " · ".join(parts)
 
 
-def _cells(standing: Standing) -> dict[str, str]:
-    def spread(name: str) -> str:
-        found = standing.spread(name)
-        return "{1} ({0}-{2})".format(*map(compact, found)) if found else "-"
+def study_notes(study: Study) -> str:
+    """What the table's columns mean."""
+    columns = {name for standing in study.standings for name in _cells(study, standing)}
+    notes = [
+        _("Needed: until it was solved and stayed so, as a median (quartiles) of solved seeds."),
+        _("Values are exact: the median worth of the start, under each seed's last policy."),
+    ]
+    if "acting_value" in columns:
+        notes.append(_("As it acts: with its random moves. Greedy: without them."))
+    if any(each.profile and each.profile.judged_as_acting for each in study.standings):
+        notes.append(_('* marks the value on which "solved" is judged.'))
+    if "gamma" in columns:
+        notes.append(_("A contender with its own γ is judged at that γ."))
+    if "never_finish" in columns:
+        notes.append(_("Never finish: seeds whose policy may go on for ever."))
+    if "late_return" in columns:
+        notes.append(_("Late return: the mean over the last fifth of the episodes."))
+    if "mean_return" in columns:
+        notes.append(_("Mean return: over all the episodes."))
+    return " ".join(notes)
 
-    cells = {
-        "solved": f"{standing.solved_share:.0%}",
-        "episodes needed": spread("episodes_needed"),
-        "moves needed": spread("moves_needed"),
-        "gap": brief((standing.spread("gap") or [0, 0])[1]),
-        "worst seed": str(standing.worst.seed),
-    }
-    if standing.episodes:
-        walks = not issubclass(standing.spec.kind, Planner)
-        cells["late return"] = brief(standing.late_return) if walks else "-"
-    return cells
+
+def chosen_settings(study: Study) -> str:
+    """Those that the user or the maze chose, and whose they are."""
+    holders: dict[str, list[str]] = defaultdict(list)
+    shown = [(i, each) for i, each in enumerate(study.standings) if each.has_results]
+    for index, standing in shown:
+        for fact in standing.profile.facts if standing.profile else ():
+            holders[fact].append(label_of(index))
+    return " · ".join(
+        fact if len(labels) == len(shown) else f"{fact} ({', '.join(labels)})"
+        for fact, labels in holders.items()
+    )
 
 
 def draw_standings(sheet: Sheet, study: Study, selected: int | None = None) -> None:
-    rows = [_cells(standing) if standing.trials else {} for standing in study.standings]
-    headings = max(rows, key=len)
-    widths = {h: max(len(h), *(len(row.get(h, "")) for row in rows)) + 2 for h in headings}
-    names = [sheet.spell(standing.name) for standing in study.standings]
-    name_width = max(map(len, names))
-    one_line = 4 + name_width + sum(widths.values()) <= sheet.width
-    indent = " " * (4 + name_width if one_line else 1)
-    sheet.add((indent + "".join(heading.rjust(width) for heading, width in widths.items()), FAINT))
-    for index, (name, row) in enumerate(zip(names, rows, strict=True)):
-        pointer = ("▶ " if index == selected else "  ", AGENT)
-        title = (f"{_label(index)} {name:<{name_width}}", f"bold {_colour(index)}")
-        numbers = "".join(row.get(heading, "").rjust(width) for heading, width in widths.items())
-        if one_line:
-            sheet.add(pointer, title, numbers)
+    bests = _bests(study)
+    names = [sheet.spell(name) for name in (*(each.name for each in study.standings), *bests)]
+    beside_names = NAME_MARGIN + max(map(cells_in, names))
+    # Where room is short, the quartiles give way first, and then names get lines of their own.
+    for has_quartiles, indent in (True, beside_names), (False, beside_names), (False, 0):
+        rows = [*(_cells(study, each, has_quartiles) for each in study.standings), *bests.values()]
+        upper, lower, *lines = _aligned(sheet, rows)
+        if indent + max(cells_in(lower), LEAST_ROOM) <= sheet.width:
+            break
+    for heading in upper, lower:
+        sheet.add((" " * indent + heading, FAINT))
+    for index, (name, numbers) in enumerate(zip(names, lines, strict=True)):
+        title, rest = sheet.part(indent or sheet.width), sheet.part(sheet.width - indent)
+        if index >= len(study.standings):
+            title.add((" " * NAME_MARGIN + name, FAINT))
+            rest.add((numbers, FAINT))
         else:
-            sheet.add(pointer, title)
-            sheet.add(indent, numbers)
+            pointer = ("▶ " if index == selected else "  ", AGENT)
+            title.add(pointer, (f"{label_of(index)} {name}", f"bold {colour_of(index)}"))
+            if problem := study.standings[index].problem:
+                (sentence := rest.part(rest.width - 2)).wrap(problem, BAD)
+                rest.paste(sentence, margin=2)
+            else:
+                rest.add(numbers)
+        if indent:
+            sheet.paste(title, rest)
+        else:
+            sheet.paste(title)
+            sheet.paste(rest)
+    if settings := chosen_settings(study):
+        sheet.wrap(_("Settings: {settings}", settings=settings), FAINT)
 
 
-def draw_medians(sheet: Sheet, study: Study) -> None:
-    series = []
-    for index, standing in plotted(study):
-        episodes, *quartiles = standing.band
-        low, median, high = (each.tolist() for each in quartiles)
-        series.append(Series(episodes, median, _colour(index), _label(index), band=(low, high)))
-    if not series:
-        return
-    level, caption = best_level(study.maze)
-    legend = f"median, ░ middle half of the seeds  ┄ {caption}"
-    sheet.add_apart(sheet.line(curve_name(study.maze)), sheet.line((legend, FAINT)))
-    last = study.episodes or max(each.episodes[-1] for each in series)
-    draw_chart(sheet, series, last, level, log_episodes=not study.episodes)
+def _aligned(sheet: Sheet, rows: list[Cells]) -> list[str]:
+    """Two lines of headings, and a line for each row."""
+    lines = [""] * (2 + len(rows))
+    for name, heading in HEADINGS.items():
+        if any(name in row for row in rows):
+            upper, _break, lower = _(heading).rpartition("\n")
+            column = [sheet.spell(t) for t in (upper, lower, *(row.get(name, "") for row in rows))]
+            width = 2 + max(map(cells_in, column))
+            lines = [a + padded(b, width, ">") for a, b in zip(lines, column, strict=True)]
+    return lines
 
 
-def _colour(index: int) -> str:
-    return COLOURS[index % len(COLOURS)]
+def _cells(study: Study, standing: Standing, has_quartiles: bool = False) -> Cells:
+    profile = standing.profile
+    if not (standing.has_results and profile):
+        return {}
+    others = [each for each in study.standings if each.has_results and each.profile]
+    share = standing.solved_share
+    cells = {
+        "solved": f"{share if share in (0, 1) else min(max(share, 0.01), 0.99):.0%}",
+        "episodes_needed": _count(standing.spread("episodes_needed"), has_quartiles),
+        "moves_needed": _count(standing.spread("moves_needed"), has_quartiles),
+        "worst_seed": str(standing.worst.seed),
+    }
+    marks = ("", "")
+    if any(each.profile and each.profile.judged_as_acting for each in others):
+        marks = ("*", " ") if profile.judged_as_acting else (" ", "*")
+    cells |= _values(standing.median("acting_value"), standing.median("value"), marks)
+    if study.was_interrupted:
+        cells["seeds"] = f"{len(standing.trials):,}"
+    if any(each.profile and each.profile.gamma != study.maze.gamma for each in others):
+        cells["gamma"] = f"{profile.gamma:g}"
+    if any(each.never_finish for each in others):
+        cells["never_finish"] = f"{standing.never_finish:,}"
+    if study.episodes:
+        name = "mean_return" if study.vary else "late_return"
+        earned = standing.mean("mean_return") if study.vary else standing.late_return
+        cells[name] = "-" if earned is None else brief(earned)
+    return cells
 
 
-def _label(index: int) -> str:
-    return LABELS[index % len(LABELS)]
+def _values(acting: float | None, value: float | None, marks: tuple[str, str]) -> Cells:
+    cells = {}
+    if acting is not None:
+        cells["acting_value"] = brief(acting) + marks[0]
+    if value is not None:
+        cells["value"] = brief(value) + marks[1]
+    return cells
+
+
+def _count(spread: list[float] | None, has_quartiles: bool) -> str:
+    if not spread:
+        return "-"
+    low, median, high = spread
+    middle = f"{median:g}" if median < 10_000 else compact(median)
+    return f"{middle} ({compact(low)}-{compact(high)})" if has_quartiles else middle
+
+
+def _bests(study: Study) -> dict[str, Cells]:
+    """The best values that there are, in a row for each γ and ε among the contenders."""
+    groups: list[tuple[Cells, list[str]]] = []
+    is_marked = any(each.profile and each.profile.judged_as_acting for each in study.standings)
+    marks = (" ", " ") if is_marked else ("", "")
+    for index, each in enumerate(study.standings):
+        if each.has_results:
+            own = _values(each.median("best_acting_value"), each.median("optimal_value"), marks)
+            group = next((g for g in groups if g[0] | own == own | g[0]), None)
+            if group is None:
+                groups.append(group := ({}, []))
+            group[0].update(own)
+            group[1].append(label_of(index))
+    if len(groups) == 1:
+        return {_("best possible"): groups[0][0]}
+    return {_("best for {labels}", labels=",".join(labels)): cells for cells, labels in groups}

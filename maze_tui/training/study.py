@@ -8,7 +8,7 @@ from typing import Any
 from maze_tui import language
 from maze_tui.errors import InputError
 from maze_tui.language import _, english
-from maze_tui.learners.options import Option, Setting
+from maze_tui.learners.options import GAMMA, Option, Setting
 from maze_tui.training.contender import Entrant, Vary, line_up
 from maze_tui.training.engine import ENGINES
 from maze_tui.training.run import EPISODES, SEED, Run
@@ -47,7 +47,8 @@ class Study:
 
         `timeout` is how many seconds one call into a user's learner may take.
         """
-        self.maze = maze if isinstance(maze, World) else load_maze(maze)
+        gamma = {"gamma": GAMMA.parse(options["gamma"])} if "gamma" in options else {}
+        self.maze = maze if isinstance(maze, World) else load_maze(maze, **gamma)
         first = int(SEED.parse(first_seed))
         self.seeds = range(first, first + int(SEEDS.parse(seeds)))
         SEED.parse(self.seeds[-1])

@@ -1,0 +1,43 @@
+"""--json, --csv and --plot, which `train` and `compare` share."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from pathlib import Path
+
+from maze_tui.drawing.figure import check_figure
+from maze_tui.errors import InputError
+from maze_tui.files import check_output, user_path
+from maze_tui.language import _
+
+Writer = Callable[[Path], None]
+
+
+def add_export_options(parser: ArgumentParser, csv_help: str) -> None:
+    add = parser.add_argument
+    add("--json", action="store_true", help=_("print one JSON object"))
+    add("--csv", type=user_path, metavar="FILE", help=csv_help)
+    add("--plot", type=user_path, metavar="FILE.png", help=_("draw a figure (also .svg, .pdf)"))
+
+
+def check_exports(arguments: Namespace) -> None:
+    if arguments.csv:
+        check_output(arguments.csv, "csv", arguments.force)
+    if arguments.plot:
+        check_figure(arguments.plot, arguments.force)
+
+
+def write_exports(arguments: Namespace, write_csv: Writer, write_figure: Writer) -> list[str]:
+    """Failures are returned, so that a full disk does not cost the printed result too."""
+
+    def write_checked_csv(path: Path) -> None:
+        check_output(path, "csv", arguments.force)  # the file may be newer than the first check
+        write_csv(path)
+
+    problems = []
+    for path, write in (arguments.csv, write_checked_csv), (arguments.plot, write_figure):
+        try:
+            if path:
+                write(path)
+        except InputError as error:
+            problems.append(str(error))
+    return problems
