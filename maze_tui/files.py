@@ -54,7 +54,7 @@ def check_writable(path: Path) -> None:
             return
         if status and not os.access(path, os.W_OK):
             raise OSError(errno.EACCES, _("permission denied"))
-        if _is_stream(path):
+        if is_stream(path):
             return
         folder = target.parent if path.is_symlink() else path.parent
         if not folder.is_dir():
@@ -72,7 +72,7 @@ def holds_data(path: Path) -> bool:
     """Whether writing to `path` would replace anything. A stream is only added to."""
     with explained("write", path):
         status = _status(path)
-        return bool(status and status.st_size and not _is_stream(path))
+        return bool(status and status.st_size and not is_stream(path))
 
 
 def check_output(
@@ -106,7 +106,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             with open(descriptor, "wb", closefd=False) as stream:
                 yield stream
             return
-        if _is_stream(path):
+        if is_stream(path):
             with path.open("ab") as stream:
                 yield stream
             return
@@ -141,9 +141,11 @@ def _standard_stream(path: Path) -> int | None:
     return None
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     """A pipe, a device, or a file that the shell opened for us."""
-    if not (status := _status(path)):
+    with explained("write", path):
+        status = _status(path)
+    if not status:
         return False
     is_descriptor = real_path(path.parent) == real_path(Path("/dev/fd"))
     return is_descriptor or not stat.S_ISREG(status.st_mode) or bool(_standard_stream(path))

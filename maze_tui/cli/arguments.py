@@ -1,73 +1,31 @@
-"""The options that several commands share, and the maze or run that they describe."""
+"""The options that several commands share, and the run that they describe."""
 
-import argparse
-import re
+import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from maze_tui.cli.output import output_sheet as output_sheet
+from maze_tui.cli.output import long_job
+from maze_tui.cli.world_options import (
+    add_maze_options,
+    changes_from,
+    describes_maze,
+    maze_files,
+    maze_from,
+)
 from maze_tui.errors import InputError
-from maze_tui.files import user_path
+from maze_tui.files import is_stream, real_path, user_path
+from maze_tui.language import _
 from maze_tui.learners import DEFAULT_LEARNER, LEARNERS
 from maze_tui.learners.options import RUN_OPTIONS, Option, Settings
 from maze_tui.learners.spec import LearnerSpec
 from maze_tui.training.autosave import RunSaver, latest_run
+from maze_tui.training.contender import learner_file
+from maze_tui.training.engine import ENGINES
 from maze_tui.training.run import SEED, Run
-from maze_tui.training.saved import check_replaceable, load_run
-from maze_tui.world.catalog import BUILT_IN, load_maze
-from maze_tui.world.maze import Maze
-
-MAZE_HELP = f"{', '.join(BUILT_IN)}, random:ROWSxCOLS, or a file"
-LEARNER_LIST = "learners:\n" + "".join(
-    f"  {name:<18}{kind.summary}\n" for name, kind in LEARNERS.items()
-)
-
-
-def _position(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"\s*(\d{1,9})\s*,\s*(\d{1,9})\s*", text)
-    if not found:
-        raise argparse.ArgumentTypeError(f"write ROW,COL, counted from 0, not {text!r}")
-    return int(found[1]), int(found[2])
-
-
-_NUMBER: dict[str, Any] = {"type": float, "metavar": "X"}
-_MAZE_OPTIONS: dict[str, dict[str, Any]] = {
-    "start": {"type": _position, "metavar": "ROW,COL", "help": "counted from 0"},
-    "goal": {"type": _position, "metavar": "ROW,COL", "action": "append", "help": "repeatable"},
-    "maze-seed": {"type": int, "metavar": "N", "help": "which random maze (default 0)"},
-    "loops": _NUMBER | {"help": "share of a random maze's walls to knock down"},
-    "slip": _NUMBER | {"help": "chance that a move goes sideways", "metavar": "P"},
-    "move-reward": _NUMBER | {"help": "-1 in a plain maze"},
-    "goal-reward": _NUMBER | {"help": "for the move that reaches a goal"},
-    "hole-reward": _NUMBER | {"help": "for the move into a hole"},
-    "cliff-reward": _NUMBER | {"help": "for the move off a cliff"},
-    "bump": {
-        "action": argparse.BooleanOptionalAction,
-        "help": "a move into a wall stays in place, rather than not existing",
-    },
-}
-
-
-def _given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
-    values = {name: getattr(arguments, name.replace("-", "_")) for name in names}
-    return {name: value for name, value in values.items() if value is not None}
-
-
-def add_maze_options(parser: ArgumentParser, by_option: bool = True) -> None:
-    group = parser.add_argument_group("the maze")
-    if by_option:
-        group.add_argument("--maze", metavar="NAME|FILE", help=MAZE_HELP)
-    for name, settings in _MAZE_OPTIONS.items():
-        group.add_argument(f"--{name}", **settings)
-
-
-def maze_from(arguments: Namespace, **rules: Any) -> Maze:
-    given = {name.replace("-", "_"): v for name, v in _given(arguments, _MAZE_OPTIONS).items()}
-    name = "book" if arguments.maze is None else arguments.maze
-    return load_maze(name, goals=given.pop("goal", ()), **given, **rules)
+from maze_tui.training.timeline import Timeline
 
 
 def _learner_options() -> dict[str, Option]:
@@ -76,69 +34,126 @@ def _learner_options() -> dict[str, Option]:
 
 
 def add_learner_options(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("the learner's options (one that it lacks is an error)")
+    group = parser.add_argument_group(_("the learner's options (one that it lacks is an error)"))
     for name, option in _learner_options().items():
         metavar = "|".join(option.choices) or ("N" if isinstance(option.default, int) else "X")
-        group.add_argument(f"--{name}", metavar=metavar, help=option.help)
+        form: dict[str, Any] = {"metavar": metavar}
+        if option.is_flag:
+            form = {"action": "store_const", "const": "yes"}
+        names = (f"--{each}" for each in (name, *option.aliases))
+        group.add_argument(*names, dest=name.replace("-", "_"), help=_(option.help), **form)
 
 
 def learner_settings(arguments: Namespace) -> Settings:
-    return _given(arguments, _learner_options())
+    given = {name: getattr(arguments, name.replace("-", "_")) for name in _learner_options()}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def add_engine_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--engine", choices=ENGINES, default="auto", help=_("auto compiles only a long job")
+    )
 
 
 def add_run_options(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("the run")
-    group.add_argument("--learner", metavar="NAME", help="one of those below, or FILE.py:Class")
-    group.add_argument("--seed", metavar="N", help="repeat a run (default: a new one)")
-    group.add_argument("--episodes", metavar="N", help="exactly N, with no early stop")
-    group.add_argument("--save", type=user_path, metavar="FILE", help="keep the run in FILE")
-    group.add_argument(
-        "--resume", nargs="?", const="", metavar="FILE", help="go on from FILE, or the latest"
-    )
-    group.add_argument("--until", metavar="CONDITION", help="stop when it holds")
+    add = parser.add_argument_group(_("the run")).add_argument
+    add("--learner", metavar="NAME", help=_("such as q-learning or sarsa, or FILE.py:Class"))
+    add("--seed", metavar="N", help=_("repeat a run (default: a new one)"))
+    add("--episodes", metavar="N", help=_("exactly N, with no early stop"))
+    add("--until", metavar="CONDITION", help=_("stop when it holds, as in 'pi[0,down] > 0.9'"))
+    add("--save", type=user_path, metavar="FILE", help=_("keep the run in FILE"))
+    add("--resume", nargs="?", const="", metavar="FILE", help=_("go on from FILE, or the last run"))
+    add_engine_option(parser)
     add_learner_options(parser)
     add_maze_options(parser)
 
 
-def check_outputs(arguments: Namespace, outputs: Iterable[Path | None], *inputs: str) -> None:
-    """No output may take the place of an input, or of another output."""
-    taken = [user_path(name).resolve() for name in (arguments.maze or "", *inputs) if name]
-    taken = [path for path in taken if path.is_file()]
+def check_distinct(outputs: Iterable[Path | None], inputs: Iterable[str | Path | None]) -> None:
+    """No output may take the place of an input or of another output, even with --force."""
+    taken = [real_path(user_path(str(name))) for name in inputs if name]
+    taken = list(filter(os.path.isfile, taken))
     for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise InputError(f"{path} is named twice, and would be overwritten. Pick another name.")
-        taken.append(path.resolve())
+        if real_path(path) in taken and not is_stream(path):
+            raise InputError(
+                _("{path} is named twice, and would be overwritten. Pick another name.", path=path)
+            )
+        taken.append(real_path(path))
 
 
-def open_run(arguments: Namespace) -> tuple[Run, RunSaver]:
-    run = run_from(arguments)
-    resumed = arguments.resume
-    slot = None if resumed is None else user_path(resumed) if resumed else latest_run()
-    return run, RunSaver(run, arguments.save, slot, arguments.force)
+def input_files(arguments: Namespace) -> list[str | Path | None]:
+    return [*maze_files(arguments), learner_file(arguments.learner or "")]
 
 
-def run_from(arguments: Namespace) -> Run:
-    settings = learner_settings(arguments)
-    if arguments.save:
-        check_replaceable(arguments.save)
-    if arguments.resume is not None:
-        return _resumed(arguments, settings)
-    spec = LearnerSpec.of(arguments.learner or DEFAULT_LEARNER, **settings)
-    return Run(maze_from(arguments), spec, seed=arguments.seed, episodes=arguments.episodes)
+def open_run(
+    arguments: Namespace, first_moves: str | None = None, may_catch_up: bool = False
+) -> tuple[Timeline, RunSaver]:
+    """The new or resumed run that the options describe. `may_catch_up` is RunSaver's."""
+    check_distinct([arguments.save], input_files(arguments))
+    if file := learner_file(arguments.learner or ""):  # loading it may never end
+        with long_job() as job, job.breaking_into({str(file)}):
+            return _open(arguments, first_moves, may_catch_up)
+    return _open(arguments, first_moves, may_catch_up)
 
 
-def _resumed(arguments: Namespace, settings: Settings) -> Run:
-    """Options that differ from the saved ones fork the run."""
+def _open(
+    arguments: Namespace, first_moves: str | None, may_catch_up: bool
+) -> tuple[Timeline, RunSaver]:
+    if arguments.resume is None:
+        run = _new_run(arguments, first_moves)
+        return run, RunSaver(run, arguments.save, None, arguments.force, may_catch_up)
+    from maze_tui.scripts import open_saved
+
+    path = user_path(arguments.resume) if arguments.resume else latest_run()
     spec = LearnerSpec.of(arguments.learner) if arguments.learner else None
-    run = load_run(user_path(arguments.resume) if arguments.resume else latest_run(), spec)
+    timeline = open_saved(path, spec, arguments.engine)
+    # Before any fork, while the run is still the one in its file.
+    saver = RunSaver(timeline, arguments.save, path, arguments.force, may_catch_up)
+    asked = LearnerSpec.of(spec or DEFAULT_LEARNER, **learner_settings(arguments)).given
+    if isinstance(timeline, Run):
+        _check_same_run(timeline, arguments)
+        _adjust(timeline, asked, arguments.episodes)
+    elif asked or describes_maze(arguments) or arguments.change or arguments.episodes:
+        raise InputError(_("{path} is a recording, so its settings cannot change.", path=path))
+    return timeline, saver
+
+
+def _new_run(arguments: Namespace, first_moves: str | None) -> Run:
+    spec = LearnerSpec.of(arguments.learner or DEFAULT_LEARNER, **learner_settings(arguments))
+    gamma = spec.given.get("gamma")
+    run = Run(
+        maze_from(arguments, gamma),
+        spec,
+        seed=arguments.seed,
+        episodes=arguments.episodes,
+        engine=arguments.engine,
+        changes=changes_from(arguments, gamma),
+    )
+    if first_moves is not None:
+        if run.stopped_by:
+            raise InputError(_("--moves plays the first episode, and this run has none."))
+        try:
+            run.play_episode(first_moves)
+        except InputError as error:
+            raise InputError(f"--moves: {error}") from None
+    return run
+
+
+def _check_same_run(run: Run, arguments: Namespace) -> None:
     if arguments.seed is not None and SEED.parse(arguments.seed) != run.seed:
-        raise InputError(f"the saved run has seed {run.seed}. Leave out --seed.")
-    if _given(arguments, ["maze", *_MAZE_OPTIONS]) and maze_from(arguments) != run.maze:
-        raise InputError("the saved run has its own maze. Leave out the maze's options.")
-    asked = (spec.given if spec else {}) | settings
-    wanted = replace(run.spec, given=run.now.settings | asked).settings_on(run.maze)
+        raise InputError(_("the saved run has seed {seed}. Leave out --seed.", seed=run.seed))
+    gamma = run.first_maze.gamma
+    if describes_maze(arguments) and maze_from(arguments, gamma) != run.first_maze:
+        raise InputError(_("the saved run has its own maze. Leave out the maze's options."))
+    for move, maze in changes_from(arguments, gamma).items():
+        if move not in run.changes or run.changes[move].with_gamma(gamma) != maze:
+            raise InputError(_("the saved run has its own changes of maze. Leave out --change."))
+
+
+def _adjust(run: Run, asked: Settings, episodes: str | None) -> None:
+    """Options that differ from the saved ones fork the run."""
+    spec = LearnerSpec.of(replace(run.spec, given=run.now.settings), **asked)
+    wanted = spec.settings_on(run.maze)
     if wanted != run.now.settings:
         run.fork(**wanted)
-    if arguments.episodes is not None:
-        run.set_count(arguments.episodes)
-    return run
+    if episodes is not None:
+        run.set_count(episodes)

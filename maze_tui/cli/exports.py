@@ -26,7 +26,9 @@ def check_exports(arguments: Namespace) -> None:
         check_figure(arguments.plot, arguments.force)
 
 
-def write_exports(arguments: Namespace, write_csv: Writer, write_figure: Writer) -> list[str]:
+def write_exports(
+    arguments: Namespace, write_csv: Writer, write_figure: Writer | None
+) -> list[str]:
     """Failures are returned, so that a full disk does not cost the printed result too."""
 
     def write_checked_csv(path: Path) -> None:
@@ -36,7 +38,7 @@ def write_exports(arguments: Namespace, write_csv: Writer, write_figure: Writer)
     problems = []
     for path, write in (arguments.csv, write_checked_csv), (arguments.plot, write_figure):
         try:
-            if path:
+            if path and write:
                 write(path)
         except InputError as error:
             problems.append(str(error))

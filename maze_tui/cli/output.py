@@ -8,17 +8,17 @@ import signal
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any
 
 from maze_tui.drawing.sheet import Sheet, terminal_colours
 from maze_tui.text import spelled
+from maze_tui.training.stuck import interruptible
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-Report = Callable[[float, str], None]
 REDRAW_SECONDS = 0.2
 QUIET_SECONDS = 0.5  # a job that ends sooner shows no progress bar
 
@@ -40,10 +40,6 @@ def _is_stderr_ascii() -> bool:
 
 def is_terminal(stream: IO[str] | None) -> bool:
     return bool(stream and stream.isatty()) and os.environ.get("TERM") not in ("dumb", "unknown")
-
-
-def wants_colour() -> bool:
-    return is_terminal(sys.stdout) and not os.environ.get("NO_COLOR")
 
 
 def output_sheet(arguments: Namespace) -> Sheet:
@@ -77,34 +73,50 @@ def json_line(data: dict[str, Any]) -> str:
     return json.dumps(data, allow_nan=False) + "\n"
 
 
-@contextmanager
-def long_job(on_signal: Callable[[], None] = lambda: None) -> Iterator[Report]:
-    """Yields `report(share, text)`. It draws a progress bar, and is where a signal takes effect.
+class LongJob:
+    """Call it with the share that is done. That draws a bar, and is where a signal takes effect.
 
-    So a signal never lands in mid-move. A second one does, in case the job is stuck.
+    So a signal never lands in the middle of our own work. A second one does.
     """
-    caught: list[int] = []
-    due = time.monotonic() + QUIET_SECONDS
 
-    def catch(number: int, frame: object) -> None:
-        if caught and number != getattr(signal, "SIGHUP", None):
-            raise Signalled(number)
-        caught.append(number)
-        on_signal()
+    def __init__(self) -> None:
+        self._caught: int | None = None
+        self._due = time.monotonic() + QUIET_SECONDS
+        self._interrupt: Callable[[], None] = lambda: None
 
-    def report(share: float, text: str) -> None:
-        nonlocal due
-        if caught:
-            raise Signalled(caught[0])
-        if time.monotonic() > due and is_terminal(sys.stderr):
-            due = time.monotonic() + REDRAW_SECONDS
+    def __call__(self, share: float, text: str) -> None:
+        if self._caught:
+            raise Signalled(self._caught)
+        if time.monotonic() > self._due and is_terminal(sys.stderr):
+            self._due = time.monotonic() + REDRAW_SECONDS
             _BAR.show(share, text)
 
+    def catch(self, number: int, frame: object) -> None:
+        if self._caught and number != getattr(signal, "SIGHUP", None):  # a hang-up comes twice
+            raise Signalled(number)
+        self._caught = self._caught or number
+        self._interrupt()
+
+    @contextmanager
+    def breaking_into(self, own_files: Collection[str]) -> Iterator[None]:
+        """In this block, a signal also ends a call into the user's files, however stuck."""
+        try:
+            with interruptible(own_files) as self._interrupt:
+                if self._caught:
+                    self._interrupt()
+                yield
+        except KeyboardInterrupt:
+            raise Signalled(self._caught or signal.SIGINT) from None
+
+
+@contextmanager
+def long_job() -> Iterator[LongJob]:
+    job = LongJob()
     numbers = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
     heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
-    handlers = {number: signal.signal(number, catch) for number in heeded}
+    handlers = {number: signal.signal(number, job.catch) for number in heeded}
     try:
-        yield report
+        yield job
     finally:
         _BAR.hide()
         for number, handler in handlers.items():

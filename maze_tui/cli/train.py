@@ -1,177 +1,166 @@
-"""Train with no screen, and print the result."""
+"""`maze-tui train`: a run with no screen, as text or as JSON, CSV and a figure."""
 
+import shlex
 import sys
 import time
 from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
-from itertools import islice
-from pathlib import Path
+from functools import partial
 
-from maze_tui.cli.arguments import (
-    LEARNER_LIST,
-    add_run_options,
-    check_outputs,
-    output_sheet,
-    run_from,
-)
-from maze_tui.cli.output import Signalled, json_line, long_job, warn
-from maze_tui.drawing.result import draw_result
-from maze_tui.drawing.why import draw_explanation
+from maze_tui.cli.arguments import add_run_options, check_distinct, input_files, open_run
+from maze_tui.cli.exports import add_export_options, check_exports, write_exports
+from maze_tui.cli.output import LongJob, Signalled, long_job, warn
+from maze_tui.cli.results import result_json, result_text, write_episodes
+from maze_tui.drawing.figure import save_figure
 from maze_tui.errors import InputError
-from maze_tui.files import check_writable, replacing, user_path
-from maze_tui.learners.updates import Explanation
+from maze_tui.language import N_, _, ngettext
 from maze_tui.slices import Slicer
-from maze_tui.text import counted
-from maze_tui.training.autosave import SAVE_SECONDS
-from maze_tui.training.report import finite, summary
+from maze_tui.training.autosave import SAVE_SECONDS, RunSaver, gone_further, option_words
+from maze_tui.training.conditions import Search, parse_condition
+from maze_tui.training.engine import take_hint
 from maze_tui.training.run import Run
-from maze_tui.training.saved import save_run
-from maze_tui.training.stopping import EPISODE_LIMIT, MOVE_LIMIT
-from maze_tui.world.maze import ACTION_NAMES
+from maze_tui.training.saved import peek
 
+SUMMARY = N_("Train with no screen, and print the result.")
 USAGE = "[options]"
-EXAMPLES = f"""{LEARNER_LIST}
-examples:
-  maze-tui train --seed 7
-  maze-tui train --moves drdr --episodes 1 --explain
-  maze-tui train --maze cliff --learner sarsa --episodes 500 --csv sarsa.csv --json
+COMMON = (
+    *("--maze", "--learner", "--seed", "--episodes", "--until", "--save", "--resume"),
+    *("--json", "--csv", "--plot"),
+)
+EXAMPLES = """\
+maze-tui train --seed 7
+maze-tui train --moves drdr --episodes 1 --explain
+maze-tui train --maze cliff --learner sarsa --episodes 500 --plot sarsa.png
 """
-MOST_ROWS, MOST_STATES, MOST_EXPLAINED = 1100, 2000, 20  # --json is never cut short
+SLICE_SECONDS = 0.05
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.add_argument("--csv", type=user_path, metavar="FILE", help="write a row per episode")
-    parser.add_argument("--moves", metavar="urdl", help="play these moves as the first episode")
-    parser.add_argument("--explain", action="store_true", help="work through the last update")
+    add_export_options(parser, _("write a row for each episode"))
+    parser.add_argument("--moves", metavar="urdl", help=_("play these moves as the first episode"))
+    parser.add_argument("--explain", action="store_true", help=_("work through the last update"))
     add_run_options(parser)
-
-
-def run(arguments: Namespace, notice: str = "") -> int:
-    with redirect_stdout(sys.stderr):  # a learner's prints must not land in the result
-        training = _prepare(arguments)
-        if notice:
-            warn(notice)
-        problems = _train(training, arguments.save, arguments.csv)
-        explanations = _explanations(training) if arguments.explain else {}
-        report = _as_json if arguments.json else _as_text
-        text = report(training, explanations, arguments)
-    print(text, end="")
-    if problems:  # only now, so that a full disk does not cost the result too
-        raise problems[0]
-    return 0
 
 
 def run_instead(arguments: Namespace, notice: str) -> int:
     """For the screen's options, where there is no terminal."""
-    own = {"json": False, "csv": None, "moves": None, "explain": False}
+    own = {"json": False, "csv": None, "plot": None, "moves": None, "explain": False}
     return run(Namespace(**own | vars(arguments)), notice)
 
 
-def _as_json(training: Run, explanations: dict[int, Explanation], arguments: Namespace) -> str:
-    explained = [_explanation_data(*each) for each in explanations.items()]
-    return json_line(summary(training) | ({"explain": explained} if arguments.explain else {}))
+def run(arguments: Namespace, notice: str = "") -> int:
+    with redirect_stdout(sys.stderr):  # a learner's prints must not land in the result
+        training, saver = _prepare(arguments)
+        search = None
+        if arguments.until is not None:
+            search = Search(training, parse_condition(arguments.until, training))
+        if notice:
+            warn(notice)
+        with long_job() as job:
+            try:
+                _train(training, search, saver, job)
+            except BaseException as ending:
+                _keep_unfinished(training, saver, arguments, isinstance(ending, Signalled))
+                raise
+            problems = _save(saver)
+            with job.breaking_into(training.own_files):
+                report = result_json if arguments.json else result_text
+                text = report(training, arguments, bool(search and search.found))
+                problems += write_exports(
+                    arguments,
+                    partial(write_episodes, training),
+                    partial(save_figure, training, force=arguments.force),
+                )
+    print(text, end="")
+    for problem in problems:  # only now, so that a full disk does not cost the result too
+        warn(problem)
+    return 2 if problems else 0
 
 
-def _as_text(training: Run, explanations: dict[int, Explanation], arguments: Namespace) -> str:
-    draw_result(sheet := output_sheet(arguments), training, MOST_ROWS, MOST_STATES)
-    for explanation in islice(explanations.values(), MOST_EXPLAINED):
-        sheet.add()
-        draw_explanation(sheet, explanation)
-    if len(explanations) > MOST_EXPLAINED:
-        sheet.add(f"… and {counted(len(explanations) - MOST_EXPLAINED, 'more state')}")
-    return sheet.text
-
-
-def _prepare(arguments: Namespace) -> Run:
-    training = run_from(arguments)
-    if arguments.csv:
-        check_writable(arguments.csv)
-        inputs = (arguments.resume or "", training.spec.source)
-        check_outputs(arguments, [arguments.csv], *inputs)
-        check_outputs(arguments, [arguments.csv, arguments.save])
+def _prepare(arguments: Namespace) -> tuple[Run, RunSaver]:
+    exports = [arguments.csv, arguments.plot]
+    check_distinct(exports, [*input_files(arguments), arguments.resume])
+    check_distinct([*exports, arguments.save], [])
+    check_exports(arguments)
+    if arguments.moves is not None and arguments.resume is not None:
+        raise InputError(_("--moves plays the first episode of a new run. Leave out --resume."))
+    training, saver = open_run(arguments, arguments.moves, may_catch_up=True)
+    if not isinstance(training, Run):
+        raise InputError(
+            _("that is a recording, and cannot be trained. Open it with maze-tui --resume.")
+        )
     if arguments.episodes is None and training.stopped_by == "episodes":
         training.set_count(None)  # a resumed run that has had its count goes on to the stop rule
     training.make_finite()
-    if arguments.moves is not None:
-        if arguments.resume is not None or training.stopped_by:
-            raise InputError(
-                "--moves plays a new run's first episode, and this run has none to play"
-            )
-        try:
-            training.play_episode(arguments.moves)
-        except InputError as error:
-            raise InputError(f"--moves: {error}") from None
-    return training
+    if saver.chosen and saver.is_behind and training.count is not None:
+        ahead = peek(saver.chosen)
+        if (ahead.episodes, not ahead.stopped_by) > (training.count, False):
+            raise gone_further(saver.chosen)
+    return training, saver
 
 
-def _train(training: Run, save: Path | None, csv: Path | None) -> list[InputError]:
-    """However it ends, what was done is saved. Returns the failures to write."""
-    slicer, save_at = Slicer(0.05), time.monotonic() + SAVE_SECONDS
-    with long_job() as report:
-        try:
-            while not training.stopped_by:
-                slicer.run(training.advance)
-                report(*_progress(training))
-                if time.monotonic() > save_at:
-                    save_at = time.monotonic() + SAVE_SECONDS
-                    for problem in _write(training, save, None):
-                        warn(f"{problem}. The run goes on.")
-        except (Signalled, InputError) as ending:
-            problems = _write(training, save, csv)
-            if problems:
-                warn(str(problems[0]))
-            elif save and isinstance(ending, Signalled):
-                warn(f"interrupted. Go on with --resume {save}")
-            raise
-        if training.diverged:
-            warn("the replay went another way than the saved run: the learner's code has changed")
-        return _write(training, save, csv)
-
-
-def _write(training: Run, save: Path | None, csv: Path | None) -> list[InputError]:
-    problems = []
-    for write, path in (save_run, save), (_write_csv, csv):
-        try:
-            if path:
-                write(training, path)
-        except InputError as error:
-            problems.append(error)
-    return problems
+def _train(training: Run, search: Search | None, saver: RunSaver, job: LongJob) -> None:
+    slicer, save_at = Slicer(SLICE_SECONDS), time.monotonic() + SAVE_SECONDS
+    is_over = bool(training.stopped_by)
+    while not is_over:
+        with job.breaking_into(training.own_files):
+            is_over = bool(slicer.run(search.go if search else training.advance))
+        is_over = is_over or (not search and bool(training.stopped_by))
+        job(*_progress(training))
+        if hint := take_hint():
+            warn(hint)
+        if time.monotonic() > save_at:
+            for problem in saver.save():
+                warn(_("{problem}. The run goes on.", problem=problem))
+            save_at = time.monotonic() + SAVE_SECONDS
+    if training.diverged:
+        warn(_("the replay went another way than the saved run: the learner's code has changed"))
 
 
 def _progress(training: Run) -> tuple[float, str]:
-    done = counted(training.episodes, training.learner.episode_name)
+    if training.plans:
+        done = ngettext("{count:,} sweep", "{count:,} sweeps", training.episodes)
+    else:
+        episodes = ngettext("{count:,} episode", "{count:,} episodes", training.episodes)
+        done = f"{episodes} · {ngettext('{count:,} move', '{count:,} moves', training.steps)}"
     if training.count:
         return training.episodes / training.count, done
-    share = max(training.episodes / EPISODE_LIMIT, training.steps / MOVE_LIMIT)
-    return share, f"of the limit: {done}, {counted(training.steps, training.learner.move_name)}"
+    return training.share_of_limit, _("of the limit: {done}", done=done)
 
 
-def _write_csv(training: Run, path: Path) -> None:
-    rows = islice(zip(*training.curve, strict=True), training.episodes)
-    with replacing(path) as file:
-        file.write(b"episode,steps,return,change\n")
-        file.writelines(
-            f"{number},{moves},{earned:.7g},{change:.7g}\n".replace("nan", "").encode()
-            for number, (moves, earned, change) in enumerate(rows, 1)
-        )
+def _save(saver: RunSaver) -> list[str]:
+    """Returns the failures to write the user's own file. That of the slot is only a warning."""
+    problems = saver.save()
+    if saver.chosen and saver.is_behind:
+        return [*problems, str(gone_further(saver.chosen))]
+    if saver.chosen and not saver.has_saved_chosen:
+        return problems
+    for problem in problems:
+        warn(problem)
+    return []
 
 
-def _explanations(training: Run) -> dict[int, Explanation]:
-    """For the start, and for each other state that the last episode's update covers."""
-    start = training.maze.start
-    states = dict.fromkeys([start, *(move.state for move in training.now.previous)])
-    with training.blaming_learner():
-        explained = {state: training.learner.explain(state) for state in states}
-    return {state: each for state, each in explained.items() if each.columns or state == start}
+def _keep_unfinished(
+    training: Run, saver: RunSaver, arguments: Namespace, is_interrupted: bool
+) -> None:
+    problems = saver.save()
+    if training.episodes:
+        problems += write_exports(arguments, partial(write_episodes, training), None)
+    for problem in problems:
+        warn(problem)
+    if is_interrupted and saver.resume_arguments:
+        warn(_("interrupted. To go on: {command}", command=_go_on(saver, arguments)))
 
 
-def _explanation_data(state: int, explanation: Explanation) -> dict[str, object]:
-    numbers = {
-        ACTION_NAMES[action]: {
-            name: finite(row[action]) for name, row in explanation.columns.items()
-        }
-        for action in explanation.actions
-    }
-    return {"state": state, "title": explanation.title, "sentence": explanation.sentence} | numbers
+def _go_on(saver: RunSaver, arguments: Namespace) -> str:
+    """The settings and the maze are in the saved run. What to do with it is not."""
+    words = ["maze-tui", "train", *saver.resume_arguments]
+    kept = ["episodes", "until", "csv", "plot", "lang"] + ["save"] * ("--save" not in words)
+    for name in kept:
+        if (value := getattr(arguments, name)) is not None:
+            words += option_words(f"--{name}", value)
+    words += ["--engine", arguments.engine] * (arguments.engine != "auto")
+    words += [
+        f"--{name}" for name in ("json", "explain", "ascii", "force") if vars(arguments)[name]
+    ]
+    return shlex.join(words)

@@ -21,7 +21,9 @@ class Sweep(NamedTuple):
     setting: str
     values: list[str]
     measure: str
-    lines: list[tuple[str, dict[int, float]]]  # a learner, and its result at each value that has one
+    lines: list[
+        tuple[str, dict[int, float]]
+    ]  # a learner, and its result at each value that has one
 
 
 def colour_of(index: int) -> str:

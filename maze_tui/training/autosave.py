@@ -105,8 +105,8 @@ class _Claim:
     def holds(self) -> bool:
         return not holds_data(self.path) or self._look() == self._seen
 
-    def write(self, timeline: Timeline, force: bool = False) -> None:
-        save_run(timeline, self.path, force=force or self.holds)
+    def write(self, timeline: Timeline) -> None:
+        save_run(timeline, self.path, force=self.holds)
         self._seen = self._look()
 
 
@@ -135,6 +135,7 @@ class RunSaver:
         self._chosen: _Claim | None = None
         self._saved: object = None
         self._resumable: Path | None = None
+        self.has_saved_chosen = False
         is_resumed = slot and RUNS.has_slot(slot)
         self._slot = _Claim(slot if slot and is_resumed else RUNS.new_path(), is_ours=True)
 
@@ -172,7 +173,7 @@ class RunSaver:
         stamp = (self.timeline.stamp, self.timeline.frontier)
         if stamp == self._saved:
             return []
-        self._resumable = None
+        self._resumable, self.has_saved_chosen = None, False
         problems = _attempt(self._write_slot) + _attempt(self._write_chosen)
         self._saved = None if problems else stamp
         return problems
@@ -192,6 +193,7 @@ class RunSaver:
     def _write_chosen(self) -> None:
         if self._chosen and not self.is_behind:
             self._chosen.write(self.timeline)
+            self.has_saved_chosen = True
             if holds_data(self._chosen.path):
                 self._resumable = self._chosen.path
 

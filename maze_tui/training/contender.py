@@ -77,7 +77,9 @@ def line_up(entrants: Sequence[Entrant], shared: Settings, vary: Vary | None) ->
     """Each learner in turn, over the varied values in order."""
     variations = [{vary.name: value} for value in vary.values] if vary else [{}]
     return [
-        Contender(each if isinstance(each, str) else LearnerSpec.of(each).text, each, shared, varied)
+        Contender(
+            each if isinstance(each, str) else LearnerSpec.of(each).text, each, shared, varied
+        )
         for each in entrants
         for varied in variations
     ]

@@ -22,6 +22,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from maze_tui.errors import InputError
 from maze_tui.language import _
+from maze_tui.training.stuck import own_calls
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -207,12 +208,11 @@ def _listen(pipe: Connection, inbox: SimpleQueue[bytes], send: Callable[[object]
             if pipe.poll(BEAT_SECONDS):
                 inbox.put(pipe.recv_bytes())
                 continue
-            stack = traceback.walk_stack(sys._current_frames()[threading.main_thread().ident or 0])
-            own = [(f, line) for f, line in stack if f.f_code.co_filename in watched_files]
-            earlier, last_call = last_call, own[-1][0] if own else None
+            frame = sys._current_frames()[threading.main_thread().ident or 0]
+            own = own_calls(frame, watched_files)
+            earlier, last_call = last_call, own[-1] if own else None
             if own and last_call is earlier:
-                frame, line = own[0]
-                send(_Beat(f"{Path(frame.f_code.co_filename).name}:{line}"))
+                send(_Beat(f"{Path(own[0].f_code.co_filename).name}:{own[0].f_lineno}"))
             else:
                 send(_Beat(""))
     finally:

@@ -1,0 +1,69 @@
+"""What `train` prints and writes about a run."""
+
+from argparse import Namespace
+from itertools import islice
+from pathlib import Path
+
+from maze_tui.cli.output import json_line, output_sheet, styled_text
+from maze_tui.drawing.result import draw_result
+from maze_tui.drawing.why import draw_explanation
+from maze_tui.files import replacing
+from maze_tui.language import _, english, ngettext
+from maze_tui.learners.updates import Explanation
+from maze_tui.training.report import finite, summary
+from maze_tui.training.run import Run
+
+MOST_ROWS, MOST_EXPLAINED = 1100, 20  # --json is never cut short
+
+
+def result_json(run: Run, arguments: Namespace, until_holds: bool) -> str:
+    with english():
+        data = summary(run)
+        if until_holds:
+            data["stopped_by"] = "until"
+        if arguments.explain:
+            data["explain"] = [_explanation_data(run, *each) for each in _explanations(run).items()]
+    return json_line(data)
+
+
+def result_text(run: Run, arguments: Namespace, until_holds: bool) -> str:
+    draw_result(sheet := output_sheet(arguments), run, MOST_ROWS)
+    if until_holds:
+        sheet.wrap(_("It stopped because this holds: {condition}", condition=arguments.until))
+    elif arguments.until is not None:
+        sheet.wrap(_("This never came true: {condition}", condition=arguments.until))
+    explanations = _explanations(run) if arguments.explain else {}
+    for explanation in islice(explanations.values(), MOST_EXPLAINED):
+        sheet.add()
+        draw_explanation(sheet, explanation, run.maze.action_names)
+    if (more := len(explanations) - MOST_EXPLAINED) > 0:
+        sheet.add(ngettext("… and {count:,} more state", "… and {count:,} more states", more))
+    return styled_text(sheet)
+
+
+def write_episodes(run: Run, path: Path) -> None:
+    rows = islice(zip(*run.curve, strict=True), run.episodes)
+    with replacing(path) as file:
+        file.write(b"episode,steps,return,change\n")
+        file.writelines(
+            f"{number},{moves},{earned:.7g},{change:.7g}\n".replace("nan", "").encode()
+            for number, (moves, earned, change) in enumerate(rows, 1)
+        )
+
+
+def _explanations(run: Run) -> dict[int, Explanation]:
+    """For the start, and for each other state that the last episode's update covers."""
+    start = run.maze.start
+    states = dict.fromkeys([start, *(move.state for move in run.now.previous)])
+    explained = {state: run.explain(state) for state in states}
+    return {state: each for state, each in explained.items() if each.columns or state == start}
+
+
+def _explanation_data(run: Run, state: int, explanation: Explanation) -> dict[str, object]:
+    numbers = {
+        run.maze.action_names[action]: {
+            name: finite(row[action]) for name, row in explanation.columns.items()
+        }
+        for action in explanation.actions
+    }
+    return {"state": state, "title": explanation.title, "sentence": explanation.sentence} | numbers
