@@ -122,7 +122,7 @@ def test_a_long_train_shows_progress_and_says_how_to_go_on(number):
 STUCK = {
     "sleep": "time.sleep(1000)",
     "input": "input()",
-    "a loop that catches": "while True:\n                try: time.sleep(1)\n                except: pass",
+    "a loop that catches": f"while True:\n{' ' * 16}try: time.sleep(1)\n{' ' * 16}except: pass",
 }
 
 

@@ -25,6 +25,7 @@ from maze_tui.training.autosave import RunSaver, latest_run
 from maze_tui.training.contender import learner_file
 from maze_tui.training.engine import ENGINES
 from maze_tui.training.run import SEED, Run
+from maze_tui.training.saved import load_run
 from maze_tui.training.timeline import Timeline
 
 
@@ -101,14 +102,12 @@ def _open(
     if arguments.resume is None:
         run = _new_run(arguments, first_moves)
         return run, RunSaver(run, arguments.save, None, arguments.force, may_catch_up)
-    from maze_tui.scripts import open_saved
-
     path = user_path(arguments.resume) if arguments.resume else latest_run()
     spec = LearnerSpec.of(arguments.learner) if arguments.learner else None
-    timeline = open_saved(path, spec, arguments.engine)
+    timeline: Timeline = load_run(path, spec, arguments.engine)
     # Before any fork, while the run is still the one in its file.
     saver = RunSaver(timeline, arguments.save, path, arguments.force, may_catch_up)
-    asked = LearnerSpec.of(spec or DEFAULT_LEARNER, **learner_settings(arguments)).given
+    asked = (spec.given if spec else {}) | learner_settings(arguments)
     if isinstance(timeline, Run):
         _check_same_run(timeline, arguments)
         _adjust(timeline, asked, arguments.episodes)
@@ -151,9 +150,8 @@ def _check_same_run(run: Run, arguments: Namespace) -> None:
 
 def _adjust(run: Run, asked: Settings, episodes: str | None) -> None:
     """Options that differ from the saved ones fork the run."""
-    spec = LearnerSpec.of(replace(run.spec, given=run.now.settings), **asked)
-    wanted = spec.settings_on(run.maze)
-    if wanted != run.now.settings:
+    wanted = LearnerSpec.of(replace(run.spec, given=run.settings), **asked).settings_on(run.maze)
+    if wanted != run.settings:
         run.fork(**wanted)
     if episodes is not None:
         run.set_count(episodes)

@@ -53,7 +53,7 @@ def study_notes(study: Study) -> str:
     """What the table's columns mean."""
     columns = {name for standing in study.standings for name in _cells(study, standing)}
     notes = [
-        _("Needed: until it was solved and stayed so, as a median (quartiles) of solved seeds."),
+        _("Needed: until it stayed solved; the median (quartiles) of the seeds that did."),
         _("Values are exact: the median worth of the start, under each seed's last policy."),
     ]
     if "acting_value" in columns:

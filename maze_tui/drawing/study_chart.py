@@ -75,7 +75,7 @@ def _draw_medians(sheet: Sheet, study: Study, standings: Sequence[tuple[int, Sta
     legend = _("median, ░ middle half of the seeds") + ("" if level is None else f"  ┄ {caption}")
     sheet.add_apart(sheet.line(curve_name(study.maze)), sheet.line((legend, FAINT)))
     last = study.episodes or max(each.episodes[-1] for each in series)
-    draw_chart(sheet, series, last, level, log_episodes=not study.episodes)
+    draw_chart(sheet, series, last, level, not study.episodes, x_title=_("episode"))
 
 
 def _draw_sweep(sheet: Sheet, sweep: Sweep) -> None:
@@ -88,4 +88,12 @@ def _draw_sweep(sheet: Sheet, sweep: Sweep) -> None:
     if series:
         sheet.add(sweep.measure, *legend)
         last = max(1, len(sweep.values) - 1)
-        draw_chart(sheet, series, last, None, x_labels=sweep.values, x_title=sweep.setting)
+        draw_chart(
+            sheet,
+            series,
+            last,
+            None,
+            x_labels=sweep.values,
+            x_title=sweep.setting,
+            log_values=False,
+        )

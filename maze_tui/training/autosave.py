@@ -12,8 +12,8 @@ from platformdirs import user_state_path
 from maze_tui.errors import InputError
 from maze_tui.files import check_writable, explained, holds_data, real_path, replacing
 from maze_tui.language import _
-from maze_tui.training._interim import SavedInfo, peek, relation, save_run
 from maze_tui.training.run import Run
+from maze_tui.training.saved import SavedInfo, peek, relation, save_run
 from maze_tui.training.timeline import Timeline
 from maze_tui.world.formats.writing import maze_text
 from maze_tui.world.maze import Maze
@@ -70,7 +70,6 @@ class SaveFolder:
 
 RUNS = SaveFolder("runs", ".mazerun", lambda path: len(str(peek(path).steps)))
 DRAFTS = SaveFolder("drafts", ".txt", lambda path: 0)
-Shelf = SaveFolder
 
 
 def latest_run() -> Path:

@@ -10,7 +10,7 @@ from maze_tui.errors import InputError
 from maze_tui.language import _, english
 from maze_tui.learners.options import GAMMA, Option, Setting
 from maze_tui.training.contender import Entrant, Vary, line_up
-from maze_tui.training.engine import ENGINES
+from maze_tui.training.engine import Engine
 from maze_tui.training.run import EPISODES, SEED, Run
 from maze_tui.training.standing import Standing
 from maze_tui.training.trial import Conditions, Finished, Refused, TrialRunner
@@ -22,7 +22,6 @@ DEFAULT_SEEDS, DEFAULT_TIMEOUT = 20, 15.0
 SEEDS = Option("seeds", DEFAULT_SEEDS, low=1, high=100_000)
 WORKERS = Option("workers", 1, low=1, high=1024)
 TIMEOUT = Option("timeout", DEFAULT_TIMEOUT, low=1, high=1e6)
-ENGINE = Option("engine", "auto", choices=ENGINES)
 
 Job = tuple[int, int]  # a contender's place in the list, and a seed
 
@@ -47,7 +46,9 @@ class Study:
 
         `timeout` is how many seconds one call into a user's learner may take.
         """
-        gamma = {"gamma": GAMMA.parse(options["gamma"])} if "gamma" in options else {}
+        gamma: dict[str, Any] = (
+            {"gamma": GAMMA.parse(options["gamma"])} if "gamma" in options else {}
+        )
         self.maze = maze if isinstance(maze, World) else load_maze(maze, **gamma)
         first = int(SEED.parse(first_seed))
         self.seeds = range(first, first + int(SEEDS.parse(seeds)))
@@ -57,7 +58,7 @@ class Study:
             raise InputError(_("a comparison needs at least one contender and one episode"))
         self.vary = None if vary is None else Vary.of(vary)
         self.conditions = Conditions(
-            self.maze, self.episodes, dict(changes or {}), str(ENGINE.parse(engine))
+            self.maze, self.episodes, dict(changes or {}), Engine(engine).choice
         )
         lined_up = line_up(contenders, options, self.vary)
         self.standings = [Standing(each, self.seeds, self.episodes) for each in lined_up]
@@ -73,7 +74,10 @@ class Study:
         if standing.contender.file:
             return False  # running it could hang or end this process
         spec = standing.contender.spec()
-        spec.settings_on(self.maze)
+        if spec.is_built_in:
+            self.conditions.new_run(spec, self.seeds.start)
+        else:
+            spec.settings_on(self.maze)
         return spec.is_built_in
 
     @property

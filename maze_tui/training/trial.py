@@ -14,8 +14,10 @@ from maze_tui.learners.options import Settings
 from maze_tui.learners.spec import LearnerSpec
 from maze_tui.training.curve import Curve, even_edges, telling_column
 from maze_tui.training.engine import take_hint
+from maze_tui.training.report import is_solved
 from maze_tui.training.run import Run
 from maze_tui.training.sandbox import restoring
+from maze_tui.training.stopping import HELD_EPISODES
 from maze_tui.training.workers import watched_files
 from maze_tui.world.exact import Floats
 from maze_tui.world.mdp import World
@@ -26,7 +28,7 @@ CURVE_POINTS = 50
 class Trial(NamedTuple):
     seed: int
     solved: bool
-    episodes_needed: int | None  # until its last solved stretch began
+    episodes_needed: int | None  # until the solved stretch that met the stop rule began
     moves_needed: int | None
     value: float  # of the greedy policy, or of π
     optimal_value: float
@@ -116,9 +118,8 @@ class TrialRunner:
         try:
             with restoring(spec):
                 run = self.conditions.new_run(spec, seed)
-                watched_files.update(map(str, run.own_files))
-                run.advance()
-                return self._judge(run)
+                watched_files.update(run.own_files)
+                return self._judge(run, _play(run))
         except (InputError, KeyboardInterrupt) as error:
             return Refused(str(error) or type(error).__name__, was_loaded=True)
 
@@ -136,14 +137,14 @@ class TrialRunner:
             watched_files.update(method.__code__.co_filename for method in methods)
         return spec
 
-    def _judge(self, run: Run) -> Finished:
+    def _judge(self, run: Run, needed: tuple[int, int] | None) -> Finished:
         verdict, is_fixed = run.verdict(), bool(self.conditions.episodes)
         curve = Curve(*(column[: run.episodes] for column in run.curve))
-        episodes_needed, moves_needed = (verdict.solved and run.needed) or (None, None)
+        episodes_needed, moves_needed = needed or (None, None)
         walks = run.episodes and not run.plans
         trial = Trial(
             seed=run.seed,
-            solved=bool(verdict.solved),
+            solved=bool(is_solved(run, verdict)),
             episodes_needed=episodes_needed,
             moves_needed=moves_needed,
             value=verdict.value,
@@ -161,3 +162,15 @@ class TrialRunner:
         facts = [fact.text for fact in run.facts if fact.is_unusual]
         profile = Profile(run.settings, facts, run.maze.gamma, run.plans, verdict.judged_as_acting)
         return Finished(trial, profile, curve if is_fixed else None, take_hint())
+
+
+def _play(run: Run) -> tuple[int, int] | None:
+    """Returns what it needed. A run with a count makes no checks, so the count is set last."""
+    count, learner, needed = run.count, run.learner, None
+    if count and learner.learns and (count > HELD_EPISODES or learner.settles or learner.plans):
+        run.set_count(None)
+        run.advance(until_episode=count)
+        needed = run.needed
+        run.set_count(count)
+    run.advance()
+    return needed or run.needed
