@@ -24,6 +24,3 @@ class ExpectedSarsa(ValueLearner):
                 self.q[after], self.maze.actions[after], self.current_epsilon()
             )
         self.update(move, ahead, MEAN)
-
-    def advice(self) -> str:
-        return super().advice() if self.maze.slips or not self.seen_goal else ""

@@ -58,4 +58,4 @@ class MonteCarlo(ValueLearner):
         return super().departures() + floor * (self.eta > 0 and not self.textbook)
 
     def advice(self) -> str:
-        return _("Whole returns are noisy. Try expected-sarsa.")
+        return _("Whole returns are noisy. Try q-learning.")

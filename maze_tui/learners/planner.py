@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from math import inf
 from typing import ClassVar
 
-from maze_tui.language import N_
+from maze_tui.language import N_, _
 from maze_tui.learners.base import Learner
 from maze_tui.learners.causes import Backup
 from maze_tui.learners.options import GAMMA, Option
 from maze_tui.learners.updates import Explanation, Row, Table
 from maze_tui.learners.why.backups import explain_backup
+from maze_tui.world.exact import solver_for
 from maze_tui.world.mdp import Move, World
 
 TIE = 1e-13  # worths that differ by less than this share differ only by rounding
@@ -85,6 +86,11 @@ class Planner(Learner):
 
     def tables(self) -> dict[str, Table]:
         return super().tables() | {"V": Table(lambda s: [self.v[s]], whole=lambda: self.v)}
+
+    def advice(self) -> str:
+        if solver_for(self.maze).has_free_moves:
+            return _("With free moves, V can settle on values that are not the best. Try γ 0.99.")
+        return ""
 
     def explain(self, state: int) -> Explanation:
         return explain_backup(self.maze, state, self._witness.lessons(state))

@@ -172,6 +172,9 @@ class ValueLearner(Learner):
                 "It has never reached a goal. Try initial-value {value:g}.",
                 value=self.maze.optimism,
             )
-        if self.seen_goal and self.eta > 0.1 and (self.on_policy or self.maze.slips):
+        is_noisy = self.maze.slips or (self.on_policy and self.maze.has_hazards)
+        if is_noisy and self.eta > 0.1:
             return _("Large steps keep Q jumping. Try η 0.1.")
+        if self.on_policy and not is_noisy:
+            return _("It is judged with its random moves. For the shortest route, try q-learning.")
         return ""

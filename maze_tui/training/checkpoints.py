@@ -107,7 +107,9 @@ class Checkpoints:
         return max((at for at in (*self.kept, *self.passing) if at <= step), default=0)
 
     def next_due(self, now: Moment) -> int:
-        last = max((at for at in self.kept if at <= now.steps), default=0)
+        last = max(self.kept, default=0)
+        if last > now.steps:
+            last = max((at for at in self.kept if at <= now.steps), default=0)
         return last + max(self.gap, last // SHARE, now.steps - now.stepper.previous_began)
 
     def keep(self, checkpoint: Checkpoint) -> None:

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from maze_tui.language import N_, _, ngettext
 from maze_tui.text import brief
 from maze_tui.training.verdict import Verdict
@@ -18,8 +20,14 @@ def free_moves(verdict: Verdict) -> str:
     maze = verdict.maze
     if not (maze.gamma == 1 and maze.has_goal and verdict.solver.has_free_moves):
         return ""
-    if maze.slips and maze.has_hazards:
-        return _("Moves are free and γ is 1, so a slow route is as good as a quick one.")
+    best = Verdict(maze, verdict.solver.certain_of(verdict.solver.optimum().actions))
+    if best.goal_chance == 0 and math.isinf(best.expected_steps):
+        return _("Moves are free and γ is 1, and here never ending is best.")
+    if maze.has_hazards:
+        return _(
+            "Moves are free and γ is 1, so speed does not count: every policy that arrives as "
+            "surely as any can is optimal."
+        )
     return _("Moves are free and γ is 1, so every policy that arrives is optimal.")
 
 
@@ -55,11 +63,21 @@ def _as_it_acts(verdict: Verdict, epsilon: float) -> list[str]:
             **_told_apart(verdict.judged_value, verdict.best_value),
         )
     ]
-    optimal = solver.exploring(solver.certain_of(solver.optimum().actions), epsilon)
+    shared = solver.is_best / np.maximum(1, solver.is_best.sum(axis=1, keepdims=True))
+    optimal = solver.exploring(shared, epsilon)
     earned = brief(solver.at_start(solver.values(optimal)))
     if verdict.maze.has_hazards and earned != brief(verdict.best_value):
         sentences.append(
-            _("The route that is best with no random moves would earn {value}.", value=earned)
+            _("The optimal route, walked with the same ε, earns {value}.", value=earned)
+        )
+    greedy = Verdict(verdict.maze, verdict.pi)
+    if greedy.is_certain and greedy.walk.moves[-1].at_goal:
+        sentences.append(
+            _(
+                "With no random moves, its route has length {moves:,}; the shortest is {least:,}.",
+                moves=len(greedy.walk.moves),
+                least=verdict.maze.shortest_steps,
+            )
         )
     return sentences
 

@@ -123,8 +123,10 @@ class Moment:
 
     def forget_old_moves(self) -> None:
         stepper = self.stepper
-        del stepper.moves[: stepper.previous_began - stepper.forgotten]
-        stepper.forgotten = stepper.previous_began
+        old = stepper.previous_began - stepper.forgotten
+        if 2 * old > len(stepper.moves):  # so that no move is shifted twice
+            del stepper.moves[:old]
+            stepper.forgotten += old
 
     def play(self, halt: int, until_episode: int) -> None:
         self.use_lists()
@@ -144,7 +146,9 @@ class Moment:
     def mirror(self, moves: int = 0) -> Mirror:
         """The stepper as compiled code sees it, with room for so many more `moves`."""
         self.use_arrays()
-        if forms.make_room(self.stepper, moves) or not self._mirror:
+        # A learner may keep a number for each move of an episode.
+        room = max(moves + self.steps - self.stepper.began, 16_384)
+        while not (self._mirror and self._mirror.make_room(room)):
             self._mirror = Mirror(self.stepper)
         return self._mirror
 

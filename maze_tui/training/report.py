@@ -89,7 +89,7 @@ def outcome(run: Run, verdict: Verdict) -> str:
         if run.plans:
             sentence = N_("Left off after {episodes:,} sweeps, at backup {steps:,} of the run.")
         return _(sentence, episodes=run.episodes, steps=run.steps)
-    sentences = [_opening(run, verdict), _own_values(run, verdict), _shortfall(run, verdict)]
+    sentences = [_opening(run, verdict), _own_values(run, verdict), _contrast(run, verdict)]
     if run.stopped_by in ("stall", "limit") and run.learner.learns:
         with run.now.looking():
             sentences += [_why_it_gave_up(run, verdict), run.learner.advice()]
@@ -135,8 +135,8 @@ def _own_values(run: Run, verdict: Verdict) -> str:
     return _("Its own V has not reached the optimal values: V(start) = {value}.", value=start)
 
 
-def _shortfall(run: Run, verdict: Verdict) -> str:
-    """If the last episodes went much worse than the judged policy would."""
+def _contrast(run: Run, verdict: Verdict) -> str:
+    """If the last episodes went quite otherwise than the judged policy would."""
     count, solver = min(RECENT, run.episodes // 2), verdict.solver
     if run.plans or count < 5 or not run.maze.has_goal:
         return ""
@@ -145,16 +145,23 @@ def _shortfall(run: Run, verdict: Verdict) -> str:
     exact = solver.expected_steps if column == "moves" else solver.returns
     expected = solver.at_start(exact(verdict.judged))
     loss = (recent.mean() - expected) * (1 if column == "moves" else -1)
-    if not loss > max(MUCH_WORSE * abs(expected), 2 * recent.std() / math.sqrt(count)):
+    moves = np.mean(run.curve.moves[run.episodes - count : run.episodes], dtype=float)
+    if verdict.judged_as_acting and -loss > 3 * abs(recent.mean()) and count == RECENT:
+        sentence = N_(
+            "Its last {count} episodes went far better, in {moves} moves on average. The exact "
+            "value also counts cells that it rarely enters, and where Q is still wrong."
+        )
+    elif not loss > max(MUCH_WORSE * abs(expected), 2 * recent.std() / math.sqrt(count)):
         return ""
-    sentence = N_("But its last {count} episodes earned {mean} on average, not {expected}.")
-    if column == "moves":
-        sentence = N_("But its last {count} episodes took {mean} moves on average, not {expected}.")
-    text = _(sentence, count=count, mean=brief(recent.mean()), expected=brief(expected))
-    if column == "returns":
-        moves = np.mean(run.curve.moves[run.episodes - count : run.episodes], dtype=float)
-        text += " " + _("They took {moves} moves on average.", moves=brief(float(moves)))
-    return text
+    elif column == "moves":
+        sentence = N_("But its last {count} episodes took {moves} moves on average, not {exact}.")
+    else:
+        sentence = N_(
+            "But its last {count} episodes earned {mean} on average, not {exact}. They took "
+            "{moves} moves on average."
+        )
+    mean, exact_mean = brief(recent.mean()), brief(expected)
+    return _(sentence, count=count, mean=mean, exact=exact_mean, moves=brief(float(moves)))
 
 
 def _why_it_gave_up(run: Run, verdict: Verdict) -> str:

@@ -53,18 +53,14 @@ class Verdict:
         _acting = self.acting_value, self.best_acting_value
         return self
 
-    @cached_property
-    def _likeliest(self) -> tuple[list[int], list[float]]:
-        return self.pi.argmax(axis=1).tolist(), self.pi.max(axis=1).tolist()
-
     def _walk_from(self, state: int) -> Walk:
-        actions, chances = self._likeliest
         moves: list[Move] = []
         seen, is_certain = set(), not self.maze.slips
         while state not in seen and not (moves and moves[-1].ended):
             seen.add(state)
-            is_certain = is_certain and chances[state] >= 1 - NEVER
-            moves.append(self.maze.table[state][actions[state]][0])
+            row = self.pi[state].tolist()
+            is_certain = is_certain and max(row) >= 1 - NEVER
+            moves.append(self.maze.table[state][row.index(max(row))][0])
             state = moves[-1].next_state
         return Walk(moves, is_certain)
 
@@ -161,8 +157,7 @@ class Verdict:
                 return solver.has_free_moves and self.value == self.optimal_value
             if self.is_certain:  # that spares a costly solve
                 return True
-        best = self._best_acting if self.judged_as_acting else solver.optimum()
-        scale = min(solver.at_start(best.sizes), self.best_value - solver.random_value)
+        scale = min(solver.at_start(solver.optimum().sizes), self.best_value - solver.random_value)
         return self.best_value - self.judged_value <= TOLERANCE * max(scale, 0.0)
 
     def _has_best_route(self, start: int) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import nan
 
-from maze_tui.language import N_, _
+from maze_tui.language import N_, _, ngettext
 from maze_tui.learners.causes import Pull
 from maze_tui.learners.targets import surplus
 from maze_tui.learners.updates import Explanation, Lesson, Row
@@ -88,10 +88,11 @@ def _sentence(maze: World, state: int, columns: dict[str, Row], pull: Pull, rule
     top = max(wrong, key=lambda a: now[a] - was[a]) if wrong else max(actions, key=diff.__getitem__)
     name = _(maze.action_names[top])
     sentences = [
-        _(
-            "Times that {action} was taken: {taken:,}. Expected: {expected:.3g}.",
+        ngettext(
+            "The agent went {action} {count:,} time, and π expected {expected:.3g}.",
+            "The agent went {action} {count:,} times, and π expected {expected:.3g}.",
+            int(columns["N(s,a)"][top]),
             action=name,
-            taken=columns["N(s,a)"][top],
             expected=columns["π·N(s)"][top],
         ),
         shift(entry_name(maze, "π", state, top), was[top], now[top]),

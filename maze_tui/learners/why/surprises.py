@@ -40,7 +40,7 @@ def explain_reinforce(
     first = causes[0]
     sentences = [
         _(
-            "At the first of {visits:,} visits it went {action}, and the return G was "
+            "Visits: {visits:,}. At the first it went {action}, and the return G was "
             "{target:.5g}. V was {predicted:.5g}.",
             visits=len(causes),
             action=_(maze.action_names[first.action]),

@@ -24,7 +24,7 @@ class Log:
         """Returns whether the items have moved."""
         if self.length + room <= len(self.items):
             return False
-        old, self.items = self[:], np.empty(2 * self.length + room, self.items.dtype)
+        old, self.items = self[:], np.empty(2 * (self.length + room), self.items.dtype)
         self.items[: self.length] = old
         return True
 
@@ -43,15 +43,18 @@ class Log:
         return self.items[: self.length][index]
 
     def __delitem__(self, front: slice) -> None:
-        kept = self[len(self[front]) :]
-        self.items[: len(kept)], self.length = kept, len(kept)
+        gone = self.length if front.stop is None else front.stop
+        self.length -= gone
+        if self.length:
+            raw = self.items.view(np.uint8).reshape(len(self.items), -1)  # records copy slowly
+            raw[: self.length] = raw[gone : gone + self.length]
 
 
 class Ragged:
     def __init__(self, rows: Sequence[Sequence[int]]) -> None:
-        self.counts = np.array([len(row) for row in rows])
+        self.counts = np.array([len(row) for row in rows], dtype=np.int32)
         width = self.counts.max()
-        self.padded = np.array([(*row, *[0] * (width - len(row))) for row in rows])
+        self.padded = np.array([(*row, *[0] * (width - len(row))) for row in rows], np.int32)
 
     def __getitem__(self, row: int) -> Any:
         return self.padded[row][: self.counts[row]]
@@ -62,7 +65,8 @@ class Twister:
 
     def __init__(self, rng: Random) -> None:
         *words, self.place = rng.getstate()[1]
-        self.words = np.array(words)
+        self.words = np.array(words, dtype=np.uint32)
+        self.outputs = _tempered(self.words)
 
     def getstate(self) -> tuple[Any, ...]:
         return 3, (*self.words.tolist(), self.place), None
@@ -74,6 +78,9 @@ class Twister:
         for at in range(WORDS - 397, WORDS - 1):
             words[at] = words[at + 397 - WORDS] ^ self.mix(words[at], words[at + 1])
         words[WORDS - 1] = words[396] ^ self.mix(words[WORDS - 1], words[0])
+        outputs = self.outputs
+        for at in range(WORDS):
+            outputs[at] = _tempered(words[at])
         self.place = 0
 
     def mix(self, word: int, following: int) -> int:
@@ -83,12 +90,8 @@ class Twister:
     def word(self) -> int:
         if self.place >= WORDS:
             self.twist()
-        word: int = self.words[self.place]
         self.place += 1
-        word ^= word >> 11
-        word ^= (word << 7) & 0x9D2C5680
-        word ^= (word << 15) & 0xEFC60000
-        return word ^ (word >> 18)
+        return np.int64(self.outputs[self.place - 1])  # type: ignore[return-value]
 
     def random(self) -> float:
         high, low = self.word() >> 5, self.word() >> 6
@@ -105,6 +108,13 @@ class Twister:
 
     def choice(self, items: Sequence[int]) -> int:
         return items[self.randrange(len(items))]
+
+
+def _tempered(word: Any) -> Any:
+    word = word ^ (word >> 11)
+    word = word ^ ((word << 7) & 0x9D2C5680)
+    word = word ^ ((word << 15) & 0xEFC60000)
+    return word ^ (word >> 18)
 
 
 class WorldArrays:

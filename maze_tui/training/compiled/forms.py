@@ -53,10 +53,3 @@ def use_lists(stepper: Any) -> None:
         for name, value in vars(owner).items():
             if isinstance(value, np.ndarray | Log):
                 setattr(owner, name, value[:].tolist())
-
-
-def make_room(stepper: Any, moves: int) -> bool:
-    """For so many more moves, in every log. Returns whether any had to be moved."""
-    room = moves + stepper.steps - stepper.began  # a learner may keep a number for each move
-    logs = [each for owner in (stepper, stepper.learner) for each in vars(owner).values()]
-    return any([log.reserve(room) for log in logs if type(log) is Log])  # noqa: C419 - all must run

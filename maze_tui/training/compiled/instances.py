@@ -1,6 +1,7 @@
 """Teaches Numba to treat a mirror as `self`: attributes are its slots, and methods are inlined.
 
-Reference counting would be most of the cost, so it is off. Compiled code cannot allocate.
+Reference counting would be most of the cost. A mirror's arrays have no count, and once every call
+is inlined the compiler sees that, and drops the counting.
 """
 
 import operator

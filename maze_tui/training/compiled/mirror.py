@@ -1,6 +1,8 @@
 """Python objects laid out in memory, so that compiled methods can read and set their attributes."""
 
 import struct
+from array import array
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,8 +46,8 @@ class Mirror:
             if described := self._describe(value):
                 fields.append((name, len(slots), described[0]))
                 slots += described[1]
-        self._slots = np.array(slots, dtype=np.int64)
-        self.layout, self.address = Layout(type(owner), tuple(fields)), self._slots.ctypes.data
+        self._slots = array("q", slots)
+        self.layout, self.address = Layout(type(owner), tuple(fields)), self._slots.buffer_info()[0]
 
     def _describe(self, value: object) -> tuple[Array | Layout, list[int]] | None:
         if isinstance(value, str):
@@ -61,14 +63,22 @@ class Mirror:
             return inner.layout, [inner.address]
         return None
 
+    @cached_property
+    def _changing(self) -> "list[Mirror]":
+        return [m for m in self._made.values() if not isinstance(m._owner, WorldArrays | Ragged)]
+
+    def make_room(self, items: int) -> bool:
+        """In every log. If this returns False, one has moved, and a new mirror is needed."""
+        logs = [each._owner for each in self._changing if type(each._owner) is Log]
+        return sum(log.reserve(items) for log in logs) == 0
+
     def push(self) -> None:
-        for each in self._made.values():
-            numbers = [getattr(each._owner, name) for name in each._names]
-            each._numbers.pack_into(each._slots.data, 0, *numbers)
+        for each in self._changing:
+            each._numbers.pack_into(each._slots, 0, *map(vars(each._owner).get, each._names))
 
     def pull(self) -> None:
-        for each in self._made.values():
-            numbers = each._numbers.unpack_from(each._slots.data)
+        for each in self._changing:
+            numbers = each._numbers.unpack_from(each._slots)
             vars(each._owner).update(zip(each._names, numbers, strict=True))
 
 
