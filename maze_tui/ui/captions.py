@@ -5,7 +5,7 @@ import math
 from maze_tui.drawing.sheet import BAD, FAINT, GOOD, PLAIN, Span
 from maze_tui.language import N_, _, ngettext
 from maze_tui.learners.updates import Explanation
-from maze_tui.training.report import outcome
+from maze_tui.training.report import is_solved, outcome
 from maze_tui.training.run import Run
 from maze_tui.training.timeline import Timeline
 from maze_tui.training.verdict import Verdict
@@ -28,7 +28,7 @@ def status(pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None) -> tuple[s
         return "running", _("jumping")
     if final:
         done = episode_count(timeline.episodes, timeline.plans)
-        return "solved" if final.solved else "stopped", (
+        return "solved" if _is_solved(timeline, final) else "stopped", (
             done if pacer.replayed is None else _("replay")
         )
     if timeline.stopped_by:
@@ -40,6 +40,10 @@ def status(pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None) -> tuple[s
     if viewpoint.steering:
         return word, _("you steer")
     return word, _speed(pacer.speed, timeline.plans)
+
+
+def _is_solved(timeline: Timeline, final: Verdict) -> bool:
+    return is_solved(timeline, final) if isinstance(timeline, Run) else final.solved
 
 
 def _speed(speed: float, plans: bool) -> str:
@@ -59,7 +63,7 @@ def message(pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None, is_new_us
         text, is_bug = findings.caption(run, viewpoint.finding)
         return text, BAD if is_bug else PLAIN
     if final and (viewpoint.has_room_for_why or not viewpoint.why):
-        return outcome(run, final), GOOD if final.solved else PLAIN
+        return outcome(run, final), GOOD if is_solved(run, final) else PLAIN
     is_busy = viewpoint.wants_why or viewpoint.steering or run.stopped_by
     is_slow = pacer.speed <= BOOK_SPEED and run.episodes and run.learner.learns
     if is_new_user and is_slow and not is_busy:
@@ -70,7 +74,7 @@ def message(pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None, is_new_us
 
 
 def went_wrong(timeline: Timeline, final: Verdict | None) -> bool:
-    return bool(final and not final.solved and timeline.stopped_by in ("stall", "limit"))
+    return bool(final and timeline.stopped_by in ("stall", "limit"))
 
 
 def hints(

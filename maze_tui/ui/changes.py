@@ -36,8 +36,11 @@ def _begin(
     """The new run waits if the old one was paused, rather than finished."""
     old = controller.timeline
     count, engine = (old.count, old.engine.choice) if isinstance(old, Run) else (None, "auto")
-    run = Run(world, spec.reloaded(), seed=seed, episodes=count, engine=engine, changes=changes)
-    controller.show(run, paused=controller.pacer.paused and not old.stopped_by)
+
+    def new_run() -> Run:
+        return Run(world, spec.reloaded(), seed=seed, episodes=count, engine=engine, changes=changes)
+
+    controller.show(new_run, paused=controller.pacer.paused and not old.stopped_by)
 
 
 def use_options(controller: Controller, spec: LearnerSpec) -> None:
@@ -46,7 +49,7 @@ def use_options(controller: Controller, spec: LearnerSpec) -> None:
     settings = spec.settings_on(run.first_maze)
     if spec.name != run.spec.name or run.needs_restart(settings):
         restart(controller, spec, run.seed)
-    elif settings != run.now.settings:
+    elif settings != run.settings:
         was_over = bool(run.stopped_by)
         run.fork(**settings)
         _go_on(controller, was_over)

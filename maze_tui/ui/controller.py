@@ -1,5 +1,6 @@
 """Owns all the state of the main screen, and turns it into scenes. It knows nothing of Textual."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ WHY_SECONDS = 1.0  # between explanations, while the run is a blur
 class Controller:
     def __init__(self, timeline: Timeline, saver: RunSaver, speed: float, paused: bool) -> None:
         self.saver, self.drafts = saver, DraftSaver()
-        self.viewpoint = Viewpoint()
+        self.viewpoint, self.output = Viewpoint(), Output()
         self.notice = ("", PLAIN)  # text and style; it stays until the next key
         self.has_fast_forwarded = False
         self.save_problems: list[str] = []  # of the last save
@@ -39,7 +40,7 @@ class Controller:
 
     def _take(self, timeline: Timeline, speed: float, paused: bool) -> None:
         self.timeline, self.pacer = timeline, Pacer(timeline, speed, paused)
-        self.checker, self.output = Checker(timeline), Output()
+        self.checker = Checker(timeline)
         self.explanation: Explanation | None = None
         self._explained: tuple[object, int, float] = (None, -1, 0.0)  # stamp, state and time
         self._failed_at: object = None  # a stamp; a learner that failed is not asked again there
@@ -60,9 +61,11 @@ class Controller:
         is_known = self.timeline.stopped_by and self.checker.is_current
         return self.checker.verdict if is_known else None
 
-    def show(self, timeline: Timeline, paused: bool, slot: Path | None = None) -> None:
-        """Turn to another timeline, read from `slot` if it is given. The old one is saved first."""
-        self.losses += self.save()
+    def show(self, make: Callable[[], Timeline], paused: bool, slot: Path | None = None) -> None:
+        """Save the timeline on show, and turn to another. `slot` is where that is read from."""
+        problems, self.output = self.save(), Output()
+        timeline = make()
+        self.losses += problems
         self.saver.follow(timeline, slot)
         self.viewpoint = self.viewpoint.carried_over(self.timeline, timeline)
         self._take(timeline, self.pacer.speed, paused or self.viewpoint.steering)

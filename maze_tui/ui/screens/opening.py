@@ -50,7 +50,6 @@ def _reopen(controller: Controller, older: OlderRun) -> None:
                 command=shlex.join(command),
             )
         )
-    controller.save()  # it may be the very run that is on show
     learner = own.reloaded() if own and needs_learner else None
-    controller.show(open_saved(older.path, learner), paused=True, slot=older.path)
+    controller.show(lambda: open_saved(older.path, learner), paused=True, slot=older.path)
     travel.open_at(controller)

@@ -212,7 +212,7 @@ class RunScreen(LiveScreen):
 
         explanation = self.controller.explanation
         worst = yield RaceScreen(self.controller.run, explanation.rivals if explanation else ())
-        self.controller.show(worst, paused=True)
+        self.controller.show(lambda: worst, paused=True)
         travel.to_step(self.controller, lambda now: ENDLESS)
 
     def action_export(self) -> Asking[None]:
