@@ -115,6 +115,12 @@ class Player:
     def prose(self):
         return " ".join(self.text.replace("│", " ").split())
 
+    @property
+    def highlighted(self):
+        """The words in reverse video, as the cursor's row is."""
+        spans = (span for row in self.app.frame() for span in row)
+        return [text.strip() for text, style in spans if style and style.reverse]
+
     async def press(self, *keys):
         await self.pilot.press(*keys)
         await self.until(lambda: not self.app.controller.pacer.is_jumping)

@@ -39,7 +39,7 @@ async def test_the_editor_shows_the_shortest_route_change_and_undoes():
         await player.press("h", "J", "L")
         assert "no route to a goal" in player.text
         await player.press("enter")
-        assert "No route leads" in player.text
+        assert "no route leads" in player.text
         await player.press("u", "u", "u", "u")
         assert "nothing to undo" in player.text and player.app.screen.maze == load_maze("book")
 
@@ -82,14 +82,15 @@ async def test_the_editor_places_exits_and_rewards():
 
 async def test_the_editor_changes_the_world_in_mid_run_and_that_rewinds():
     run = train("shortcut", "q-learning", seed=1, episodes=3)
-    learnt = run.tables()["Q"].array(run.maze.cells).tolist()
+    states = run.maze.states
+    learnt = run.tables()["Q"].array(run.maze.cells)[states].tolist()
     async with playing(run) as player:
         await player.press(*EDIT, *"kklllll", "space", "enter")
         await player.pick("Go on")
         await player.press("space")
         assert player.run is run and run.maze.shortest_steps == 10
         run.seek(sum(run.curve.moves[:3]))
-        assert run.tables()["Q"].array(run.maze.cells).tolist() == learnt
+        assert run.tables()["Q"].array(run.maze.cells)[states].tolist() == learnt
         await player.press("b")
         assert run.maze.shortest_steps == 16
 
@@ -120,7 +121,7 @@ async def test_in_a_world_with_no_map_the_cursor_goes_down_the_table():
     world = world_from_table("chain", table | {3: {0: [(1.0, 3, 0, True)]}}, {0: 1.0})
     async with playing(run := Run(world, "q-learning", seed=1)) as player:
         await player.press("w", "down")
-        assert "›S1" in player.text
+        assert "S1" in player.highlighted
         await player.press("t", "right", "down", "enter")
         assert run.now.state == 1
 
@@ -141,14 +142,14 @@ async def test_a_race_ends_exports_and_opens_the_worst_seed(monkeypatch):
     async with playing(Run("cliff", "q-learning", seed=99)) as player:
         await player.press("c")
         await player.until("finished · 8 of 8 runs")
-        assert "late return" in player.text and "return per episode" in player.text
+        assert "sarsa" in player.text and "reward in each episode" in player.text
         await player.press("x", "enter")
         assert Path("race.png").read_bytes().startswith(b"\x89PNG")
         worst = player.app.screen.study.standings[1].worst
         await player.press("down", "enter")
         run = player.run
         assert (run.spec.name, run.seed, run.episodes) == ("sarsa", worst.seed, 500)
-        assert -13 - run.verdict().value == worst.gap
+        assert run.verdict().value == worst.value
         await player.press("B")
         assert run.episodes == 499
 
@@ -172,7 +173,7 @@ async def test_with_why_open_c_races_add_against_subtract(monkeypatch):
     monkeypatch.setattr(race, "FIXED_EPISODES", 100)
     async with playing() as player:
         await player.press("e", "w")
-        assert "c race add and subtract" in player.lines[-1]
+        assert "c race add/subtract" in player.lines[-1]
         await player.press("c")
         await player.until("finished · 4 of 4 runs")
         assert "rule=add" in player.text and "rule=subtract" in player.text

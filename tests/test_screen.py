@@ -2,15 +2,19 @@
 
 import math
 import re
+import time
 from pathlib import Path
 
 import pytest
 
 from maze_tui import Run, load_maze, load_run, train
-from maze_tui.training.autosave import RUNS
-from maze_tui.ui import time_lapse
+from maze_tui.learners import LEARNERS
+from maze_tui.training.autosave import RUNS, RunSaver
+from maze_tui.ui import pacer, time_lapse, travel
+from maze_tui.ui.controller import Controller
 from maze_tui.ui.screens.run import RunScreen
 from tests.helpers import own_learner, playing, state_of
+from tests.terminal import Terminal
 
 
 async def test_the_first_screen_has_the_maze_the_table_and_the_counters():
@@ -34,7 +38,9 @@ async def test_the_first_screen_has_the_maze_the_table_and_the_counters():
 @pytest.mark.parametrize("paused", [True, False])
 async def test_the_first_footer_is_one_line_and_offers_why(paused):
     async with playing(paused=paused, speed=0.01) as player:
-        assert all(key in player.lines[-1] for key in ("space", "w why", "f fast", "? help", "q quit"))
+        assert all(
+            key in player.lines[-1] for key in ("space", "w why", "f fast", "? help", "q quit")
+        )
 
 
 async def test_it_starts_running_and_space_holds_the_agent_still():
@@ -104,9 +110,9 @@ async def test_f_reaches_the_stop_by_stages(monkeypatch):
 
 
 def test_a_time_lapse_starts_slowly_and_ends_on_time():
-    lapse = time_lapse.TimeLapse(Run(seed=7), now=0)
+    lapse = time_lapse.TimeLapse(Run(seed=7, engine="python"), now=0)
     lapse.scout_ahead(10**6)
-    total = train(seed=7).steps
+    total = train(seed=7, engine="python").steps
     assert 0 < lapse.target(1) < total / 100
     assert 0.9 * total < lapse.target(14.9) < total and lapse.target(15) == math.inf
 
@@ -134,10 +140,10 @@ async def test_why_follows_the_cursor_and_arrows_never_change_the_run():
     async with playing(run) as player:
         await player.press("w")
         assert "S0 · episode 1 · T = 4" in player.text
-        assert "down 1 0.50000 0.50000 0.12500 1.00000 1.01250 0.50000 0.50625" in player.prose
+        assert re.search(r"\n down .*\+0\.1250 ", player.text)
         assert "π(S0, down) rose by 0.0062" in player.prose
         await player.press("down")
-        assert "right 1 0.33333 0.66667 0.16667 1.00000 1.01667 0.33333 0.33891" in player.prose
+        assert re.search(r"\n right .*\+0\.1667 ", player.text) and "to 0.33891" in player.prose
         await player.press("k", "l")
         assert "no move from S1" in player.text and player.run.steps == 4
         await player.press("i")
@@ -168,7 +174,7 @@ async def test_going_back_shows_each_moment_as_it_was():
 
 
 async def test_options_fork_the_run_and_leave_the_old_curve():
-    async with playing(run := train(seed=7, episodes=400)) as player:
+    async with playing(run := train(seed=7, episodes=400), size=(120, 35)) as player:
         await player.press("g")
         await player.enter("100")
         await player.press("o", "down")
@@ -181,7 +187,9 @@ async def test_options_fork_the_run_and_leave_the_old_curve():
 
 async def test_options_switch_the_learner():
     async with playing() as player:
-        await player.press("o", "left", "left", "left", "left")
+        await player.press("o")
+        assert all(name in player.text for name in LEARNERS)
+        await player.press(*["right"] * list(LEARNERS).index("q-learning"))
         await player.until("epsilon-decay")
         await player.press("enter")
         assert "q-learning · η 0.5 · ε 0.1 · seed 7" in player.lines[0]
@@ -199,7 +207,7 @@ async def test_when_steered_the_learner_learns_from_the_users_episode():
 
 async def test_a_trapped_run_offers_the_way_back():
     async with playing(train(seed=3, eta=50)) as player:
-        assert "stopped" in player.lines[0] and "loops between S3 and S4" in player.prose
+        assert "stopped" in player.lines[0] and "182,902 moves on average" in player.prose
         assert "rewind to where it went wrong" in player.lines[-1]
         await player.press("enter")
         before = player.run.verdict().expected_steps
@@ -241,9 +249,9 @@ async def test_a_slip_shows_both_the_choice_and_what_happened():
     names = ("up", "right", "down", "left")
     async with playing(run) as player:
         assert f"chose {names[move.action]}, slipped {names[move.direction]}" in player.text
-        assert "optimal 0.542" in player.text
+        assert "best 0.542" in player.text
     async with playing(Run(load_maze("book", slip=0.2))) as player:
-        assert "value -" in player.text and "optimal -" in player.text
+        assert re.search(r"worth -\d.*best (is )?-\d", player.text)
 
 
 async def test_in_a_large_maze_the_view_and_the_table_follow_the_agent():
@@ -253,17 +261,17 @@ async def test_in_a_large_maze_the_view_and_the_table_follow_the_agent():
         run.steer(maze.toward_goal(state))
     async with playing(run) as player:
         assert "●" in player.text and "G" in player.text and f"▶S{run.now.state}" in player.text
-        await player.until(lambda: "expected moves …" not in player.text)
+        await player.until(lambda: "shortest" in player.text and "may never" in player.text)
         await player.press("w")
-        assert "›S0" in player.text and "●" not in player.text
+        assert "S0" in player.highlighted and "●" not in player.text
 
 
 @pytest.mark.parametrize(
     ("size", "shown", "shed"),
     [
         ((200, 50), ["START", "S7", "moves in each episode"], []),
-        ((80, 20), ["START", "S7", "expected"], ["moves in each episode"]),
-        ((50, 11), ["●", "S7", "seed 7", "paused"], ["expected"]),
+        ((80, 20), ["START", "S7", "on average"], ["moves in each episode"]),
+        ((50, 11), ["●", "S7", "seed 7", "paused"], ["on average"]),
         ((40, 24), ["●", "S7", "seed 7"], []),
         ((30, 8), ["Not enough room"], ["●"]),
     ],
@@ -293,9 +301,82 @@ async def test_a_learner_that_cannot_be_drawn_can_be_rewound():
     run = Run(learner=own_learner("self.q[0] = None if move.ended else self.q[0]"), episodes=5)
     async with playing(run) as player:
         await player.press("e")
-        assert "TypeError" in player.text
+        assert "mine.py" in player.text and "error" in player.lines[0]
         await player.press("b")
         assert "START" in player.text
+
+
+def test_r_reloads_a_learners_helper_and_its_prints_get_a_pane():
+    Path("helper.py").write_text("WORD = '[b]first'")
+    learner = own_learner("import helper; print(helper.WORD, move.state)")
+    with Terminal("--learner", learner, "--paused") as terminal:
+        terminal.wait_for("q quit")
+        terminal.press("s", "[b]first 0")
+        Path("helper.py").write_text("WORD = 'the second'")
+        terminal.press("rs", "the second 0")
+        assert "first" not in terminal.text
+
+
+async def test_r_with_a_broken_file_keeps_the_run():
+    async with playing(run := Run(learner=own_learner())) as player:
+        own_learner("if")
+        await player.press("s", "r")
+        assert "SyntaxError" in player.text and player.run is run and run.steps == 1
+
+
+async def test_r_repeats_the_changes_of_the_world():
+    async with playing(Run("shortcut", "dyna-q", changes={2: "shortcut-open"})) as player:
+        await player.press("s", "s", "s", "r")
+        assert player.run.maze.name == "shortcut"
+        await player.press("s", "s", "s")
+        assert player.run.maze.name == "shortcut-open"
+
+
+async def test_why_opens_by_itself_where_there_is_room_until_it_is_closed():
+    async with playing(Run(learner="q-learning", seed=7), size=(200, 50)) as player:
+        await player.press("s", "s")
+        assert f"Why? S{player.run.now.current[-1].state}" in player.text
+        await player.pilot.resize_terminal(80, 24)
+        await player.until(lambda: "Why?" not in player.text)
+        await player.pilot.resize_terminal(200, 50)
+        await player.until("Why?")
+        await player.press("w", "s", "escape")
+        assert "Why?" not in player.text
+
+
+@pytest.mark.parametrize(
+    ("maze", "speed", "may_load"),
+    [("book", math.inf, False), ("random:12x12", 1000, False), ("random:12x12", math.inf, True)],
+)
+def test_only_a_large_maze_at_full_speed_or_a_far_jump_may_load_the_compiler(
+    maze, speed, may_load, monkeypatch
+):
+    run = Run(maze, "q-learning", episodes=10**6, engine="python")
+    controller = Controller(run, RunSaver(run), speed, paused=False)
+    controller.tick(time.monotonic())
+    assert run.engine.may_load == may_load and run.engine.in_background
+    for far_seconds, is_far in (60, False), (0, True):
+        monkeypatch.setattr(pacer, "FAR_SECONDS", far_seconds)
+        controller.pacer.halt()
+        travel.to_episode(controller, lambda now: 10**6)
+        controller.tick(time.monotonic())
+        assert run.engine.may_load == is_far
+
+
+async def test_a_key_in_a_blur_is_answered_before_anything_is_replayed(monkeypatch):
+    async with playing(Run(seed=7, episodes=10**6), paused=False, speed=1000) as player:
+        await player.press("w")
+        await player.until(lambda: player.run.episodes > 1)
+        events, explain = [], player.run.explain
+
+        def paint():
+            events.append(player.app.main.scene.status)
+
+        monkeypatch.setattr(player.app, "paint", paint)
+        monkeypatch.setattr(player.run, "explain", lambda s: events.append("why") or explain(s))
+        await player.press("space")
+        await player.until("▲")
+        assert "why" in events[events.index("paused") :]
 
 
 async def test_a_file_name_stays_text():

@@ -1,8 +1,9 @@
 """Running until a condition, an entry's history, and recordings, on the screen."""
 
+from maze_tui.scripts import open_saved
 
 from maze_tui import Run, train
-from tests.helpers import playing
+from tests.helpers import buggy_script, cli, playing
 from tests.terminal import Terminal
 
 
@@ -36,8 +37,8 @@ async def test_space_stops_a_search_that_would_never_end():
 
 
 def test_until_on_the_command_line_opens_paused_where_it_first_holds():
-    first = steps_where(lambda run, move: run.pi[0, 2] > 0.55)[0]
-    with Terminal("--seed", 7, "--until", "pi[0,down] > 0.55") as terminal:
+    first = steps_where(lambda run, move: run.pi[0, 2] > 0.51)[0]
+    with Terminal("--seed", 7, "--until", "pi[0,down] > 0.51") as terminal:
         terminal.wait_for(f"At move {first:,}")
         assert "paused" in terminal.lines[0]
     with Terminal("--until", "pi[0,") as terminal:
@@ -55,15 +56,15 @@ async def test_the_history_of_an_entry_leads_to_each_of_its_writes():
     run.seek(chosen(2)[2])
     async with playing(run) as player:
         await player.press("H")
-        assert "Q(S0, down)" in player.text and run.steps == chosen(2)[2]
+        assert "Q[0, down]" in player.text and run.steps == chosen(2)[2]
         await player.press("up", "enter")
         assert run.steps == chosen(2)[1]
         await player.press("up", "up", "enter")
         assert run.steps == chosen(2)[0]
         await player.press("right", "up", "up", "up", "enter")
-        assert "Q(S0, right)" in player.text and run.steps == chosen(1)[0]
+        assert "Q[0, right]" in player.text and run.steps == chosen(1)[0]
         await player.press("escape")
-        assert "Q(S0, right)" not in player.text
+        assert "Q[0, right]" not in player.text
 
 
 async def test_a_cell_with_no_entry_has_no_history():
@@ -71,3 +72,25 @@ async def test_a_cell_with_no_entry_has_no_history():
         await player.until("episode")
         await player.press("w", "j", "j", "l", "l", "H")
         assert player.app.controller.viewpoint.history is None and "never moves" in player.text
+
+
+async def test_a_recording_opens_at_its_first_finding_and_cannot_be_changed():
+    assert cli(f"debug {buggy_script()} --report --save it.mazerun").status == 1
+    recording = open_saved("it.mazerun")
+    first = recording.findings[0]
+    async with playing(recording, size=(120, 40)) as player:
+        await player.until("Finding 1 of")
+        assert recording.steps == first.move and first.message[:40] in player.prose
+        for shown in "agent.py:12", "Q[s, a] = 0.5", "training now", "yours", "enter next finding":
+            assert shown in player.text
+        await player.press("s")
+        assert recording.steps == first.move + 1 and "Finding 1" not in player.text
+        for key in "notc":
+            await player.press(key)
+            assert "This is a recording" in player.text
+        await player.press("r")
+        assert recording.steps == 0
+        await player.press(*["enter"] * len(recording.findings))
+        assert recording.steps == first.move
+        await player.press("question_mark")
+        assert "back a move" in player.text and "new seed" not in player.text

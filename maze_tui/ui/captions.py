@@ -86,7 +86,7 @@ def hints(
     pause: Hint = "pause" if pacer.is_running else ("pause", N_("resume"))
     rivals: list[Hint] = []
     if explanation and explanation.rivals:
-        rivals = [("compare", N_("race add and subtract"))]
+        rivals = [("compare", N_("race add/subtract"))]
     if pacer.is_jumping:
         return [("pause", N_("stop"))]
     if viewpoint.history:

@@ -38,7 +38,9 @@ def _begin(
     count, engine = (old.count, old.engine.choice) if isinstance(old, Run) else (None, "auto")
 
     def new_run() -> Run:
-        return Run(world, spec.reloaded(), seed=seed, episodes=count, engine=engine, changes=changes)
+        return Run(
+            world, spec.reloaded(), seed=seed, episodes=count, engine=engine, changes=changes
+        )
 
     controller.show(new_run, paused=controller.pacer.paused and not old.stopped_by)
 
