@@ -6,7 +6,7 @@ import re
 import shutil
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Literal
@@ -54,7 +54,7 @@ def check_writable(path: Path) -> None:
             return
         if status and not os.access(path, os.W_OK):
             raise OSError(errno.EACCES, _("permission denied"))
-        if is_stream(path):
+        if _is_stream(path):
             return
         folder = target.parent if path.is_symlink() else path.parent
         if not folder.is_dir():
@@ -72,7 +72,7 @@ def holds_data(path: Path) -> bool:
     """Whether writing to `path` would replace anything. A stream is only added to."""
     with explained("write", path):
         status = _status(path)
-        return bool(status and status.st_size and not is_stream(path))
+        return bool(status and status.st_size and not _is_stream(path))
 
 
 def check_output(
@@ -95,6 +95,18 @@ def check_output(
     )
 
 
+def check_distinct(outputs: Iterable[Path | None], inputs: Iterable[str | Path | None]) -> None:
+    """No output may take the place of an input or of another output, even with --force."""
+    taken = [real_path(user_path(str(name))) for name in inputs if name]
+    taken = list(filter(os.path.isfile, taken))
+    for path in filter(None, outputs):
+        if real_path(path) in taken and not _is_stream(path):
+            raise InputError(
+                _("{path} is named twice, and would be overwritten. Pick another name.", path=path)
+            )
+        taken.append(real_path(path))
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only once it is written whole."""
@@ -106,7 +118,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             with open(descriptor, "wb", closefd=False) as stream:
                 yield stream
             return
-        if is_stream(path):
+        if _is_stream(path):
             with path.open("ab") as stream:
                 yield stream
             return
@@ -141,7 +153,7 @@ def _standard_stream(path: Path) -> int | None:
     return None
 
 
-def is_stream(path: Path) -> bool:
+def _is_stream(path: Path) -> bool:
     """A pipe, a device, or a file that the shell opened for us."""
     with explained("write", path):
         status = _status(path)

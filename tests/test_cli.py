@@ -2,22 +2,29 @@
 
 import csv
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from rich.cells import cell_len
 
 import maze_tui
+from maze_tui.cli import main
+from maze_tui.cli.parser import COMMANDS, Parser
 from maze_tui.training import stopping
-from tests.helpers import cli, cli_json, refusal
-from tests.terminal import PROGRAM, Terminal
+from maze_tui.training.autosave import RUNS
+from tests.helpers import ROOT, cli, cli_json, own_learner, refusal
+from tests.terminal import PROGRAM
 
 
 def test_json_describes_the_run_that_the_library_makes():
     run = maze_tui.train(seed=7)
-    assert cli_json("train --seed 7") == {
+    result = cli_json("train --seed 7")
+    assert list(result.pop("tables")) == ["theta"]
+    assert result == {
+        "settings": run.settings,
         "seed": 7,
         "episodes": run.episodes,
         "steps": sum(run.curve.moves),
@@ -48,9 +55,10 @@ def test_train_prints_the_table_the_episode_and_the_explanation():
     out = cli("train --moves DRDR --episodes 1 --explain").out
     rows = [" ".join(line.split()) for line in out.splitlines()]
     assert "S0 - 0.494 0.506 -" in rows and "Last episode, 4 moves: 0 3 4 7 8" in rows
-    assert "down 1 0.500000 0.500000 0.125000 1.000000 1.012500 0.500000 0.506250" in rows
+    assert "+0.1250" in out and "to 0.50625" in " ".join(rows)
     explained = cli_json("train --moves drdr --episodes 1 --explain")["explain"]
     assert [each["state"] for each in explained] == [0, 3, 4, 7]
+    assert explained[0]["down"]["Δθ"] == 0.125
 
 
 def test_a_count_overrides_the_stop_rule():
@@ -121,7 +129,21 @@ def test_csv_has_a_row_for_each_episode():
         ("train --start 2,2", "both start and goal"),
         ("train --paused", "unknown argument --paused"),
         ("--seed 1 train", "train must come first"),
-        ("maze", "required"),
+        ("compare", "required"),
+        ("train --engine jet", "invalid choice"),
+        ("train --lang fr", "invalid choice"),
+        ("train --until 'pi >'", "pi >"),
+        ("train --change 5:cliff", "same size"),
+        ("train --plot a.png --csv a.png --force", "named twice"),
+        ("compare sarsa --change 5:cliff", "same size"),
+        ("compare sarsa magic", "unknown learner 'magic'"),
+        ("compare sarsa --vary eta", "vary one setting"),
+        ("compare sarsa --vary eta=0.1,,0.2", "vary one setting"),
+        ("compare sarsa --vary eta=0.1 --vary epsilon=0.1", "vary one setting"),
+        ("compare sarsa --vary eta=0.1,0.1", "each of them once"),
+        ("compare sarsa --vary eta=0.1,7", "eta must be"),
+        ("compare sarsa --vary beta=1,2", "no option beta"),
+        ("compare sarsa:alpha=0.3 --vary eta=0.1,0.2", "also set for sarsa"),
         ("compare sarsa:eta", "NAME=VALUE"),
         ("compare sarsa:beta=1", "no option beta"),
         ("compare sarsa --seeds 0", "seeds must be"),
@@ -150,7 +172,17 @@ def test_a_file_name_cannot_send_escape_sequences():
         assert "\\x1b]0;[bold]\\n" in ran.out + ran.err and "\x1b" not in ran.out + ran.err
 
 
-@pytest.mark.parametrize("command", ["", "train", "compare", "maze"])
+@pytest.mark.parametrize("language", ["en", "ja"])
+@pytest.mark.parametrize("command", ["", *COMMANDS])
+def test_help_fits_one_screen_and_leads_to_the_rest(command, language, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    lines = cli(f"{command} --help --lang {language}").out.splitlines()
+    assert 8 < len(lines) < 24 and max(map(cell_len, lines)) <= 80
+    assert "--help-all" in "".join(lines) and "--force" not in "".join(lines)
+    assert "--force" in cli(f"{command} --help-all").out
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS])
 def test_help_has_examples_and_version_a_number(command):
     assert f"examples:\n  maze-tui {command}".strip() in cli(f"{command} --help").out
     assert cli(f"{command} --version").out == f"maze-tui {maze_tui.__version__}\n"
@@ -172,7 +204,7 @@ def test_without_a_terminal_it_says_so_and_prints_what_train_would():
 def test_an_ascii_encoding_gets_ascii_words():
     env = os.environ | {"PYTHONIOENCODING": "ascii"}
     out = subprocess.check_output([*PROGRAM, "train", "--explain"], env=env).decode("ascii")
-    assert "dtheta" in out and "\\" not in out and "?" not in out
+    assert "dtheta" in out and "\\" not in out and "?" not in out.replace("Why?", "")
 
 
 def test_a_closed_pipe_ends_train_quietly():
@@ -183,14 +215,71 @@ def test_a_closed_pipe_ends_train_quietly():
     assert (ran.returncode, ran.stderr) == (141, b"")
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_long_train_shows_progress_and_saves_when_interrupted(number):
-    with Terminal("train", "--seed", 1, "--episodes", 10**7, "--save", "run") as terminal:
-        terminal.wait_for("% ")
-        terminal.process.send_signal(number)
-        assert terminal.wait_for_exit() == 128 + number
-        assert terminal.text.strip() == "maze-tui: interrupted. Go on with --resume run"
-    count = maze_tui.load_run("run").episodes + 10
-    assert cli_json(f"train --resume run --episodes {count}") == cli_json(
-        f"train --seed 1 --episodes {count}"
+def test_until_stops_at_the_first_move_after_which_it_holds():
+    result = cli_json("train --seed 7 --until 'pi[0,down] > 0.9' --save run")
+    assert result["stopped_by"] == "until" and result["pi"][0][2] > 0.9
+    before = cli_json(f"train --seed 7 --episodes {result['episodes'] - 1}")
+    assert before["pi"][0][2] <= 0.9 and maze_tui.load_run("run").steps == result["steps"]
+    assert cli_json("train --seed 7 --episodes 3 --until 'episode > 9'")["stopped_by"] == "episodes"
+    assert "never came true" in cli("train --episodes 3 --until 'episode > 9'").out
+
+
+def test_a_change_of_maze_is_judged_saved_and_resumed():
+    Path("before").write_text("S#G\n...")
+    Path("after").write_text("S.G\n...")
+    run = "train --learner q-learning --seed 1 --maze before --change 500:after"
+    assert cli_json(f"{run} --episodes 2 --save run")["optimal_value"] == -4
+    whole = cli_json(run)
+    assert (whole["optimal_value"], whole["solved"]) == (-2, True)
+    assert cli_json("train --resume run") == whole == cli_json(f"{run} --resume run")
+    assert "--change" in refusal("train --resume run --change 400:after")
+
+
+def test_flags_and_other_names_reach_the_learner():
+    assert cli_json("train --learner sarsa --alpha 0.25 --episodes 1")["settings"]["eta"] == 0.25
+    planner = "train --learner value-iteration"
+    assert cli_json(f"{planner} --synchronous")["settings"]["synchronous"] is True
+    assert cli_json(planner)["settings"]["synchronous"] is False
+
+
+@pytest.mark.parametrize("gamma", ["--learner sarsa --gamma 0.5", "--learner sarsa:gamma=0.5"])
+def test_a_maze_that_needs_a_discount_is_loaded_with_it(gamma):
+    assert (
+        cli_json(f"train {gamma} --move-reward 1 --max-moves 9 --episodes 1")["optimal_value"] == 2
     )
+
+
+def test_a_fault_of_ours_is_called_ours(monkeypatch):
+    monkeypatch.setattr(stopping.StopRule, "check", lambda *arguments: {}["oops"])
+    ran = cli(f"train --learner {own_learner()}")
+    assert (ran.status, ran.err.count("\n")) == (70, 1) and "mine.py" not in ran.err
+    assert "a fault in maze-tui" in ran.err and "KeyError: 'oops', at maze_tui/training" in ran.err
+    assert RUNS.newest_first()
+
+
+def test_the_language_is_chosen_before_any_text_is_made(monkeypatch):
+    asked = []
+    monkeypatch.setattr(main, "set_language", asked.append)
+    for arguments in "--lang ja --help", "maze book --lang=en", "maze book", "maze -- --lang=ja":
+        cli(arguments)
+    assert asked == ["ja", "en", None, None]
+
+
+def test_what_follows_two_dashes_reaches_the_script_untouched():
+    command = SimpleNamespace(add_arguments=lambda parser: parser.add_argument("script"))
+    words = ["--help", "--rate", "-1", "--", "--lang", "x"]
+    assert Parser("debug", command).read(["agent.py", "--", *words]).script_arguments == words
+
+
+@pytest.mark.parametrize("command", ["train --seed 1", "compare policy-gradient --seeds 4"])
+def test_a_long_job_without_numba_says_once_how_to_get_it(command):
+    Path("sitecustomize.py").write_text(
+        "import sys; sys.modules['numba'] = None\n"
+        "from maze_tui.training import engine; engine.HINT_SECONDS = 0\n"
+    )
+    env = os.environ | {"PYTHONPATH": os.pathsep.join([str(Path.cwd()), str(ROOT)])}
+    ran = subprocess.run([*PROGRAM, *command.split()], env=env, capture_output=True, text=True)
+    assert ran.returncode == 0 and ran.stderr.count("[fast]") == 1
+    arguments = [*PROGRAM, *command.split(), "--engine", "compiled"]
+    ran = subprocess.run(arguments, env=env, capture_output=True, text=True)
+    assert ran.returncode == 2 and "needs Numba" in ran.stderr

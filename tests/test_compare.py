@@ -88,7 +88,7 @@ def test_it_prints_a_table_and_a_chart_and_exports_both():
     ran = cli("compare q-learning value-iteration --seeds 2 --csv out.csv --plot out.png")
     needed = [train(learner="q-learning", seed=seed).needed[0] for seed in range(2)]
     (row,) = (line.split() for line in ran.out.splitlines() if "1 q-learning" in line)
-    assert row[2:4] == ["100%", f"{sum(needed) / 2:g}"] and "moves per episode" in ran.out
+    assert row[2:4] == ["100%", f"{sum(needed) / 2:g}"] and "moves in each episode" in ran.out
     rows = rows_of("out.csv")
     assert [int(row["episodes_needed"]) for row in rows[:2]] == needed and len(rows) == 4
     with Image.open("out.png") as figure:
@@ -99,7 +99,10 @@ def test_on_the_lake_the_line_is_attainable_and_each_gamma_has_its_own_optimum()
     arguments = "compare q-learning value-iteration:gamma=0.8 --maze frozen-lake --seeds 2"
     out = cli(f"{arguments} --episodes 60 --csv out.csv").out
     assert "0.824" in out and "judged at that γ" in " ".join(out.split())
-    assert "Settings: " in out and "initial-value=1" in rows_of("out.csv")[0]["settings"]
+    assert (
+        "Q starts at 1 (1)" in " ".join(out.split())
+        and "initial-value=1" in rows_of("out.csv")[0]["settings"]
+    )
     first, last = rows_of("out.csv")[::3]
     assert (first["gamma"], last["gamma"], last["solved"]) == ("0.99", "0.8", "true")
     assert float(first["optimal_value"]) == pytest.approx(0.542026, abs=1e-6)
@@ -130,6 +133,12 @@ def test_vary_makes_a_contender_of_each_pair_and_plots_the_mean_return():
     assert "mean return per episode" in cli(f"{arguments} --csv out.csv").out
     means = [float(row["mean_return"]) for row in rows_of("out.csv")]
     assert means == pytest.approx(np.mean(returns, axis=2).ravel())
+
+
+def test_a_notebook_shows_a_study_as_its_figure():
+    study = Study(["sarsa"], seeds=2, episodes=5)
+    assert study._repr_png_() is None
+    assert study.run()._repr_png_().startswith(b"\x89PNG")
 
 
 def test_every_run_meets_the_change_of_maze():

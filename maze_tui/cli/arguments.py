@@ -1,8 +1,6 @@
 """The options that several commands share, and the run that they describe."""
 
-import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +14,7 @@ from maze_tui.cli.world_options import (
     maze_from,
 )
 from maze_tui.errors import InputError
-from maze_tui.files import is_stream, real_path, user_path
+from maze_tui.files import check_distinct, user_path
 from maze_tui.language import _
 from maze_tui.learners import DEFAULT_LEARNER, LEARNERS
 from maze_tui.learners.options import RUN_OPTIONS, Option, Settings
@@ -24,7 +22,7 @@ from maze_tui.learners.spec import LearnerSpec
 from maze_tui.training.autosave import RunSaver, latest_run
 from maze_tui.training.contender import learner_file
 from maze_tui.training.engine import ENGINES
-from maze_tui.training.run import SEED, Run
+from maze_tui.training.run import EPISODES, SEED, Run
 from maze_tui.training.saved import load_run
 from maze_tui.training.timeline import Timeline
 
@@ -67,18 +65,6 @@ def add_run_options(parser: ArgumentParser) -> None:
     add_engine_option(parser)
     add_learner_options(parser)
     add_maze_options(parser)
-
-
-def check_distinct(outputs: Iterable[Path | None], inputs: Iterable[str | Path | None]) -> None:
-    """No output may take the place of an input or of another output, even with --force."""
-    taken = [real_path(user_path(str(name))) for name in inputs if name]
-    taken = list(filter(os.path.isfile, taken))
-    for path in filter(None, outputs):
-        if real_path(path) in taken and not is_stream(path):
-            raise InputError(
-                _("{path} is named twice, and would be overwritten. Pick another name.", path=path)
-            )
-        taken.append(real_path(path))
 
 
 def input_files(arguments: Namespace) -> list[str | Path | None]:
@@ -154,4 +140,4 @@ def _adjust(run: Run, asked: Settings, episodes: str | None) -> None:
     if wanted != run.settings:
         run.fork(**wanted)
     if episodes is not None:
-        run.set_count(episodes)
+        run.set_count(int(EPISODES.parse(episodes)))

@@ -8,7 +8,6 @@ from pathlib import Path
 from maze_tui.cli.arguments import (
     add_engine_option,
     add_learner_options,
-    check_distinct,
     learner_settings,
 )
 from maze_tui.cli.exports import add_export_options, check_exports, write_exports
@@ -19,7 +18,7 @@ from maze_tui.drawing.standings import draw_standings, study_notes, study_title
 from maze_tui.drawing.study_chart import draw_study_chart
 from maze_tui.drawing.study_figure import save_study_figure
 from maze_tui.errors import InputError
-from maze_tui.files import replacing
+from maze_tui.files import check_distinct, replacing
 from maze_tui.language import N_, _, english
 from maze_tui.text import spreadsheet_text
 from maze_tui.training.standing import Standing

@@ -79,14 +79,14 @@ class Parser(argparse.ArgumentParser):
     def _help(self, is_whole: bool, ascii: bool) -> str:
         command, sheet = self._command, output_sheet(argparse.Namespace(ascii=ascii))
         sheet.wrap(_("usage: {command}", command=f"{self.prog} {command.USAGE}"))
-        sheet.wrap(_(getattr(command, "SUMMARY", command.__doc__.splitlines()[0])))
+        sheet.wrap(_(command.SUMMARY))
         if not self._name:
             sheet.add()
             _add_rows(sheet, ((name, _(summary)) for name, summary in COMMANDS.items()))
         if is_whole:
             self._add_all(sheet)
         else:
-            common = {*getattr(command, "COMMON", ()), "--lang", "--help-all"}
+            common = {*command.COMMON, "--lang", "--help-all"}
             sheet.add()
             shown = (a for a in self._actions if common.issuperset(a.option_strings[:1]))
             _add_rows(sheet, map(_row, shown))

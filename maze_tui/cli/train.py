@@ -6,18 +6,20 @@ import time
 from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from functools import partial
+from pathlib import Path
 
-from maze_tui.cli.arguments import add_run_options, check_distinct, input_files, open_run
+from maze_tui.cli.arguments import add_run_options, input_files, open_run
 from maze_tui.cli.exports import add_export_options, check_exports, write_exports
 from maze_tui.cli.output import LongJob, Signalled, long_job, warn
 from maze_tui.cli.results import result_json, result_text, write_episodes
 from maze_tui.drawing.figure import save_figure
 from maze_tui.errors import InputError
+from maze_tui.files import check_distinct
 from maze_tui.language import N_, _, ngettext
 from maze_tui.slices import Slicer
+from maze_tui.training import engine
 from maze_tui.training.autosave import SAVE_SECONDS, RunSaver, gone_further, option_words
 from maze_tui.training.conditions import Search, parse_condition
-from maze_tui.training.engine import take_hint
 from maze_tui.training.run import Run
 from maze_tui.training.saved import peek
 
@@ -33,6 +35,8 @@ maze-tui train --moves drdr --episodes 1 --explain
 maze-tui train --maze cliff --learner sarsa --episodes 500 --plot sarsa.png
 """
 SLICE_SECONDS = 0.05
+# A first compilation takes seconds, and a signal must not wait for it.
+COMPILER_FILE = str(Path(engine.__file__).with_name("compiled") / "kernel.py")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -103,11 +107,11 @@ def _train(training: Run, search: Search | None, saver: RunSaver, job: LongJob) 
     slicer, save_at = Slicer(SLICE_SECONDS), time.monotonic() + SAVE_SECONDS
     is_over = bool(training.stopped_by)
     while not is_over:
-        with job.breaking_into(training.own_files):
+        with job.breaking_into({*training.own_files, COMPILER_FILE}):
             is_over = bool(slicer.run(search.go if search else training.advance))
         is_over = is_over or (not search and bool(training.stopped_by))
         job(*_progress(training))
-        if hint := take_hint():
+        if hint := engine.take_hint():
             warn(hint)
         if time.monotonic() > save_at:
             for problem in saver.save():

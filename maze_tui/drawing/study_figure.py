@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from maze_tui.drawing.curve import best_level, curve_name
-from maze_tui.drawing.figure import check_figure, lettering, literal, write_figure
+from maze_tui.drawing.figure import can_draw, check_figure, lettering, literal, png_of, write_figure
 from maze_tui.drawing.standings import study_title
 from maze_tui.drawing.study_chart import Sweep, plotted, sweep_of
 from maze_tui.language import _
@@ -26,6 +26,11 @@ LOG_SPAN = 100  # values that span this factor get a logarithmic axis
 def save_study_figure(study: Study, path: Path, force: bool = False) -> None:
     check_figure(path, force)
     write_figure(study_figure(study), path, force)
+
+
+def notebook_png(study: Study) -> bytes | None:
+    """With None, a notebook shows the text."""
+    return png_of(study_figure(study)) if study.finished and can_draw() else None
 
 
 def study_figure(study: Study) -> "Figure":

@@ -10,7 +10,7 @@ from maze_tui.errors import InputError
 from maze_tui.files import real_path, user_path
 from maze_tui.language import _
 from maze_tui.learners.base import Learner
-from maze_tui.learners.options import Setting, Settings, option_name
+from maze_tui.learners.options import Option, Setting, Settings, option_name
 from maze_tui.learners.spec import LearnerSpec
 
 Entrant = str | type[Learner] | LearnerSpec
@@ -57,6 +57,11 @@ class Contender:
     @property
     def file(self) -> Path | None:
         return learner_file(self.learner) if isinstance(self.learner, str) else None
+
+    def unnamed(self, options: Sequence[Option]) -> list[Option]:
+        """Those of its `options` whose values its name does not show."""
+        named = {option_name(name, options) for name in re.findall(r"[:,] *([\w-]+) *=", self.name)}
+        return [option for option in options if option.name not in named]
 
     def spec(self) -> LearnerSpec:
         own = LearnerSpec.of(self.learner)

@@ -12,8 +12,10 @@ from maze_tui.errors import InputError
 from maze_tui.language import set_language
 from maze_tui.learners.options import Settings
 from maze_tui.learners.spec import LearnerSpec
+from maze_tui.training.contender import Contender
 from maze_tui.training.curve import Curve, even_edges, telling_column
 from maze_tui.training.engine import take_hint
+from maze_tui.training.facts import facts_of
 from maze_tui.training.report import is_solved
 from maze_tui.training.run import Run
 from maze_tui.training.sandbox import restoring
@@ -49,7 +51,9 @@ class Profile(NamedTuple):
     """What a contender is, whatever the seed."""
 
     settings: Settings
-    facts: list[str]  # the settings that the user or the maze chose
+    facts: list[
+        str
+    ]  # the settings that the user or the maze chose, and that its name does not show
     gamma: float
     plans: bool
     judged_as_acting: bool
@@ -106,40 +110,40 @@ class TrialRunner:
     conditions: Conditions
     pickled: list[bytes]
     language: str
-    _specs: dict[int, LearnerSpec] = field(default_factory=dict)
+    _loaded: dict[int, tuple[Contender, LearnerSpec]] = field(default_factory=dict)
 
     def __call__(self, job: tuple[int, int]) -> Finished | Refused:
         index, seed = job
         set_language(self.language)
         try:
-            spec = self._specs[index] = self._specs.get(index) or self._load(index)
+            contender, spec = self._loaded[index] = self._loaded.get(index) or self._load(index)
         except InputError as error:
             return Refused(str(error), was_loaded=False)
         try:
             with restoring(spec):
                 run = self.conditions.new_run(spec, seed)
                 watched_files.update(run.own_files)
-                return self._judge(run, _play(run))
+                return self._judge(contender, run, _play(run))
         except (InputError, KeyboardInterrupt) as error:
             return Refused(str(error) or type(error).__name__, was_loaded=True)
 
-    def _load(self, index: int) -> LearnerSpec:
+    def _load(self, index: int) -> tuple[Contender, LearnerSpec]:
         try:
-            contender = pickle.loads(self.pickled[index])
+            contender: Contender = pickle.loads(self.pickled[index])
         except Exception as error:  # unpickling a user's class runs their imports
             raise InputError(f"{type(error).__name__}: {error}") from error
         if contender.file:
             watched_files.add(str(contender.file))
-        spec: LearnerSpec = contender.spec()
+        spec = contender.spec()
         spec.settings_on(self.conditions.maze)
         if not spec.is_built_in:
             methods = filter(inspect.isfunction, vars(spec.kind).values())
             watched_files.update(method.__code__.co_filename for method in methods)
-        return spec
+        return contender, spec
 
-    def _judge(self, run: Run, needed: tuple[int, int] | None) -> Finished:
+    def _judge(self, contender: Contender, run: Run, needed: tuple[int, int] | None) -> Finished:
         verdict, is_fixed = run.verdict(), bool(self.conditions.episodes)
-        curve = Curve(*(column[: run.episodes] for column in run.curve))
+        curve = run.curve
         episodes_needed, moves_needed = needed or (None, None)
         walks = run.episodes and not run.plans
         trial = Trial(
@@ -159,7 +163,8 @@ class TrialRunner:
                 telling_column(self.conditions.maze), curve_edges(run.episodes, is_fixed)
             ),
         )
-        facts = [fact.text for fact in run.facts if fact.is_unusual]
+        unnamed = facts_of(contender.unnamed(run.spec.options), run.settings, given={})
+        facts = [fact.text for fact in unnamed if fact.is_unusual]
         profile = Profile(run.settings, facts, run.maze.gamma, run.plans, verdict.judged_as_acting)
         return Finished(trial, profile, curve if is_fixed else None, take_hint())
 
