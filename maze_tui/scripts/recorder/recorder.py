@@ -1,0 +1,117 @@
+"""What happens at each reset and each move, whichever kind of environment they came from."""
+
+import os
+import sys
+from contextlib import suppress
+from types import FrameType
+from typing import Any, NoReturn
+
+from .log import CUT_OFF, ENDED, MOST_WRITES, MOVE, Log, Numbering
+from .places import own_frames
+from .tracer import Tracer
+from .watcher import Watcher
+
+AFTER_RESET, MOST_CONTEXTS = 0, 40  # the context of a move is its flags and its reward
+FLUSH_EVERY = 2_048
+
+
+class Stream:
+    """The moves of one environment."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.episode: "int | None" = None  # until its first move
+        self.state = -1
+        self.length = 0
+
+
+class Recorder:
+    def __init__(self, folder: str, most_moves: int, tables: "list[str]") -> None:
+        self.log = Log(folder)
+        self.most_moves = most_moves
+        self.states, self.actions = Numbering(self.log, "state"), Numbering(self.log, "action")
+        self.watcher = Watcher(self.log, tables)
+        self.tracer = Tracer(self.watcher)
+        self.streams = self.episodes = 0
+        self.loops: "dict[Any, int]" = {}
+        self.contexts: "dict[tuple[int, float], int]" = {}
+        self.next_search = 0
+        self.searches = True  # unless the table is handed over, as the book's functions do
+        self.idle_episodes = self.writes_before = 0
+        self.has_gym = False
+
+    def new_stream(self, **description: object) -> Stream:
+        self.log.event("environment", **description)
+        self.streams += 1
+        return Stream(self.streams - 1)
+
+    def look(self, frame: "FrameType | None") -> None:
+        """Before a reset or a move: the script has had its turn."""
+        self.watcher.look(frame, self.tracer.stop() if self.tracer.frames else 0)
+
+    def reset(self, stream: Stream, state: Any, frame: "FrameType | None") -> None:
+        stream.episode, stream.state, stream.length = None, self.states.of(state), 0
+        self.watcher.context = AFTER_RESET
+        self.tracer.consider(frame)
+
+    def prepare(self, stream: Stream, frame: "FrameType | None") -> None:
+        """Before a move, and after `look`."""
+        log = self.log
+        if log.moves >= self.most_moves:
+            self.leave("moves")
+        if log.writes >= MOST_WRITES:
+            self.leave("writes")
+        if stream.episode is None:
+            self._begin_episode(stream, frame)
+        elif log.moves >= self.next_search:
+            self._search(frame)
+
+    def _begin_episode(self, stream: Stream, frame: "FrameType | None") -> None:
+        """A loop is known by the lines that lead to its moves. Each may have its own table."""
+        log, loops = self.log, len(self.loops)
+        lines = tuple((each.f_code.co_filename, each.f_lineno) for each in own_frames(frame))
+        loop = self.loops.setdefault(lines, loops)
+        idle = self.idle_episodes = 0 if log.writes > self.writes_before else self.idle_episodes + 1
+        is_lost = idle >= 8 and idle & (idle - 1) == 0 and idle % 3 == 2  # 8, 32, 128, ...
+        if (loop == loops and loops < 200) or is_lost or log.moves >= self.next_search:
+            self._search(frame)
+        self.watcher.read_epsilons(frame)
+        log.add_move(MOVE.pack(-1, stream.number, loop, 0, 0.0, 0))  # in place of an event
+        stream.episode, self.writes_before = self.episodes, log.writes
+        self.episodes += 1
+
+    def _search(self, frame: "FrameType | None") -> None:
+        self.next_search = 2 * self.log.moves + 1
+        if self.searches:
+            self.watcher.search(frame)
+
+    def move(
+        self, stream: Stream, action: Any, reward: float, state: Any, ended: Any, cut_off: Any
+    ) -> None:
+        log, watcher = self.log, self.watcher
+        flags = ENDED if ended else CUT_OFF if cut_off else 0
+        left, taken = watcher.move = stream.state, self.actions.of(action)
+        stream.state = self.states.of(state)
+        stream.length += 1
+        log.add_move(MOVE.pack(stream.episode, left, taken, stream.state, reward, flags))
+        watcher.context = self.contexts.get((flags, reward)) or self._new_context(flags, reward)
+        log.moves += 1
+        if not log.moves % FLUSH_EVERY:
+            log.flush()
+
+    def _new_context(self, flags: int, reward: float) -> int:
+        if len(self.contexts) == MOST_CONTEXTS:
+            return MOST_CONTEXTS + 1 + flags
+        return self.contexts.setdefault((flags, reward), len(self.contexts) + 1)
+
+    def close(self, how: str, **fields: object) -> None:
+        self.log.event("end", how=how, **fields)
+        self.log.flush()
+
+    def leave(self, how: str) -> NoReturn:
+        """End the script here. An exception would not do, as the script might catch it."""
+        self.close(how)
+        for stream in sys.stdout, sys.stderr:
+            with suppress(Exception):
+                stream.flush()
+        os._exit(0)

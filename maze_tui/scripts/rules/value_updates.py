@@ -1,0 +1,256 @@
+"""Turns what `Inference` finds in one-step updates into a reading."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from maze_tui.language import N_
+from maze_tui.learners.targets import one_step, toward
+from maze_tui.scripts.findings import BUG, NOTE, Finding, Reading, Sentence, Stated, Textbook, later
+from maze_tui.scripts.rules import entries, formulas
+from maze_tui.scripts.rules.differences import difference, settle_step_size, unexplained
+from maze_tui.scripts.rules.fitting import (
+    BOOTSTRAPS,
+    ENDS_AT_CUT,
+    FITS,
+    MISFIT,
+    Outcome,
+    chunks,
+    hold,
+)
+from maze_tui.scripts.rules.formulas import Updates
+from maze_tui.scripts.rules.one_step import LEAST_EVIDENCE, Inference
+from maze_tui.scripts.tape import Array
+from maze_tui.scripts.trainings.training import Training
+
+FEW = 0.02  # of the moves
+
+
+def read_value_updates(training: Training, stated: Stated) -> Reading:
+    lag = entries.lag_of(training)
+    updates = Updates(training, np.arange(0), training.reward, training.entry, lag)
+    if not lag and (misplaced := entries.wrong_entry(training)):
+        reader = _Reader(replace(updates, entries=misplaced[1]), stated)
+        return reader.with_known_bug(misplaced[0])
+    reader = _Reader(updates, stated)
+    if together := entries.written_together(training):
+        return reader.with_known_bug(together)
+    if lag or training.strays.sum() > FEW * np.count_nonzero(training.change_counts):
+        return reader.with_other_writes()
+    return reader.plain()
+
+
+class _Reader:
+    def __init__(self, updates: Updates, stated: Stated) -> None:
+        self.updates, self.training = updates, updates.training
+        self.inference = Inference(updates, stated)
+        self.changed = self.inference.changed
+        self.reading = Reading()
+
+    def with_known_bug(self, finding: Finding) -> Reading:
+        nearest = self.inference.nearest_rule()
+        if nearest and nearest.fit.share > 0.9:
+            self.updates = replace(self.updates, entries=self.training.entry)
+            self._adopt(nearest)
+        self.reading.checked = self.reading.explained = np.count_nonzero(self.training.change_counts)
+        self.reading.findings.append(finding)
+        return self.reading
+
+    def with_other_writes(self) -> Reading:
+        """Planning, traces and n-step methods. What fits is counted, and nothing is accused."""
+        nearest = self.inference.nearest_rule()
+        reading, training = self.reading, self.training
+        if nearest and (nearest.fit.size.eta or nearest.fit.share > 0.9):
+            self._adopt(nearest)
+            reading.checked = reading.explained
+            reading.textbook.value[nearest.code < FITS] = np.nan
+            if self.updates.lag and nearest.fit.share > 0.99:
+                return reading
+        said = N_(
+            "move {move:,} changed an entry other than its own. Planning, replay, traces and "
+            "n-step methods do that. Such updates were not checked."
+        )
+        if training.strays.any():
+            move = int(training.strays.argmax())
+            note = Finding.at(training, move, "unexplained", NOTE, later(said, move=move + 1))
+            reading.findings.append(note)
+        return reading
+
+    def plain(self) -> Reading:
+        inference, reading = self.inference, self.reading
+        outcome = inference.nearest_rule()
+        is_exact = outcome is not None and not (outcome.code == MISFIT).any()
+        if self.training.is_integer and not is_exact and self._is_truncated():
+            return reading
+        if outcome is None or inference.misfits(outcome):
+            if mistake := inference.mistake(outcome):
+                return self._with_mistake(mistake)
+            outcome = self._nearest_unusual(outcome)
+        if outcome is None or inference.misfits(outcome) > inference.explained(outcome):
+            return self._without_rule()
+        self._adopt(outcome)
+        reading.findings += self._departures(outcome)
+        return reading
+
+    def _nearest_unusual(self, outcome: Outcome | None) -> Outcome | None:
+        inference = self.inference
+        other = inference.resampled()
+        if other and (not outcome or inference.misfits(other) < 0.5 * inference.misfits(outcome)):
+            outcome = other
+        if (not outcome or inference.misfits(outcome)) and (own := inference.own_rewards(outcome)):
+            if not outcome or inference.misfits(own[1]) < inference.misfits(outcome):
+                self.updates, outcome = own
+        return outcome
+
+    def _adopt(self, outcome: Outcome) -> None:
+        fit, reading, training = outcome.fit, self.reading, self.training
+        reading.rule, reading.gamma = fit.formula.rule, fit.gamma
+        reading.is_masked = fit.formula is formulas.MASKED
+        is_shown = self.changed & (outcome.code == FITS)
+        settle_step_size(reading, fit.size, outcome.eta[is_shown])
+        reading.explained = self.inference.explained(outcome)
+        reading.checked = np.count_nonzero(outcome.code >= FITS) + self.inference.misfits(outcome)
+        right = fit.formula
+        if right.kind:
+            right = next(each for each in self.inference.rights if each.rule == right.rule)
+        value, target = np.empty((2, len(training)))
+        for part in chunks(self.updates):
+            ahead = np.where(part.ended, 0, right.ahead(part))
+            gamma = np.nan if fit.gamma is None else fit.gamma
+            aim = np.where(ahead == 0, part.reward, one_step(part.reward, gamma, ahead, part.ended))
+            result = toward(part.old, aim, outcome.eta[part.moves])
+            if fit.formula is right:  # where the rule leaves a choice, the script's is as good
+                eta, differs = outcome.eta[part.moves], abs(result - part.new) > part.noise.size
+                is_free = (outcome.code[part.moves] == FITS) & differs
+                aim = np.where(is_free, part.old + (part.new - part.old) / eta, aim)
+                result = np.where(is_free, part.new, result)
+            value[part.moves], target[part.moves] = result, aim
+        steps = np.arange(1, len(training) + 1, dtype=np.int32) + self.updates.lag
+        reading.textbook = Textbook(steps, training.entry, value, target)
+
+    def _differing(self, among: Array) -> Array:
+        """Those of the moves `among` whose result is clearly not the textbook's."""
+        values = self.reading.textbook.value
+        found = [
+            part.moves[among[part.moves] & part.noise.tells(part.new - values[part.moves])]
+            for part in chunks(self.updates)
+        ]
+        return np.concatenate(found)
+
+    def _finding(self, move: int, kind: str, level: str, *more: Sentence) -> Finding:
+        said = difference(self.training, self.reading, move)
+        return Finding.at(self.training, move, kind, level, said, *more)
+
+    def _is_truncated(self) -> bool:
+        found = self.inference.truncated()
+        if found:
+            fit, moves = found
+            self._adopt(hold(self.updates, fit))
+            self.reading.checked = self.reading.explained = len(self.training)
+            said = N_("The table holds whole numbers, so every result is cut. Use dtype=float.")
+            self.reading.findings.append(self._finding(moves[0], "integer-table", BUG, later(said)))
+        return bool(found)
+
+    def _with_mistake(self, mistake: Outcome) -> Reading:
+        self._adopt(mistake)
+        formula = mistake.fit.formula
+        fits = mistake.code >= FITS
+        moves = self._differing(fits & ~self.training.is_last)
+        moves = moves if len(moves) else self._differing(fits)
+        said = later(formula.diagnosis, count=int(fits.sum()))
+        move = moves[0] if len(moves) else self.changed.argmax()
+        self.reading.findings.append(self._finding(move, formula.kind, BUG, said))
+        return self.reading
+
+    def _without_rule(self) -> Reading:
+        reading, training = self.reading, self.training
+        weights = self.inference.impossible_weights()
+        if weights is None:
+            return reading
+        keep, reward, look = weights.tolist()
+        reading.checked = reading.explained = int(self.changed.sum())
+        move = int(self.inference.sample.moves[0])
+        said = N_(
+            "The updates fit new = {keep:g}·Q + {reward:g}·r + {look:g}·ahead. The rule is "
+            "(1 − η)·Q + η·r + η·γ·ahead, and no η and γ from 0 to 1 give those numbers."
+        )
+        is_step_sound = 0 <= keep < 1 and (abs(reward - (1 - keep)) < 1e-4 or reward == 0)
+        kind = "wrong-target" if is_step_sound else "wrong-step"
+        cause = later(said, keep=keep, reward=reward, look=look)
+        reading.findings.append(self._finding(move, kind, BUG, cause))
+        return reading
+
+    def _departures(self, outcome: Outcome) -> Iterator[Finding]:
+        training, code, changed = self.training, outcome.code, self.changed
+        misfits = changed & (code == MISFIT)
+        past_end = self._differing(code == BOOTSTRAPS)
+        is_exact = outcome.fit.size.eta is not None or len(past_end) >= LEAST_EVIDENCE
+        if is_exact and len(past_end) > 9 * np.count_nonzero(misfits & training.ended):
+            said = N_(
+                "That move ended the episode, so its target is the reward alone. The script adds "
+                "γ times the last state's value. Moves that this changed: {count:,}."
+            )
+            cause = later(said, count=len(past_end))
+            yield self._finding(past_end[0], "terminal-bootstrap", BUG, cause)
+        lengths = np.bincount(training.episode)
+        is_longest = (lengths == lengths.max()) & (np.count_nonzero(lengths == lengths.max()) > 1)
+        timed_out = training.timed_out | is_longest[training.episode]
+        if len(cut := self._differing(timed_out & changed & (code == ENDS_AT_CUT))):
+            said = N_(
+                "A time limit cut that episode off, and the script treats it as an end. Look "
+                "ahead unless `terminated` is true. Moves that this changed: {count:,}."
+            )
+            yield self._finding(cut[0], "timeout-as-end", NOTE, later(said, count=len(cut)))
+        if outcome.fit.formula.kind == formulas.RESAMPLED.kind:
+            if len(other := self._differing((code == FITS) & ~training.is_last)):
+                said = N_(
+                    "The action in the target is not the action that is taken next. Sarsa chooses "
+                    "once, and uses that action for both. Moves that this changed: {count:,}."
+                )
+                cause = later(said, count=len(other))
+                yield self._finding(other[0], "next-action-unused", NOTE, cause)
+        yield from self._own_rewards()
+        yield from self._skipped(outcome)
+        if misfits.any():
+            yield unexplained(training, self.reading, np.flatnonzero(misfits))
+
+    def _own_rewards(self) -> Iterator[Finding]:
+        own, given = self.updates.rewards, self.training.reward
+        if len(moves := np.flatnonzero(self.changed & (abs(own - given) > 1e-6))):
+            said = N_(
+                "move {move:,} paid {given:.4g}, but the update fits a reward of {own:.4g}. "
+                "If the script changes rewards on purpose, that is fine."
+            )
+            move = int(moves[0])
+            note = later(said, move=move + 1, given=given[move], own=own[move])
+            yield Finding.at(self.training, move, "wrong-target", NOTE, note)
+
+    def _skipped(self, outcome: Outcome) -> Iterator[Finding]:
+        """Moves that should have changed the table, and did not."""
+        training, counts = self.training, self.training.change_counts
+        is_due = np.zeros(len(training), dtype=bool)
+        is_due[self._differing((outcome.code == MISFIT) & (counts == 0))] = True
+        is_active = np.bincount(training.episode, counts) > 0
+        is_missed = np.bincount(training.episode, is_due) > 0
+        inner = is_due & ~training.is_last
+        at_end = np.flatnonzero(is_due & training.ended)
+        learns_inside = (self.changed & ~training.is_last).any()
+        if not learns_inside and (inner & is_active[training.episode]).sum() >= LEAST_EVIDENCE:
+            said = N_("Only the last move of an episode is learnt from. Move the update into the loop.")
+            yield self._finding(int(inner.argmax()), "wrong-step", BUG, later(said))
+            return
+        if not (self.changed & training.ended).any():
+            # A script that pays 0 for the last move leaves a 0 as it is, and is right.
+            shown = at_end[(training.reward[at_end] > 0) | (self.updates.of(at_end).old != 0)]
+            if len(shown) >= LEAST_EVIDENCE and not training.strays.any():
+                said = N_(
+                    "The move that ends an episode is never learnt from. "
+                    "Update the table before you leave the loop."
+                )
+                yield self._finding(shown[0], "wrong-step", BUG, later(said))
+            is_missed = np.bincount(training.episode, inner) > 0
+        self.reading.idle = np.flatnonzero(is_missed & ~is_active)
+        inner &= is_active[training.episode]
+        if inner.sum() > FEW * len(training):
+            yield unexplained(training, self.reading, np.flatnonzero(inner))
