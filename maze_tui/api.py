@@ -7,6 +7,7 @@ from maze_tui.learners.planner import Planner
 from maze_tui.learners.softmax import SoftmaxLearner
 from maze_tui.learners.updates import Explanation, Table
 from maze_tui.learners.value import ValueLearner
+from maze_tui.scripts.own_environment import record
 from maze_tui.training.run import Run, train
 from maze_tui.training.saved import load_run, save_run
 from maze_tui.training.study import Study
@@ -38,6 +39,7 @@ __all__ = [
     "World",
     "load_maze",
     "load_run",
+    "record",
     "save_run",
     "train",
 ]

@@ -1,5 +1,6 @@
 """`maze-tui debug`: record a script, check it, and show what was found."""
 
+import os
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
@@ -51,12 +52,26 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("script", type=user_path, metavar="SCRIPT", help=_("a .py or .ipynb file"))
     add("--report", action="store_true", help=_("print the findings, with no screen"))
     add("--json", action="store_true", help=_("print the findings as JSON"))
-    add("--python", type=user_path, metavar="PATH", help=_("the Python that runs the script"))
+    add(
+        "--python",
+        type=os.path.expanduser,
+        metavar="PATH",
+        help=_("the Python that runs the script"),
+    )
     add("--table", metavar="NAME", help=_("the table to check (Q1,Q2 for Double Q)"))
-    add("--rule", choices=RULES, metavar="NAME", help=_("the rule that it should follow: {rules}", rules=", ".join(RULES)))
+    add(
+        "--rule",
+        choices=RULES,
+        metavar="NAME",
+        help=_("the rule that it should follow: {rules}", rules=", ".join(RULES)),
+    )
     add("--eta", "--alpha", metavar="X", help=_("the η that it should use"))
     add("--gamma", metavar="X", help=_("the γ that it should use"))
-    add("--max-moves", metavar="N", help=_("stop the script after N moves (default {count:,})", count=MOST_MOVES))
+    add(
+        "--max-moves",
+        metavar="N",
+        help=_("stop the script after N moves (default {count:,})", count=MOST_MOVES),
+    )
     add("--until", metavar="CONDITION", help=_("go to the first move at which this holds"))
     add("--save", type=user_path, metavar="FILE", help=_("keep the recording in FILE"))
 
@@ -128,7 +143,7 @@ def _record(arguments: Namespace) -> Tape:
         return record_script(
             arguments.script,
             arguments.script_arguments,
-            python=arguments.python and str(arguments.python),
+            python=arguments.python,
             tables=[name.strip() for name in arguments.table.split(",")] if arguments.table else (),
             most_moves=most,
             goes_on=goes_on,
@@ -179,7 +194,10 @@ def _add_finding(sheet: Sheet, finding: Finding, tape: Tape) -> None:
     else:
         sheet.add((_("Note ({kind})", kind=finding.kind), STRONG))
     for line in finding.lines:
-        sheet.wrap(line)
+        if is_terminal(sys.stdout):
+            sheet.wrap(line)
+        else:  # whole, for grep and for editors
+            sheet.lines.append(sheet.line(line))
     if finding.place:
         file, number = finding.place
         for source in tape.sources.get(file, [])[number - 1 : number]:

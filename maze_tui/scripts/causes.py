@@ -8,6 +8,7 @@ from maze_tui.training.verdict import Verdict
 from maze_tui.world.exact import solver_for
 
 SETTLING = 3  # an entry has mostly forgotten its first value after this many times 1/η updates
+_HARMFUL = ("timeout-as-end", "wrong-target", "unexplained")  # kinds of note
 LOOKS_BACK = 8  # checks, over the last third of the training
 
 
@@ -18,6 +19,8 @@ def likely_cause(learnt: Learnt, verdict: Verdict) -> str:
     goals = [m.next_state for state in world.states for m in world.moves_from(state) if m.at_goal]
     if goals and not np.isin(training.next[training.ended], goals).any():
         return _("Likely cause: no episode reached the goal.")
+    if any(finding.kind in _HARMFUL for finding in reading.findings):
+        return _("Likely cause: what the note describes.")
     steps = np.linspace(len(training) * 2 / 3, len(training), LOOKS_BACK, endpoint=False)
     earlier = (learnt.verdict(int(step)) for step in steps)
     if any(each and each.solved for each in earlier):
@@ -65,7 +68,10 @@ def _loses(learnt: Learnt, verdict: Verdict, state: int) -> bool:
     """Whether the policy may take an action there that is worse than the best."""
     world, values = learnt.world, solver_for(learnt.world).optimal_values
     return any(
-        sum(m.probability * (m.reward + (0 if m.ended else world.gamma * values[m.next_state])) for m in moves)
+        sum(
+            m.probability * (m.reward + (0 if m.ended else world.gamma * values[m.next_state]))
+            for m in moves
+        )
         < values[state] - 1e-9
         for action, moves in world.table[state].items()
         if verdict.pi[state, action] > 0

@@ -27,11 +27,11 @@ class Checked:
         """How much it looks like the table that the script learns. A table of rewards does not."""
         training, reading = self.training, self.reading
         looks_ahead = bool(reading.explained) and reading.gamma != 0 and reading.rule is not None
-        changes = np.count_nonzero(training.change_counts)
+        changes = int(np.count_nonzero(training.change_counts))
         is_lasting = changes > 0 and not training.forgets
         own = np.count_nonzero(training.ledger.entry == training.entry[training.ledger.step - 1])
         explained = reading.explained if looks_ahead else 0
-        return looks_ahead, explained, is_lasting, own, bool(training.keys)
+        return looks_ahead, explained, is_lasting, int(own), bool(training.keys)
 
 
 def check(tape: Tape, stated: Stated) -> list[Checked]:
@@ -112,7 +112,9 @@ def _more_findings(training: Training, reading: Reading, stated: Stated) -> Iter
 def _never_changed(training: Training) -> Finding:
     name, move = training.names[0], int(np.argmax(training.reward != 0))
     if not training.keys:
-        said = N_("{table} changes, but its keys do not match the environment's states and actions.")
+        said = N_(
+            "{table} changes, but its keys do not match the environment's states and actions."
+        )
         return Finding("unexplained", NOTE, [later(said, table=name)])
     said = N_(
         "{table} never changed, though move {move:,} paid {reward:g}. Check that the update is "

@@ -44,7 +44,7 @@ class Learnt:
                 rows = np.where(allowed, training.worth(states, steps), np.nan)
                 weights = rows == np.fmax.reduce(rows, axis=-1, keepdims=True)
             weights = np.where(weights.any(axis=-1, keepdims=True), weights, allowed)
-            return np.nan_to_num(weights / weights.sum(axis=-1, keepdims=True))
+            return np.asarray(np.nan_to_num(weights / weights.sum(axis=-1, keepdims=True)))
 
     @cached_property
     def _epsilons(self) -> Array | None:
@@ -55,7 +55,9 @@ class Learnt:
             return None
         epsilon = None if self._epsilons is None else float(self._epsilons[max(0, step - 1)])
         as_acting = epsilon is not None and self.reading.rule in ON_POLICY
-        return Verdict(self.world, self.policy(np.arange(self.world.cells), step), epsilon, as_acting)
+        return Verdict(
+            self.world, self.policy(np.arange(self.world.cells), step), epsilon, as_acting
+        )
 
 
 class Diagnosis:
@@ -82,7 +84,9 @@ class Diagnosis:
     @property
     def environment(self) -> str | None:
         met = self.tape.all("environment") + self.tape.all("continuous")
-        name: str | None = (self.training.environment if self.training else met[0])["name"] if met else None
+        name: str | None = (
+            (self.training.environment if self.training else met[0])["name"] if met else None
+        )
         return name
 
     @property
@@ -112,7 +116,9 @@ class Diagnosis:
             if ending["is_missing"]:
                 hint = N_("(If it runs with another Python, name that one with --python PATH.)")
                 said.append(later(hint))
-            return [Finding("script-error", NOTE if ending["is_missing"] else BUG, said, move, place)]
+            return [
+                Finding("script-error", NOTE if ending["is_missing"] else BUG, said, move, place)
+            ]
         if ending["how"] in ("exit", "died"):
             note = later(N_("The script ended with the status {status}."), status=ending["status"])
             return [Finding("script-error", NOTE, [note], move)]

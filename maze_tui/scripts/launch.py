@@ -70,7 +70,11 @@ def _notebook_in(script: Path) -> str | None:
             raise InputError(_("{path} is not a file. Name a script or a notebook.", path=script))
         if script.stat().st_size > MOST_SCRIPT_BYTES:
             raise InputError(
-                _("{path} is over the limit of {limit:,} bytes.", path=script, limit=MOST_SCRIPT_BYTES)
+                _(
+                    "{path} is over the limit of {limit:,} bytes.",
+                    path=script,
+                    limit=MOST_SCRIPT_BYTES,
+                )
             )
         data = script.read_bytes()
     return notebook_source(script, data) if script.suffix.lower() == ".ipynb" else None

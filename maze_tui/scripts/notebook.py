@@ -22,7 +22,9 @@ def notebook_source(path: Path, data: bytes) -> str:
             if cell["cell_type"] == "code"
         ]
     except (ValueError, LookupError, TypeError, RecursionError):
-        raise InputError(_("{path} is not a Jupyter notebook, or it is damaged.", path=path)) from None
+        raise InputError(
+            _("{path} is not a Jupyter notebook, or it is damaged.", path=path)
+        ) from None
     return "".join(line + "\n" for cell in cells for line in _without_magics(cell))
 
 

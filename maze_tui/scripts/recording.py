@@ -126,7 +126,11 @@ class Recording:
         if table == "π":
             return self._learnt.policy(states, steps)
         layer = self._layers[table]
-        rows = self._log.worth(states, steps) if layer is None else self._log.rows(states, steps, layer)
+        rows = (
+            self._log.worth(states, steps)
+            if layer is None
+            else self._log.rows(states, steps, layer)
+        )
         return np.where(self._learnt.exists[states], rows, np.nan)
 
     def tables(self) -> dict[str, Table]:

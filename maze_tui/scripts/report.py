@@ -96,7 +96,11 @@ def _checked(diagnosis: Diagnosis) -> Iterator[str]:
         )
     if diagnosis.status == NO_BUG:
         is_whole = not any(finding.kind == "unexplained" for finding in diagnosis.findings)
-        yield _("No bug found.") if is_whole else _("No bug found, but some updates are not explained.")
+        yield (
+            _("No bug found.")
+            if is_whole
+            else _("No bug found, but some updates are not explained.")
+        )
 
 
 def _why_unchecked(diagnosis: Diagnosis) -> str:
@@ -127,7 +131,11 @@ def _standing(diagnosis: Diagnosis) -> Iterator[str]:
         if learnt:
             yield _("The world's transition table is not known, so the policy is not judged.")
         return
-    yield _("The final policy solves the task.") if verdict.solved else _("The final policy does not solve the task.")
+    yield (
+        _("The final policy solves the task.")
+        if verdict.solved
+        else _("The final policy does not solve the task.")
+    )
     yield describe(verdict)
     if not verdict.solved and diagnosis.status != BUG_FOUND and diagnosis.reading.checked:
         yield likely_cause(learnt, verdict)

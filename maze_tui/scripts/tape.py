@@ -64,7 +64,9 @@ class Tape:
         return (str(event["file"]), int(event["line"])) if event else None
 
 
-def read_tape(folder: Path, script: str, source: str | None, output: list[str], status: int) -> Tape:
+def read_tape(
+    folder: Path, script: str, source: str | None, output: list[str], status: int
+) -> Tape:
     """A script that was killed leaves files that end anywhere. What they agree on is kept."""
     events: dict[str, list[dict[str, Any]]] = defaultdict(list)
     with (folder / "events").open("rb") as file:

@@ -63,7 +63,9 @@ def _the_move(learnt: Learnt, step: int) -> str:
     training, move = learnt.training, step - 1
     if learnt.reading.rule in ("monte-carlo", "policy-gradient"):
         episode = int(training.episode[move]) + 1
-        return _("This was after episode {episode:,}, at move {move:,}.", episode=episode, move=step)
+        return _(
+            "This was after episode {episode:,}, at move {move:,}.", episode=episode, move=step
+        )
     said = N_("Move {move:,} went {action} from S{state} to S{next}, and paid {reward:g}.")
     if training.ended[move]:
         said = N_(
@@ -97,6 +99,8 @@ def _comparison(learnt: Learnt, entries: Array, before: Array, yours: Array, rig
                 yours=mine,
                 value=theirs,
             )
-    if any(math.isnan(value) and not math.isnan(new) for new, value in zip(yours, right, strict=True)):
+    if any(
+        math.isnan(value) and not math.isnan(new) for new, value in zip(yours, right, strict=True)
+    ):
         return _("This update was not checked.")
     return _("Yours is the same as the textbook's.")

@@ -97,7 +97,9 @@ def _as_seen(
     moves = zip(seen, counts, rewards.tolist(), endings.tolist(), strict=True)
     for (state, action, after), count, reward, ended in moves:
         entry, is_goal = state * width + action, bool(ended and reward >= good)
-        outcomes[entry].append(Outcome(count / totals[entry], after, reward, ended, is_goal, action))
+        outcomes[entry].append(
+            Outcome(count / totals[entry], after, reward, ended, is_goal, action)
+        )
     rows = tuple(
         tuple(
             tuple(outcomes[state * width + action])

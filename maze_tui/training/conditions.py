@@ -32,10 +32,7 @@ class Search:
     def go(self, effort: int = ENDLESS) -> bool:
         """Look at about `effort` moves. Returns whether the search is over."""
         self._effort = max(1, effort)
-        for _ in self._work:
-            if self._effort <= 0:
-                return False
-        return True
+        return all(self._effort > 0 for _ in self._work)
 
     def _forward(self) -> Iterator[None]:
         for step in self._matches(ENDLESS):

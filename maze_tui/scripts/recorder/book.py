@@ -99,7 +99,9 @@ class Book:
             self.held[name] = table
         recorder.look(frame)
 
-    def _update_q(self, run: Any, frame: Any, s: Any, a: Any, r: Any, after: Any, *rest: Any) -> Any:
+    def _update_q(
+        self, run: Any, frame: Any, s: Any, a: Any, r: Any, after: Any, *rest: Any
+    ) -> Any:
         table, recorder = rest[-3], self.recorder
         is_own_world = self.moves.stream is None and recorder.streams > 0
         if is_own_world or not (_is_table(table) and all(map(_is_index, (s, a, after)))):

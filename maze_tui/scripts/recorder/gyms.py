@@ -29,7 +29,7 @@ class Gyms:
                 super(base, kind).__init_subclass__(**options)
             self._patch_class(kind)
 
-        base.__init_subclass__ = classmethod(on_subclass)
+        base.__init_subclass__ = classmethod(on_subclass)  # type: ignore[arg-type]
         kinds = [base]
         for kind in kinds:
             self._patch_class(kind)

@@ -15,12 +15,13 @@ ENDED, CUT_OFF = 1, 2
 WRITE = struct.Struct("<iidIHHBB")
 LOADED, REBOUND, BORN, GONE = 1, 2, 4, 8
 MOST_WRITES = 5_000_000
+_FILES = "events", "moves", "writes"
 
 
 class Log:
     def __init__(self, folder: str) -> None:
         self.owner = os.getpid()
-        self.files = [Path(folder, name).open("wb") for name in ("events", "moves", "writes")]
+        self.files = [Path(folder, name).open("wb") for name in _FILES]  # noqa: SIM115
         self.add_move, self.add_write = self.files[1].write, self.files[2].write
         self.moves = self.writes = 0
 

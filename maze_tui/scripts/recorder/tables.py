@@ -22,7 +22,7 @@ def is_array(thing: Any) -> bool:
 
 
 def is_number(thing: Any) -> bool:
-    return type(thing) is float or (isinstance(thing, numbers.Real) and type(thing) is not bool)
+    return type(thing) is float or (type(thing) is not bool and isinstance(thing, numbers.Real))
 
 
 def _inside(container: Any) -> Any:
@@ -158,7 +158,7 @@ class Nested:
             for path in set(self.paths).difference(paths):
                 self._forget(self.known[path].values(), found)
         self.outer, self.paths, self.items = outer, paths, items
-        self.views = list(map(memoryview, items)) if items and is_array(items[0]) else []
+        self.views = [memoryview(row) for row in items] if items and is_array(items[0]) else []
         self.seen[kept:] = [None] * (len(items) - kept)
         for index in list(compress(count(), map(operator.ne, self.seen, self.views or items))):
             self._read(index, items[index], found)

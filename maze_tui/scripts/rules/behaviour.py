@@ -26,7 +26,9 @@ class Choices:
             np.where(is_tried, training.worth(states, steps), np.nan)
             for steps in (moves, (moves - 1).clip(0))
         )
-        is_best, was_best = (rows == np.fmax.reduce(rows, axis=1)[:, None] for rows in (now, earlier))
+        is_best, was_best = (
+            rows == np.fmax.reduce(rows, axis=1)[:, None] for rows in (now, earlier)
+        )
         is_worst = now == np.fmin.reduce(now, axis=1)[:, None]
         others = (is_tried & ~is_best).sum(axis=1)
         kept = (others > 0) & (is_best == was_best).all(axis=1) & is_best.any(axis=1)
@@ -68,7 +70,9 @@ def picks_lowest(training: Training) -> int | None:
 def acting_epsilon(training: Training) -> Array | None:
     """The script's ε at each move, if it has a variable that its actions bear out."""
     choices = choices_of(training)
-    agreed = (values for _name, values in training.epsilons() if choices.agrees(values[choices.moves]))
+    agreed = (
+        values for _name, values in training.epsilons() if choices.agrees(values[choices.moves])
+    )
     return next((values.clip(0, 1) for values in agreed if len(choices.moves)), None)
 
 
@@ -99,7 +103,9 @@ def not_greedy(training: Training, may_be_costs: bool) -> Finding | None:
         rivals = max(choices.likelihood(epsilon), choices.likelihood(1.0))
         is_reversed = choices.likelihood(1 - epsilon) > rivals + CERTAIN
         if is_reversed and choices.agrees(1 - epsilon) and values[-1] < 0.5:
-            cause = N_("But {name} is {value:.3g}. The test is reversed: explore if random < {name}.")
+            cause = N_(
+                "But {name} is {value:.3g}. The test is reversed: explore if random < {name}."
+            )
             said = later(cause, name=name, value=values[-1])
             return _about_choice(training, move, "not-greedy", BUG, share, said)
     doubt = later(N_("If you did not mean that, check how the script uses ε."))
@@ -121,10 +127,15 @@ def never_rewarded(training: Training) -> Finding | None:
     is_one_way = np.bincount(training.action[late]).max() > 0.6 * len(training.action[late])
     level, cause = NOTE, N_("Train for more episodes, or start the table with high values.")
     if is_fixed and is_one_way and training.episode[-1] >= 20:
-        level, cause = BUG, N_(
-            "The script never explores, and every tie goes to the same action. "
-            "Use an ε above 0, and break ties at random."
+        level, cause = (
+            BUG,
+            N_(
+                "The script never explores, and every tie goes to the same action. "
+                "Use an ε above 0, and break ties at random."
+            ),
         )
     elif is_one_way and training.width > 2:
-        cause = N_("Every tie goes to the same action, as `argmax` takes the first. Break ties at random.")
+        cause = N_(
+            "Every tie goes to the same action, as `argmax` takes the first. Break ties at random."
+        )
     return _about_choice(training, 0, "never-rewarded", level, none, later(cause))

@@ -53,4 +53,6 @@ def unexplained(training: Training, reading: Reading, updates: Array) -> Finding
         "Updates that differ from the rule and fit no known mistake: {count:,}. "
         "If you did not mean them to differ, look at this one."
     )
-    return at_update(training, reading, updates[0], "unexplained", NOTE, later(said, count=len(updates)))
+    return at_update(
+        training, reading, updates[0], "unexplained", NOTE, later(said, count=len(updates))
+    )

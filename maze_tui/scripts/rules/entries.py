@@ -36,15 +36,19 @@ def _wrong_addresses(training: Training) -> Iterator[tuple[str, Array, Array]]:
     then = np.where(training.is_last, action, training.next_action)
     yield N_("All {count:,} updates write the row of the next state."), after, action
     yield (
-        N_("All {count:,} updates write the row of the episode's first state. The state variable "
-           "is never set to the next state."),
+        N_(
+            "All {count:,} updates write the row of the episode's first state. The state variable "
+            "is never set to the next state."
+        ),
         state[starts][training.episode],
         action,
     )
     yield N_("All {count:,} updates write the entry of the next action."), state, then
     yield N_("All {count:,} updates write the entry of the next state and action."), after, then
     yield N_("All {count:,} updates write the row of the state before."), np.roll(state, 1), action
-    greedy = np.nan_to_num(training.worth(state[:20_000], np.arange(len(state))[:20_000]), nan=-np.inf)
+    greedy = np.nan_to_num(
+        training.worth(state[:20_000], np.arange(len(state))[:20_000]), nan=-np.inf
+    )
     yield (
         N_("All {count:,} updates write the entry of the best action, not of the action taken."),
         state,
@@ -57,7 +61,9 @@ def wrong_entry(training: Training) -> tuple[Finding, Array] | None:
     moves, written = lone_writes(training)
     own = training.entry % training.size
     is_wrong = written != own[moves]
-    if is_wrong.sum() < LEAST_EVIDENCE or len(moves) < 0.9 * np.count_nonzero(training.change_counts):
+    if is_wrong.sum() < LEAST_EVIDENCE or len(moves) < 0.9 * np.count_nonzero(
+        training.change_counts
+    ):
         return None
     is_inner = ~(training.is_last | np.roll(training.is_last, 1))[moves] & (moves < 20_000)
     for diagnosis, states, actions in _wrong_addresses(training):
@@ -65,7 +71,9 @@ def wrong_entry(training: Training) -> tuple[Finding, Array] | None:
         fits = entries[moves] == written
         if (is_inner & is_wrong).sum() >= LEAST_EVIDENCE and fits[is_inner].mean() > 0.99:
             first = int(np.argmax(is_wrong & fits))
-            return _misplaced(training, moves[first], written[first], diagnosis, len(moves)), entries
+            return _misplaced(
+                training, moves[first], written[first], diagnosis, len(moves)
+            ), entries
     # The state of the last episode lingers, where the result of `reset` is not kept.
     stale = np.roll(training.next, 1) * training.width + training.action
     is_start = np.roll(training.is_last, 1)

@@ -178,9 +178,9 @@ _WRONG_STEPS: dict[str, Callable[[Array, Array, Array, Any, float], Array]] = {
     ),
 }
 _WRONG_SUMS: dict[str, Callable[[Array, Array, Array, Any, float], Array]] = {
-    N_("All {count:,} updates fit r + γ·(ahead − Q). The brackets are wrong: γ must not touch Q."): (
-        lambda old, r, ahead, eta, gamma: old + eta * (r + gamma * (ahead - old))
-    ),
+    N_(
+        "All {count:,} updates fit r + γ·(ahead − Q). The brackets are wrong: γ must not touch Q."
+    ): (lambda old, r, ahead, eta, gamma: old + eta * (r + gamma * (ahead - old))),
     N_("All {count:,} updates fit γ·(r + ahead). The target should be r + γ·ahead."): (
         lambda old, r, ahead, eta, gamma: toward(old, gamma * (r + ahead), eta)
     ),

@@ -76,9 +76,9 @@ _MISTAKES: dict[str, _Returns] = {
     N_("All {count:,} updates add up the rewards before a move. They should add those after it."): (
         lambda visits, gamma: visits.returns(gamma, backward=False)
     ),
-    N_("All {count:,} updates use the whole episode's return. Only the rewards after a move count."): (
-        Visits.whole_returns
-    ),
+    N_(
+        "All {count:,} updates use the whole episode's return. Only the rewards after a move count."
+    ): (Visits.whole_returns),
 }
 
 
@@ -86,7 +86,9 @@ def read_monte_carlo(training: Training, stated: Stated) -> Reading:
     ledger = training.ledger
     enough = int(ledger.step[min(len(ledger.step) - 1, SAMPLE)])
     ends = np.flatnonzero(training.is_last) + 1
-    sample = Visits(training, int(ends[min(len(ends) - 1, np.searchsorted(ends, max(enough, 3_000)))]))
+    sample = Visits(
+        training, int(ends[min(len(ends) - 1, int(np.searchsorted(ends, max(enough, 3_000))))])
+    )
     given = [] if stated.gamma is None else [stated.gamma]
     gammas = list(dict.fromkeys([*given, *training.tape.numbers("gamma|disc|γ"), *_USUAL_GAMMAS]))
     for diagnosis, returns in {"": Visits.returns, **_MISTAKES}.items():
@@ -122,7 +124,9 @@ def _fit(sample: Visits, returns: _Returns, gammas: list[float]) -> tuple[float,
     return best[1:] if best[0] > 0.9 else None
 
 
-def _hold(visits: Visits, returns: _Returns, gamma: float, size: StepSize, diagnosis: str) -> Reading:
+def _hold(
+    visits: Visits, returns: _Returns, gamma: float, size: StepSize, diagnosis: str
+) -> Reading:
     training, noise, old, new = visits.training, visits.noise, visits.old, visits.new
     used, change, is_once = returns(visits, gamma), new - old, visits.visits == 1
     implied = change / (used[visits.first] - old)
@@ -148,7 +152,9 @@ def _hold(visits: Visits, returns: _Returns, gamma: float, size: StepSize, diagn
     differing = np.flatnonzero(fits & noise.tells(value - new))
     if diagnosis and len(differing) >= 5 and len(misfits) <= 0.01 * reading.explained:
         said = later(diagnosis, count=int(fits.sum()))
-        reading.findings.append(at_update(training, reading, differing[0], "wrong-target", BUG, said))
+        reading.findings.append(
+            at_update(training, reading, differing[0], "wrong-target", BUG, said)
+        )
         return reading
     if diagnosis:
         return Reading()
@@ -159,7 +165,9 @@ def _hold(visits: Visits, returns: _Returns, gamma: float, size: StepSize, diagn
                 "first visit, or every visit."
             )
         )
-        reading.findings.append(at_update(training, reading, differing[0], "wrong-target", NOTE, said))
+        reading.findings.append(
+            at_update(training, reading, differing[0], "wrong-target", NOTE, said)
+        )
     if len(misfits):
         reading.findings.append(unexplained(training, reading, misfits))
     return reading

@@ -35,7 +35,10 @@ def read_policy_gradient(training: Training, stated: Stated) -> Reading:
         clear = noise.tells(change)
         sample = np.flatnonzero(clear)[:3_000]
         size, _share = best_step_size(
-            change[sample], direction[sample], Noise(noise.precision, noise.size[sample]), {"time": sample}
+            change[sample],
+            direction[sample],
+            Noise(noise.precision, noise.size[sample]),
+            {"time": sample},
         )
         implied = change / direction
         low, high = size.bounds(implied, clear & np.isfinite(implied), step)
@@ -70,7 +73,9 @@ def read_policy_gradient(training: Training, stated: Stated) -> Reading:
         _ONE_TOO_MANY: (change, gain / (length + 1)),
     }
     results = {diagnosis: fit(*terms) for diagnosis, terms in readings.items()}
-    exact = (key for key, (size, fits, _etas) in results.items() if size.eta and fits.mean() > 0.999)
+    exact = (
+        key for key, (size, fits, _etas) in results.items() if size.eta and fits.mean() > 0.999
+    )
     diagnosis = next(exact, "")
     size, fits, etas = results[diagnosis]
     if fits[noise.tells(change)].sum() <= 0.5 * noise.tells(change).sum():
@@ -82,7 +87,9 @@ def read_policy_gradient(training: Training, stated: Stated) -> Reading:
     differing = np.flatnonzero(noise.tells(value - new))
     if diagnosis and len(differing):
         level, said = NOTE if diagnosis is _ONE_TOO_MANY else BUG, later(diagnosis, count=len(ends))
-        reading.findings.append(at_update(training, reading, differing[0], "wrong-step", level, said))
+        reading.findings.append(
+            at_update(training, reading, differing[0], "wrong-step", level, said)
+        )
     elif not fits.all():
         misfits = np.flatnonzero(~fits)
         firsts = misfits[np.unique(step[misfits], return_index=True)[1]]
@@ -93,6 +100,4 @@ def read_policy_gradient(training: Training, stated: Stated) -> Reading:
     return reading
 
 
-_ONE_TOO_MANY = N_(
-    "All {count:,} updates divide by one move too many. T is len(s_a_history) − 1."
-)
+_ONE_TOO_MANY = N_("All {count:,} updates divide by one move too many. T is len(s_a_history) − 1.")

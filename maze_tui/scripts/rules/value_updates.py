@@ -53,7 +53,7 @@ class _Reader:
         if nearest and nearest.fit.share > 0.9:
             self.updates = replace(self.updates, entries=self.training.entry)
             self._adopt(nearest)
-        self.reading.checked = self.reading.explained = np.count_nonzero(self.training.change_counts)
+        self.reading.checked = self.reading.explained = int((self.training.change_counts > 0).sum())
         self.reading.findings.append(finding)
         return self.reading
 
@@ -98,9 +98,10 @@ class _Reader:
         other = inference.resampled()
         if other and (not outcome or inference.misfits(other) < 0.5 * inference.misfits(outcome)):
             outcome = other
-        if (not outcome or inference.misfits(outcome)) and (own := inference.own_rewards(outcome)):
-            if not outcome or inference.misfits(own[1]) < inference.misfits(outcome):
-                self.updates, outcome = own
+        misfits = inference.misfits(outcome) if outcome else len(self.training)
+        own = inference.own_rewards(outcome) if misfits else None
+        if own and inference.misfits(own[1]) < misfits:
+            self.updates, outcome = own
         return outcome
 
     def _adopt(self, outcome: Outcome) -> None:
@@ -110,7 +111,7 @@ class _Reader:
         is_shown = self.changed & (outcome.code == FITS)
         settle_step_size(reading, fit.size, outcome.eta[is_shown])
         reading.explained = self.inference.explained(outcome)
-        reading.checked = np.count_nonzero(outcome.code >= FITS) + self.inference.misfits(outcome)
+        reading.checked = int((outcome.code >= FITS).sum()) + self.inference.misfits(outcome)
         right = fit.formula
         if right.kind:
             right = next(each for each in self.inference.rights if each.rule == right.rule)
@@ -159,12 +160,12 @@ class _Reader:
         moves = self._differing(fits & ~self.training.is_last)
         moves = moves if len(moves) else self._differing(fits)
         said = later(formula.diagnosis, count=int(fits.sum()))
-        move = moves[0] if len(moves) else self.changed.argmax()
+        move = int(moves[0] if len(moves) else self.changed.argmax())
         self.reading.findings.append(self._finding(move, formula.kind, BUG, said))
         return self.reading
 
     def _without_rule(self) -> Reading:
-        reading, training = self.reading, self.training
+        reading = self.reading
         weights = self.inference.impossible_weights()
         if weights is None:
             return reading
@@ -202,14 +203,14 @@ class _Reader:
                 "ahead unless `terminated` is true. Moves that this changed: {count:,}."
             )
             yield self._finding(cut[0], "timeout-as-end", NOTE, later(said, count=len(cut)))
-        if outcome.fit.formula.kind == formulas.RESAMPLED.kind:
-            if len(other := self._differing((code == FITS) & ~training.is_last)):
-                said = N_(
-                    "The action in the target is not the action that is taken next. Sarsa chooses "
-                    "once, and uses that action for both. Moves that this changed: {count:,}."
-                )
-                cause = later(said, count=len(other))
-                yield self._finding(other[0], "next-action-unused", NOTE, cause)
+        is_resampled = outcome.fit.formula.kind == formulas.RESAMPLED.kind
+        if is_resampled and len(other := self._differing((code == FITS) & ~training.is_last)):
+            said = N_(
+                "The action in the target is not the action that is taken next. Sarsa chooses "
+                "once, and uses that action for both. Moves that this changed: {count:,}."
+            )
+            cause = later(said, count=len(other))
+            yield self._finding(other[0], "next-action-unused", NOTE, cause)
         yield from self._own_rewards()
         yield from self._skipped(outcome)
         if misfits.any():
@@ -237,7 +238,9 @@ class _Reader:
         at_end = np.flatnonzero(is_due & training.ended)
         learns_inside = (self.changed & ~training.is_last).any()
         if not learns_inside and (inner & is_active[training.episode]).sum() >= LEAST_EVIDENCE:
-            said = N_("Only the last move of an episode is learnt from. Move the update into the loop.")
+            said = N_(
+                "Only the last move of an episode is learnt from. Move the update into the loop."
+            )
             yield self._finding(int(inner.argmax()), "wrong-step", BUG, later(said))
             return
         if not (self.changed & training.ended).any():

@@ -63,7 +63,9 @@ def fit_without_rewards(sample: Updates, formula: Formula) -> Fit | None:
     order = np.argsort(transitions, kind="stable")
     is_pair = np.diff(transitions[order]) == 0
     ahead = np.where(sample.ended, 0, formula.ahead(sample))
-    terms = (np.diff(each[order])[is_pair] for each in (sample.new - sample.old, -sample.old, ahead))
+    terms = (
+        np.diff(each[order])[is_pair] for each in (sample.new - sample.old, -sample.old, ahead)
+    )
     weights = solve_neighbours(*terms)
     etas, gammas = commonest(weights[:, 0]), commonest(weights[:, 1] / weights[:, 0])
     if not (etas and gammas):
@@ -77,13 +79,15 @@ def fit_without_rewards(sample: Updates, formula: Formula) -> Fit | None:
 
 
 def with_own_rewards(updates: Updates, outcome: Outcome, changed: Array) -> Iterator[Updates]:
-    """The same updates, with the rewards that the script seems to put in the environment's place."""
+    """The same updates, with the rewards that the script seems to use in place of those paid."""
     fit, parts = outcome.fit, []
     for part in chunks(updates):
         ahead = (fit.gamma or 0) * np.where(part.ended, 0, fit.formula.ahead(part))
         implied = (part.new - part.old) / outcome.eta[part.moves] + part.old - ahead
         is_right = outcome.code[part.moves] == FITS
-        parts.append((np.where(is_right, part.reward, implied), _kinds_of_move(part), _transitions(part)))
+        parts.append(
+            (np.where(is_right, part.reward, implied), _kinds_of_move(part), _transitions(part))
+        )
     implied, *groupings = (np.concatenate(column) for column in zip(*parts, strict=True))
     used = np.flatnonzero(changed & np.isfinite(implied))
     for groups in groupings if len(used) else ():

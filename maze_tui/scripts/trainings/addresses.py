@@ -49,7 +49,7 @@ def addresses(
     """
 
     def agreement(found: Array) -> tuple[int, int]:
-        return np.count_nonzero(found[written] == moved), np.count_nonzero(found >= 0)
+        return int((found[written] == moved).sum()), int((found >= 0).sum())
 
     best = max(_usual(keys, states, actions), key=agreement)
     if len(written) and agreement(best)[0] < 0.9 * len(written):

@@ -26,7 +26,7 @@ def table_groups(tape: Tape) -> Iterator[list[Stretch]]:
     formed = [event["table"] for event in tape.all("form") if event["table"] not in dropped]
     names = {tape.all("table")[table]["name"]: table for table in formed}
     is_book = tape.all("environment")[0]["name"] == "book"
-    stretches = []
+    stretches: list[Stretch] = []
     for table in formed[:MOST_TABLES]:
         name = tape.all("table")[table]["name"]
         if is_book and name == "theta" and "pi" in names:
@@ -45,7 +45,7 @@ def _take_turns(tape: Tape, one: Stretch, other: Stretch) -> bool:
     if fewer == 0 or len(np.intersect1d(one.active, other.active)) > 0.05 * fewer:
         return False
     episodes = [np.unique(tape.moves["episode"][each.active]) for each in (one, other)]
-    return len(np.intersect1d(*episodes)) > 0.3 * min(map(len, episodes))
+    return len(np.intersect1d(episodes[0], episodes[1])) > 0.3 * min(map(len, episodes))
 
 
 def training_moves(tape: Tape, stretches: Sequence[Stretch]) -> Array:

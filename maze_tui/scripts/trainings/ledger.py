@@ -40,7 +40,7 @@ class Ledger:
         first = entries * self._span
         found = np.searchsorted(self._keys, first + times, side="right") - 1
         is_written = (found >= 0) & (self._keys[found] >= first)
-        return np.where(is_written, self._values[found], self.initial[entries])
+        return np.asarray(np.where(is_written, self._values[found], self.initial[entries]))
 
     def during(self, step: int) -> range:
         """The changes that followed move `step`."""

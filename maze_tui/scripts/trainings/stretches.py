@@ -30,7 +30,7 @@ class Stretch:
         if self.is_wipe is not None:
             is_change &= ~self.is_wipe
         moves = self.writes["move"][is_change if is_change.any() else self.writes["value"] != 0]
-        return np.unique(moves[moves > self.first]) - 1
+        return np.unique(moves[moves > self.first] - 1)
 
 
 def stretch_between(tape: Tape, table: int, first: int, last: int) -> Stretch:

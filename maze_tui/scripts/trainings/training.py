@@ -139,7 +139,9 @@ class Training:
 
     def rows(self, states: Any, steps: Any, layer: Any = 0) -> Array:
         first = np.asarray(states, dtype=np.int64) * self.width + np.asarray(layer) * self.size
-        return self.ledger.at(first[..., None] + np.arange(self.width), np.asarray(steps)[..., None])
+        return self.ledger.at(
+            first[..., None] + np.arange(self.width), np.asarray(steps)[..., None]
+        )
 
     def worth(self, states: Any, steps: Any) -> Array:
         """The rows that the script acts on."""
