@@ -135,7 +135,7 @@ def _record(arguments: Namespace) -> Tape:
             try:
                 progress(moves / most, f"{done}  {printed[:60]}")
             except Signalled as signalled:
-                if signalled.number != signal.SIGINT:
+                if signalled.status != 128 + signal.SIGINT:
                     raise
                 return False
             return True

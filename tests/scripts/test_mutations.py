@@ -1,10 +1,10 @@
 """Right agents in many styles are never accused, and each mistake made in them is named.
 
-Each case runs in one style. With EVERY_STYLE=1 it runs in all.
+Each case runs in one style. With STYLES=21 it runs in all of them.
 """
 
 import os
-from itertools import cycle, product
+from itertools import cycle, islice, product
 
 import pytest
 
@@ -169,7 +169,7 @@ def styled(cases):
     return [
         pytest.param(Agent(world, table, next(homes)), name, id=f"{name}: {world}, {table}")
         for name in cases
-        for world, table in (styles if os.environ.get("EVERY_STYLE") else [next(turns)])
+        for world, table in islice(turns, int(os.environ.get("STYLES", 1)))
     ]
 
 
