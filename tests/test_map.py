@@ -1,7 +1,9 @@
 """The map: every arrow, shade, number and name is where the tables and the world say."""
 
 from dataclasses import replace
+from itertools import pairwise
 
+import numpy as np
 import pytest
 from rich.style import Style
 
@@ -10,6 +12,7 @@ from maze_tui.drawing.paints import SHADES_256
 from maze_tui.drawing.sheet import Sheet
 from maze_tui.drawing.views import beside
 from maze_tui.training.run import Run
+from maze_tui.training.verdict import Verdict
 from maze_tui.world.catalog import load_maze
 from maze_tui.world.maze import Maze
 from tests.pictures import Picture, cells_of, scene_of, scene_with
@@ -143,7 +146,7 @@ def test_a_cell_that_is_worth_more_is_lighter_at_any_size(size, worth):
 
 def test_the_shades_differ_in_lightness_so_that_no_colour_vision_is_needed():
     steps = [lightness(f"on color({colour})") for colour in SHADES_256]
-    assert all(lighter > darker + 20 for darker, lighter in zip(steps, steps[1:], strict=False))
+    assert all(lighter > darker + 20 for darker, lighter in pairwise(steps))
 
 
 def test_with_no_colour_a_cell_that_is_worth_more_has_a_heavier_texture():
@@ -238,14 +241,15 @@ def test_taxi_is_its_map_with_six_named_actions():
 
 
 def test_a_cell_that_the_verdict_names_is_marked_and_brought_into_sight():
-    class Verdict:
-        named_cells = (1000,)
-        expected_steps = float("inf")
-
-    scene = scene_with(load_maze("random:32x32"), {"Q": {"*": NOTHING}, "π": {"*": NOTHING}})
-    text = Picture(replace(scene, verdict=Verdict, status="stopped")).pane("maze")
-    assert text.count("!") == 2
-    assert "! S1000" in text
+    corridor = Maze(200, "." * 199 + "G")
+    pi = np.array([only(LEFT if state == 151 else RIGHT) for state in range(200)], dtype=float)
+    scene = scene_with(corridor, {"π": {"*": NOTHING}}, verdict=Verdict(corridor, pi))
+    assert "!" not in Picture(scene).pane("maze")
+    _top, cells, _bottom, legend = (
+        Picture(replace(scene, status="stopped")).pane("maze").split("\n")
+    )
+    assert cells.count("!") == 2
+    assert "! S150 S151" in legend
 
 
 def test_the_editors_camera_keeps_its_cursor_in_sight():
