@@ -159,10 +159,6 @@ def spreadsheet_text(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
-
-
 def brief(number: float) -> str:
     """About three significant digits, with no exponent for everyday sizes."""
     if math.isinf(number):
@@ -205,11 +201,11 @@ def compact(number: float) -> str:
 
 
 @lru_cache(maxsize=8192)
-def short_number(value: float, room: int) -> str:
+def short_number(value: float, room: int, is_fine: bool = False) -> str:
     """Two or three digits: more would change at every move, and tell nothing at a glance."""
     if not math.isfinite(value):
         return "" if math.isnan(value) else "-∞" if value < 0 else "∞"
-    if value == int(value) or abs(value) >= 9.95:
+    if value == int(value) or abs(value) >= (99.95 if is_fine else 9.95):
         return fitted(value, room, 0) if abs(value) < 1e4 else compact(value)
     if abs(value) >= 0.995:
         return fitted(value, room, 1)

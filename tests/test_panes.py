@@ -280,3 +280,13 @@ def test_the_result_has_the_learners_own_table_and_a_map_of_arrows():
 def test_the_result_does_not_list_a_long_episode():
     draw_result(sheet := Sheet(80), run := trained("cliff", "q-learning", 1), 40)
     assert f"\nLast episode, {len(run.now.previous):,} moves\n" in sheet.text
+
+
+def test_an_old_branch_is_named_and_leaves_the_bars_their_heights():
+    plain = with_curve([100] * 5 + [20] * 15)
+    branched = replace(plain, branches=[([1, 20], [100, 5])], events=[10])
+    before, after = (Picture(scene).pane("curve").splitlines() for scene in (plain, branched))
+    assert "old branch" in after[0]
+    assert re.search("[\u2800-\u28ff]", "".join(after))
+    assert re.findall("[▁-▇]", "".join(after)) == re.findall("[▁-▇]", "".join(before))
+    assert after[-2].index("┴") == 6 + 16

@@ -59,14 +59,16 @@ def _draw_block_arrow(face: Face, way: int, chance: int, reach: tuple[int, int])
         face.put(line.strip(), style, (y, left + len(line) - len(line.lstrip())))
 
 
-def draw_in_line(face: Face, ways: Ways, y: int, room: int, style: str | None = None) -> None:
+def draw_in_line(
+    face: Face, ways: Ways, y: int, room: int, style: str | None, only_best: bool
+) -> None:
     """Side by side, by weight. With room for just one, the likeliest, or a sign for a tie."""
     paint, best = face.paint, max(ways.values(), default=0)
     room = min(room, sum((y, x) not in face.letters for x in range(face.width)))
     order: list[int | str] = [LEFT, UP, DOWN, RIGHT, *(way for way in ways if isinstance(way, str))]
     likely = [way for way in order if ways.get(way, 0) > RARE or ways.get(way) == best > 0]
     tied = [way for way in likely if ways[way] >= best - 1]
-    shown = likely if len(likely) <= room else tied
+    shown = tied if only_best or len(likely) > room else likely
     letters = [(ARROWS[way] if isinstance(way, int) else way[0], ways[way]) for way in shown]
     if len(shown) > room or len(tied) > 3:
         letters = [("↔" if tied == [LEFT, RIGHT] else "↕" if tied == [UP, DOWN] else "+", best)]

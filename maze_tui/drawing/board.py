@@ -34,7 +34,7 @@ class Board:
         self.spots = [spots.get(cell) or Spot(ground.tiles[cell]) for cell in self.cells]
         if kit.height > 1 and kit.width < ROOM_FOR_LABEL:
             self.spots = list(map(self._thinned, self.cells, self.spots))
-        has_labels = kit.width >= ROOM_FOR_LABEL and kit.height > 1
+        has_labels = kit.width >= ROOM_FOR_LABEL and kit.height > 1 and window.scale.lanes
         self.labels = [f"S{state}" * has_labels for state in self.states]
         is_large = kit.height >= ROOM_FOR_BLOCKS and kit.has_shapes
         self._pieces = _BLOCKS if is_large else _LINES
@@ -112,7 +112,7 @@ class Board:
 
     def _lane(self, row: int, paints: Sequence[Paint]) -> Line:
         """The line under `row`. The wind's strength is written in the bottom wall."""
-        (scale, _rows, cols), ground = self.window, self.ground
+        (scale, rows, cols), ground = self.window, self.ground
         line, is_last = [(self._corner(row, cols.start - 1), WALL)], row == ground.rows - 1
         for col, paint in zip(cols, paints, strict=True):
             wind = ground.rules.wind[col] if ground.rules.wind and is_last else 0
@@ -128,12 +128,12 @@ class Board:
             if scale.lanes or col == cols[-1]:
                 corner = self._corner(row, col)
                 is_open = joins and all(self._joins(r, col, RIGHT) for r in (row, row + 1))
-                if corner != " " or not is_open:
+                if corner == " " and not paint.style and row >= rows.start:
+                    line.append(("·", FAINT))
+                elif corner != " " or not is_open:
                     line.append((corner, wall_style if corner == "▄" else WALL))
                 else:
-                    line.append(
-                        ("·", FAINT) if (letter, style) == (" ", PLAIN) else (letter, style)
-                    )
+                    line.append((letter, style))
         if is_last and self._pieces is _BLOCKS:
             return [(text.translate(_UPPER_HALVES), style) for text, style in line]
         return line

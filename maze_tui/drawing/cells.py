@@ -19,7 +19,7 @@ from maze_tui.drawing.face import Face
 from maze_tui.drawing.paints import BARE, CURSOR, Paint, Palette
 from maze_tui.drawing.sheet import Line
 from maze_tui.drawing.spots import Spot
-from maze_tui.world.maze import BLOCK, CLIFF, DOWN, HOLE, LEFT, UP, WALKABLE
+from maze_tui.world.maze import BLOCK, CLIFF, DOWN, EXIT, HOLE, LEFT, UP, WALKABLE
 
 TRAIL, AGENT, POINTED, NAMED = 1, 2, 4, 8
 ROOM_FOR_LABEL = 7  # columns
@@ -100,9 +100,9 @@ def _draw_floor(face: Face, kit: Kit, spot: Spot, label: str, look: Look) -> Non
         if not margin:
             face.centre(look.number, ink, line + 1, nudge=width % 2)
         if not (is_open and look.shade < 0):
-            draw_in_line(face, ways, line, 1 if margin else width, trail)
+            draw_in_line(face, ways, line, 1 if margin else width, trail, kit.is_greedy)
         if trail and face.is_free(line, range(width)):
-            face.centre("•", trail, line)
+            face.centre("•", trail, line if look.number or height > 2 else height - 1)
     face.put(label, paint.faint, (0, 0), gap=1)
     if height > 1:
         face.put_name(spot.names, name_style, [0, 1, height - 1] if height > 3 else [0, 2, 1])
@@ -144,7 +144,7 @@ def _draw_ending(face: Face, spot: Spot, label: str, is_large: bool) -> None:
     large = enlarged(spot.pays) if is_large and not has_rim else []
     if face.put_block(large, paint.style, (row, (width - len("".join(large[:1]))) // 2)):
         row, spot = row - 2, spot._replace(pays="")
-    is_amount_first = below == row and spot.pays and spot.tile not in (HOLE, CLIFF)
+    is_amount_first = below == row and spot.tile == EXIT
     if not (is_amount_first and face.centre(spot.pays, paint.strong, row)):
         any(face.centre(name, paint.strong, row) for name in spot.names)
         face.centre(f" {spot.pays} " if has_rim else spot.pays, paint.style, below)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from maze_tui.drawing.heat import round_up
+from maze_tui.drawing.heat import round_down, round_up
 from maze_tui.drawing.sheet import FAINT, PLAIN, Sheet, Span
 from maze_tui.language import _
 from maze_tui.text import cells_in, compact, padded
@@ -102,12 +102,19 @@ class _Plot:
             self.put(row, col, chr(0x2800 + mask) if self.tall > 1 else stand_in, series.style)
 
     def put(self, row: int, col: int, letter: str, style: str) -> None:
-        """Inside a bar it is cut out of the bar."""
+        """Inside a bar it is cut out of the bar. A bar's top is left as it is."""
         under, bar_style = self.grid[row][col]
-        if under in _BARS[5:]:
+        if under == _BARS[-1]:
             self.grid[row][col] = (letter, f"reverse {bar_style}")
         elif under not in _BARS[1:]:
             self.grid[row][col] = (letter, style)
+
+    def add_level(self, row: int) -> None:
+        """Unbroken, even across the tops of bars."""
+        self.grid[row] = [
+            (_DASH[0], f"reverse {style}") if under in _BARS[5:] else _DASH
+            for under, style in self.grid[row]
+        ]
 
     def add_labels(self, series: Series, nudge: int) -> None:
         for at in -1 - nudge, len(series.episodes) // 2 - nudge:
@@ -134,9 +141,13 @@ def draw_chart(
     With `x_labels`, the series' episodes are indices of those.
     """
     parts = [part for each in series for part in (each.values, *each.band)]
+    if not log_values and any(each.filled for each in series):
+        parts.append([0.0])  # so that a bar twice as tall is twice as much
     low, high = _limits([v for part in parts for v in part if math.isfinite(v)], level)
     is_ceiling, is_floor = level == high, level == low
     rows, cols = sheet.room - 2 - is_ceiling, sheet.width - GUTTER
+    has_axis = is_floor or rows > 1 or bool(ticks)
+    rows += not has_axis
     if rows < 1 or cols < 8:
         return
     last = max(1, len(x_labels) - 1 if x_labels else last)
@@ -148,8 +159,7 @@ def draw_chart(
     labels |= ({} if is_floor else {rows - 1: low}) | ({} if is_ceiling else {0: high})
     if level is not None and not (is_ceiling or is_floor):
         labels[row := plot.place(1, level)[0]] = level
-        for col in range(cols):
-            plot.put(row, col, *_DASH)
+        plot.add_level(row)
     for each in series:
         if not each.filled:
             plot.add_line(each)
@@ -163,7 +173,8 @@ def draw_chart(
     axis = ["┄" if is_floor else "─"] * cols
     for episode in ticks:
         axis[plot.place(episode, low)[1]] = "┴"
-    sheet.add_cells([(_gutter(low if is_floor else None, "└") + "".join(axis), FAINT)])
+    if has_axis:
+        sheet.add_cells([(_gutter(low if is_floor else None, "└") + "".join(axis), FAINT)])
     if x_labels:
         _label_settings(sheet, plot, x_labels, x_title)
     else:
@@ -218,7 +229,4 @@ def _limits(values: list[float], level: float | None) -> tuple[float, float]:
 
 def _rounded(number: float, way: int) -> float:
     """Up for a `way` of 1, and down for −1."""
-    if number * way >= 0:
-        return way * round_up(abs(number)) + 0.0
-    power = 10.0 ** math.floor(math.log10(abs(number)))
-    return -way * max(step * power for step in (1, 2, 5) if step * power <= abs(number) * 1.000001)
+    return math.copysign((round_up if number * way >= 0 else round_down)(abs(number)), number) + 0.0

@@ -46,19 +46,21 @@ def draw_curve(sheet: Sheet, scene: Scene) -> None:
     reach = max(FIRST_EXTENT, scene.episodes, *(episodes[-1] for episodes, _values in branches))
     extent = int(round_up(reach))
     edges = even_edges(scene.episodes, columns_in(sheet), extent)
-    values = scene.curve.means(telling_column(world, scene.plans), edges).tolist()
+    column = telling_column(world, scene.plans)
+    values = scene.curve.means(column, edges).tolist()
     series = [Series(tuple(edges[1:]), tuple(values), PALETTES[sheet.colours].curve, filled=True)]
     series += [Series(tuple(x), tuple(y), FAINT, dotted=True) for x, y in branches]
     events = tuple(episode for episode in scene.events if episode <= extent)
-    notes = [f"┄ {caption}"] * bool(caption) + [_("┴ a change")] * bool(events)
-    notes += [_("dots: old branch")] * bool(branches)
+    notes = [_("... old branch")] * bool(branches) + [f"┄ {caption}"] * bool(caption)
+    notes += [_("┴ a change")] * bool(events)
     heading = sheet.line((title, STRONG))
     while notes and width_of(heading + sheet.line("  ".join(notes))) >= sheet.width:
         notes.pop()
     sheet.add_apart(heading, sheet.line(("  ".join(notes), FAINT)))
     size, unit = (sheet.width, sheet.room), _("sweep") if scene.plans else _("episode")
     terminal = (sheet.ascii, sheet.colours, sheet.wide_shapes)
-    sheet.lines += _chart(size, terminal, tuple(series), extent, level, events, unit)
+    is_log = column == "moves" or (level or 0) < 0
+    sheet.lines += _chart(size, terminal, tuple(series), extent, level, events, unit, is_log)
 
 
 @lru_cache(maxsize=2)
@@ -70,8 +72,9 @@ def _chart(
     level: float | None,
     events: tuple[int, ...],
     unit: str,
+    is_log: bool,
 ) -> list[Line]:
     """Most moves end no episode, and leave the curve as it was."""
     sheet = Sheet(size[0], size[1], *terminal)
-    draw_chart(sheet, series, extent, level, ticks=events, x_title=unit)
+    draw_chart(sheet, series, extent, level, ticks=events, x_title=unit, log_values=is_log)
     return sheet.lines

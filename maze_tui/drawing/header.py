@@ -7,7 +7,7 @@ from maze_tui.drawing.sheet import ACCENT, BAD, FAINT, GOOD, STRONG, Line, Sheet
 from maze_tui.language import N_, _
 from maze_tui.text import cells_in, shortened
 
-SHORT_NAME = 16  # cells
+SHORT_NAME, STATUS_WIDTH = 16, 20  # cells
 _STATUSES = {
     "running": (N_("running"), ACCENT),
     "paused": (N_("paused"), "reverse"),
@@ -22,7 +22,7 @@ def draw_header(sheet: Sheet, scene: Scene) -> None:
     status = sheet.line((_(word), f"bold {style}"))
     with_pace = status + sheet.line((f" · {scene.pace}" * bool(scene.pace), FAINT))
     lefts = _ever_shorter(sheet, scene)
-    if overflow := _overflow(sheet, scene):
+    if overflow := _overflow(sheet, scene) * (sheet.height > 1):
         lefts = (_line(sheet, scene, [], most) for most in range(2 * SHORT_NAME, 2, -2))
     for left in lefts:
         if width_of(left) + 2 + width_of(with_pace) <= sheet.width:
@@ -31,7 +31,7 @@ def draw_header(sheet: Sheet, scene: Scene) -> None:
     else:
         fits = width_of(left) + 2 + width_of(status) <= sheet.width
         sheet.add_apart(left if fits else sheet.line(_seed(scene)), status)
-    sheet.wrap(overflow)
+    sheet.wrap(overflow, FAINT)
 
 
 def header_height(sheet: Sheet, scene: Scene) -> int:
@@ -44,9 +44,10 @@ def _overflow(sheet: Sheet, scene: Scene) -> str:
     unusual = [fact.text for fact in scene.facts if fact.is_unusual]
     if not unusual:
         return ""
-    longest = max(cells_in(_(word)) for word, _style in _STATUSES.values())
-    fits = width_of(_line(sheet, scene, unusual, SHORT_NAME)) + 2 + longest <= sheet.width
-    return "" if fits else " · ".join(unusual)
+    if width_of(_line(sheet, scene, unusual, SHORT_NAME)) + 2 + STATUS_WIDTH <= sheet.width:
+        return ""
+    everything = " · ".join(fact.text for fact in scene.facts)
+    return everything if cells_in(sheet.spell(everything)) <= sheet.width else " · ".join(unusual)
 
 
 def _ever_shorter(sheet: Sheet, scene: Scene) -> Iterator[Line]:

@@ -23,6 +23,13 @@ def round_up(number: float, steps: tuple[float, ...] = (1, 2, 5, 10)) -> float:
     return next(step * power for step in steps if step * power >= number * (1 - 1e-9))
 
 
+def round_down(number: float, steps: tuple[float, ...] = (1, 2, 5, 10)) -> float:
+    if number <= 1e-300:
+        return 0.0
+    power = 10.0 ** math.floor(math.log10(number))
+    return max(step * power for step in steps if step * power <= number * (1 + 1e-9))
+
+
 class HeatScale(NamedTuple):
     low: float
     high: float
@@ -61,7 +68,11 @@ def heat_on(scene: Scene, heat: Heat | None, states: States) -> tuple[Floats, Fl
         shaded = np.where([visits[state] for state in states], values, np.nan)
     may_be_log = bool(heat and heat.may_be_log)
     prize = 0.0 if may_be_log and scene.view == "visits" else _prize(scene.world)
-    return values, shaded, HeatScale.around(shaded, prize, may_be_log)
+    scale = HeatScale.around(shaded, prize, may_be_log)
+    least = float(shaded.min(initial=np.inf))
+    if not (scene.world.has_goal or scale.is_log) and scale.high / 4 < least < scale.high:
+        scale = scale._replace(low=round_down(least, ROUND_NUMBERS))  # endless rewards lift all
+    return values, shaded, scale
 
 
 def _prize(world: World) -> float:

@@ -98,7 +98,7 @@ def _notes(scene: Scene, width: int, is_spelled_out: bool) -> tuple[Note, ...]:
         is_shared = width >= NOTE_WIDTH + 40 and (scene.source or scene.output)
         width = NOTE_WIDTH if is_shared or width >= LARGE[0] - 2 else width
         draw_why(sheet := Sheet(width, 0, wide_shapes=is_spelled_out), scene)
-        usual = WHY_HEIGHT - 3 * bool(scene.source or scene.output) - (width > 100)
+        usual = WHY_HEIGHT - 5 * bool(scene.source or scene.output) - (width > 100)
         notes.append(Note("why", max(usual, len(sheet.lines)), max(usual, len(sheet.lines)) + 3))
     if scene.source:
         notes.append(Note("source", 1, 12))

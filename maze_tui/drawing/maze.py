@@ -42,7 +42,7 @@ def named_states(scene: Scene) -> Sequence[int]:
 def draw_task(sheet: Sheet, scene: Scene) -> None:
     world, layout = scene.world, layout_of(scene.world)
     if layout and layout.errand(scene.focus):
-        tasks = [layout.describe(scene.focus), f"S{scene.focus}"]
+        tasks = [layout.describe(scene.focus), _("Take P to the gold letter")]
     elif world.has_goal and not (world.has_hazards or (layout and layout.ground.payouts)):
         tasks = [_("Find the shortest way to the GOAL"), _("Reach the GOAL")]
     else:
@@ -156,7 +156,9 @@ def _looks(scene: Scene, view: View, board: Board) -> tuple[list[PlainLook], Hea
     sides: Iterable[tuple[str, ...]] = repeat(())
     if heat and kit.width >= 3 and kit.height > 1:
         room = min(5, kit.width - (kit.width > 3))
-        numbers = [short_number(-v if heat.is_cost else v, room) for v in values.tolist()]
+        numbers = [
+            short_number(-v if heat.is_cost else v, room, heat.is_learnt) for v in values.tolist()
+        ]
     if view.symbol != "π" and not view.headings and kit.width >= 9 and kit.height >= 3:
         room = min(5, (kit.width - 3) // 2)
         rows = np.where(exists, rows_of(view.table, world, states), np.nan).tolist()
@@ -173,16 +175,18 @@ def _draw_legend(
     sheet: Sheet, scene: Scene, board: Board, heat: Heat | None, scale: HeatScale
 ) -> None:
     """The scale of shades, and then as much else as fits."""
-    palette, line = board.kit.palette, Line()
+    palette, line, notes = board.kit.palette, Line(), []
+    if named := named_states(scene):
+        cells = " ".join(f"S{state}" for state in named[:3])
+        notes.append(sheet.line(("!", palette.alarm), (f" {cells}", FAINT)))
     if heat:
         low, high = (compact(-end if heat.is_cost else end) for end in scale[:2])
         swatch = 2 if sheet.width >= 60 else 1
         swatches = [(paint.texture * swatch, paint.style) for paint in palette.shades]
-        line = sheet.line((f"{heat.name}  {low} ", FAINT), *swatches, (f" {high}", FAINT))
-    notes = []
-    if named := named_states(scene):
-        cells = " ".join(f"S{state}" for state in named[:3])
-        notes.append(sheet.line(("!", palette.alarm), (f" {cells}", FAINT)))
+        ramp = sheet.line((f"{low} ", FAINT), *swatches, (f" {high}", FAINT))
+        titled = sheet.line((f"{heat.name}  ", FAINT)) + ramp
+        taken = sum(width_of(note) + 2 for note in notes)
+        notes.append(titled if taken + width_of(titled) <= sheet.width else ramp)
     if board.kit.height < 3:
         paying = {
             spot.names[-1]: spot
@@ -192,13 +196,19 @@ def _draw_legend(
         for letter, spot in paying.items():
             paint = palette.goal if spot.is_prize else palette.hazard
             notes.append(sheet.line((letter, paint.strong), (f" {spot.pays}", FAINT)))
+    others = [way for way in board.kit.headings if isinstance(way, str) and board.kit.height < 5]
+    notes += [sheet.line(name[0], (f" {name}", FAINT)) for name in others]
     if any(board.ground.rules.wind):
         notes.append(sheet.line((_("↑1: wind"), FAINT)))
-    if not board.kit.is_greedy:
-        hint = _("long arrow: likely move") if board.kit.height >= 3 else _("arrows: π")
-        is_short = width_of(line + sheet.line(hint)) + 2 > sheet.width
-        notes.append(sheet.line((_("arrows: π") if is_short else hint, FAINT)))
     for note in notes:
-        if width_of(line) + 2 + width_of(note) <= sheet.width:
-            line += [("  " * bool(line), PLAIN), *note]
+        line = _extended(line, sheet.width, note)
+    if not board.kit.is_greedy:
+        hints = [_("long arrow: likely move")] * (board.kit.height >= 3) + [_("arrows: π")]
+        line = _extended(line, sheet.width, *(sheet.line((hint, FAINT)) for hint in hints))
     sheet.add(*line)
+
+
+def _extended(line: Line, width: int, *choices: Line) -> Line:
+    """With the first of `choices` that fits, if any does."""
+    longer = ([*line, ("  " * bool(line), PLAIN), *choice] for choice in choices)
+    return next((each for each in longer if width_of(each) <= width), line)

@@ -12,6 +12,8 @@ from maze_tui.text import cells_in, joined, narrow_shapes, spelled, wrapped
 Span = tuple[str, str]  # text, and a Rich style
 Line = list[Span]
 
+ENDLESS = 1_000_000  # lines
+
 # Only the terminal's own colours, and only those that show on both dark and light.
 PLAIN, FAINT, STRONG = "", "dim", "bold"
 GOOD, BAD, ACCENT, AGENT = "green", "red", "cyan", "bold magenta"
@@ -32,7 +34,7 @@ def width_of(line: Line) -> int:
 
 
 def merged(spans: Iterable[Span]) -> Line:
-    runs = groupby(spans, itemgetter(1))
+    runs = groupby(filter(itemgetter(0), spans), itemgetter(1))
     return [("".join([text for text, _ in run]), style) for style, run in runs]
 
 
@@ -52,7 +54,7 @@ class Sheet:
     """An area to write lines into. Whatever does not fit its width is cropped."""
 
     width: int
-    height: int = 1_000_000
+    height: int = ENDLESS
     ascii: bool = False
     colours: int = 0  # that the terminal has: 0, 16 or 256
     wide_shapes: bool = False  # it draws shapes and Greek letters two cells wide
@@ -67,6 +69,11 @@ class Sheet:
             self.colours,
             self.wide_shapes,
         )
+
+    @property
+    def is_endless(self) -> bool:
+        """As for printed text."""
+        return self.height == ENDLESS
 
     @property
     def has_shapes(self) -> bool:

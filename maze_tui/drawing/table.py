@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import AGENT, BAD, FAINT, GOOD, PLAIN, STRONG, Line, Sheet, Span, merged
 from maze_tui.drawing.views import View, current_view
 from maze_tui.language import _
-from maze_tui.text import fitted, padded, shortened
+from maze_tui.text import cells_in, fitted, padded, shortened
 from maze_tui.world.mdp import World
 
 HEAD_LINES = 2
@@ -33,17 +33,23 @@ def label_width(world: World) -> int:
     return 2 + len(f"S{world.states[-1]}")
 
 
+def _columns(names: Iterable[str], column: int) -> tuple[int, ...]:
+    """A long name widens its own column."""
+    return tuple([max(column, min(WIDEST_COLUMN, cells_in(name) + 1)) for name in names])
+
+
 def table_width(world: World, column: int, blocks: int = 1) -> int:
-    block = label_width(world) + world.action_count * column
+    block = label_width(world) + sum(_columns(map(_, world.action_names), column))
     return blocks * (block + BLOCK_GAP) - BLOCK_GAP
 
 
+@lru_cache(maxsize=32)
 def grid_of(world: World, width: int, height: int) -> Grid:
     count, room = len(world.states), max(1, height - HEAD_LINES)
     most = max(1, (width + BLOCK_GAP) // (table_width(world, LEAST_COLUMN + 1) + BLOCK_GAP))
     blocks = min(most, math.ceil(count / room))
-    spare = (width + BLOCK_GAP) // blocks - BLOCK_GAP - label_width(world)
-    column = max(LEAST_COLUMN, min(WIDEST_COLUMN, spare // world.action_count))
+    columns = range(WIDEST_COLUMN, LEAST_COLUMN, -1)
+    column = next((c for c in columns if table_width(world, c, blocks) <= width), LEAST_COLUMN)
     return Grid(blocks, min(room, math.ceil(count / blocks)), column, room >= 2 * count)
 
 
@@ -97,15 +103,24 @@ def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], g
         column = min(WIDEST_COLUMN, (sheet.width - labels) // len(view.headings))
     digits = max(5, min(column - 2, 6 if is_chance else 9))
     names = [sheet.spell(name) for name in view.headings or map(_, world.action_names)]
-    fit = [shortened(name, column - 1, "") for name in names]
-    headings = [padded(padded(name, digits, ">"), column) for name in fit]
+    columns = _columns(names, column)
+    headings = [
+        padded(padded(shortened(name, width - 1, ""), digits + width - column, ">"), width)
+        for name, width in zip(names, columns, strict=True)
+    ]
     sheet.add((" " * labels + "".join(headings), FAINT))
     agent = scene.agent if scene.shows_agent else None
     # A table that scrolls is sent anew at most moves, and each change of style costs bytes.
     is_still = grid.blocks * grid.rows >= len(world.states) or not scene.shows_agent
     palette = PALETTES[sheet.colours if is_still else min(16, sheet.colours)]
     setting = _Setting(
-        column, digits, view.decimals, palette.bar * is_chance, palette.track, FAINT * is_still
+        column,
+        columns,
+        digits,
+        view.decimals,
+        palette.bar * is_chance,
+        palette.track,
+        FAINT * is_still,
     )
     is_drawn = not scene.blurred and (is_still or scene.status != "running")
     is_drawn = is_drawn and scene.shows_agent and not (scene.plans or view.headings)
@@ -133,6 +148,7 @@ def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], g
 
 class _Setting(NamedTuple):
     column: int
+    columns: tuple[int, ...]  # each one's own width
     digits: int
     decimals: int
     bar: str  # a style, in a table of chances
@@ -150,10 +166,11 @@ def _entries(
     signs: tuple[str, str, str],
 ) -> Line:
     """The action `drawn` is underlined."""
-    (column, digits, decimals, bar, track, lesser), (rise, fall, endless) = setting, signs
+    (column, columns, digits, decimals, bar, track, lesser), (rise, fall, endless) = setting, signs
     best = max((row[action] for action in actions or ()), default=None)
     line: Line = []
-    for index, number in enumerate(row):
+    for index, (number, width) in enumerate(zip(row, columns, strict=False)):
+        line.append((" " * (width - column), PLAIN))
         if actions is not None and index not in actions:
             line.append((padded(f"{'-':>{digits - 2}}", column), PLAIN))
             continue

@@ -32,7 +32,7 @@ def draw_explanation(sheet: Sheet, explanation: Explanation, action_names: Seque
     if explanation.columns or explanation.bars:
         _draw_numbers(numbers, explanation, [sheet.spell(_(name)) for name in action_names])
     parts = [part.lines for part in (lead, numbers, sentence) if part.lines]
-    is_airy = sum(len(part) + 1 for part in parts) <= sheet.room < 1000
+    is_airy = sum(len(part) + 1 for part in parts) <= sheet.room and not sheet.is_endless
     for part in parts:
         sheet.lines += [[]] * is_airy + part
 
@@ -65,6 +65,8 @@ def _draw_numbers(sheet: Sheet, explanation: Explanation, names: Sequence[str]) 
                 line += [("  ", PLAIN), *_bar(row[action], max(sizes, default=0), arm, sheet)]
                 line.append((padded(_signed(row[action]), width - 2 * arm - 3), PLAIN))
             room -= width
+        if sheet.is_endless and sum(widths.values()) > room:
+            room = 0
     for original, (heading, row) in zip(list(left_over), columns.items(), strict=True):
         if (room := room - widths[heading]) < 0:
             break
@@ -74,7 +76,7 @@ def _draw_numbers(sheet: Sheet, explanation: Explanation, names: Sequence[str]) 
             line.append((text.rjust(widths[heading]), PLAIN))
     for line in lines:
         sheet.add(*line)
-    if left_over and sheet.height > 1000 and (bars or len(left_over) < len(columns)):
+    if left_over and sheet.is_endless and (bars or len(left_over) < len(columns)):
         _draw_numbers(sheet, Explanation("", "", left_over, actions), names)
 
 
