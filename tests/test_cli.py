@@ -132,7 +132,7 @@ def test_csv_has_a_row_for_each_episode():
         ("compare", "required"),
         ("train --engine jet", "invalid choice"),
         ("train --lang fr", "invalid choice"),
-        ("train --until 'pi >'", "pi >"),
+        ("train --until 'pi >'", "condition"),
         ("train --change 5:cliff", "same size"),
         ("train --plot a.png --csv a.png --force", "named twice"),
         ("compare sarsa --change 5:cliff", "same size"),

@@ -1,6 +1,7 @@
 """A study so far, as a table of its contenders, with what a reader needs to know about it."""
 
 from collections import defaultdict
+from itertools import product
 
 from maze_tui.drawing.sheet import AGENT, BAD, FAINT, Sheet
 from maze_tui.drawing.study_chart import colour_of, label_of
@@ -25,6 +26,7 @@ HEADINGS = {
 }
 NAME_MARGIN = 4  # for the pointer and the label
 LEAST_ROOM = 30  # beside the names, for a sentence on a failure
+NOTHING = "-"
 
 Cells = dict[str, str]
 
@@ -51,11 +53,13 @@ def study_title(study: Study) -> str:
 
 def study_notes(study: Study) -> str:
     """What the table's columns mean."""
-    columns = {name for standing in study.standings for name in _cells(study, standing)}
-    notes = [
-        _("Needed: until it stayed solved; the median (quartiles) of the seeds that did."),
-        _("Values are exact: the median worth of the start, under each seed's last policy."),
-    ]
+    rows = [_cells(study, standing) for standing in study.standings]
+    columns = {name for row in rows for name, text in row.items() if text != NOTHING}
+    notes = [_("Values are exact, for each seed's last policy; the table has their median.")]
+    if "episodes_needed" in columns:
+        notes.append(
+            _("Needed: until it stayed solved; the median (quartiles) of the seeds that did.")
+        )
     if "acting_value" in columns:
         notes.append(_("As it acts: with its random moves. Greedy: without them."))
     if any(each.profile and each.profile.judged_as_acting for each in study.standings):
@@ -88,10 +92,10 @@ def draw_standings(sheet: Sheet, study: Study, selected: int | None = None) -> N
     bests = _bests(study)
     names = [sheet.spell(name) for name in (*(each.name for each in study.standings), *bests)]
     beside_names = NAME_MARGIN + max(map(cells_in, names))
-    # Where room is short, the quartiles give way first, and then names get lines of their own.
-    for has_quartiles, indent in (True, beside_names), (False, beside_names), (False, 0):
+    # Where room is short, the gaps give way, then the quartiles; then names get their own lines.
+    for indent, has_quartiles, gap in product((beside_names, 0), (True, False), (2, 1)):
         rows = [*(_cells(study, each, has_quartiles) for each in study.standings), *bests.values()]
-        upper, lower, *lines = _aligned(sheet, rows)
+        upper, lower, *lines = _aligned(sheet, rows, gap)
         if indent + max(cells_in(lower), LEAST_ROOM) <= sheet.width:
             break
     for heading in upper, lower:
@@ -118,14 +122,14 @@ def draw_standings(sheet: Sheet, study: Study, selected: int | None = None) -> N
         sheet.wrap(_("Settings: {settings}", settings=settings), FAINT)
 
 
-def _aligned(sheet: Sheet, rows: list[Cells]) -> list[str]:
-    """Two lines of headings, and a line for each row."""
+def _aligned(sheet: Sheet, rows: list[Cells], gap: int) -> list[str]:
+    """Two lines of headings, and a line for each row. A column with no number is left out."""
     lines = [""] * (2 + len(rows))
     for name, heading in HEADINGS.items():
-        if any(name in row for row in rows):
+        if any(row.get(name, NOTHING) != NOTHING for row in rows):
             upper, _break, lower = _(heading).rpartition("\n")
             column = [sheet.spell(t) for t in (upper, lower, *(row.get(name, "") for row in rows))]
-            width = 2 + max(map(cells_in, column))
+            width = gap + max(map(cells_in, column))
             lines = [a + padded(b, width, ">") for a, b in zip(lines, column, strict=True)]
     return lines
 
@@ -155,7 +159,7 @@ def _cells(study: Study, standing: Standing, has_quartiles: bool = False) -> Cel
     if study.episodes:
         name = "mean_return" if study.vary else "late_return"
         earned = standing.mean("mean_return") if study.vary else standing.late_return
-        cells[name] = "-" if earned is None else brief(earned)
+        cells[name] = NOTHING if earned is None else brief(earned)
     return cells
 
 
@@ -170,7 +174,7 @@ def _values(acting: float | None, value: float | None, marks: tuple[str, str]) -
 
 def _count(spread: list[float] | None, has_quartiles: bool) -> str:
     if not spread:
-        return "-"
+        return NOTHING
     low, median, high = spread
     middle = f"{median:g}" if median < 10_000 else compact(median)
     return f"{middle} ({compact(low)}-{compact(high)})" if has_quartiles else middle

@@ -49,7 +49,7 @@ class Study:
         gamma: dict[str, Any] = (
             {"gamma": GAMMA.parse(options["gamma"])} if "gamma" in options else {}
         )
-        self.maze = maze if isinstance(maze, World) else load_maze(maze, **gamma)
+        self.maze = maze if isinstance(maze, World) and not gamma else load_maze(maze, **gamma)
         first = int(SEED.parse(first_seed))
         self.seeds = range(first, first + int(SEEDS.parse(seeds)))
         SEED.parse(self.seeds[-1])

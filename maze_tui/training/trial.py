@@ -10,7 +10,7 @@ import numpy as np
 
 from maze_tui.errors import InputError
 from maze_tui.language import set_language
-from maze_tui.learners.options import Settings
+from maze_tui.learners.options import GAMMA, Settings
 from maze_tui.learners.spec import LearnerSpec
 from maze_tui.training.contender import Contender
 from maze_tui.training.curve import Curve, even_edges, telling_column
@@ -163,7 +163,8 @@ class TrialRunner:
                 telling_column(self.conditions.maze), curve_edges(run.episodes, is_fixed)
             ),
         )
-        unnamed = facts_of(contender.unnamed(run.spec.options), run.settings, given={})
+        options = [each for each in run.spec.options if each.name != GAMMA.name]  # it has a field
+        unnamed = facts_of(contender.unnamed(options), run.settings, given={})
         facts = [fact.text for fact in unnamed if fact.is_unusual]
         profile = Profile(run.settings, facts, run.maze.gamma, run.plans, verdict.judged_as_acting)
         return Finished(trial, profile, curve if is_fixed else None, take_hint())
