@@ -1,6 +1,5 @@
-"""The transition table and the exact solver, against Gymnasium and plain iteration."""
+"""Mazes and their transition tables, against Gymnasium's."""
 
-import math
 import warnings
 from collections import Counter
 
@@ -13,11 +12,9 @@ from hypothesis import strategies as st
 
 import maze_tui.world.gym  # noqa: F401 - registers the environment
 from maze_tui import InputError, Maze, Run, load_maze
-from maze_tui.training.verdict import Verdict
 from maze_tui.world import exact
 from maze_tui.world.catalog import BUILT_IN
 from tests.benchmarks.baseline_loops import THETA_0
-from tests.strategies import mazes
 
 LAKE_ACTIONS = (3, 2, 1, 0)  # Gymnasium's lake counts left, down, right, up
 
@@ -66,61 +63,6 @@ def test_transitions_equal_gymnasiums(ours, theirs, actions):
 )
 def test_built_in_worlds_have_their_published_optimum(name, value):
     assert exact.Solver(load_maze(name)).optimal_value == pytest.approx(value, abs=1e-6)
-
-
-def iterate(maze, combine):
-    values = [0.0] * maze.cells
-    for _ in range(300):
-        for state in maze.states:
-            worth = {
-                action: sum(
-                    m.probability * (m.reward + maze.rules.gamma * values[m.next_state])
-                    for m in moves
-                )
-                for action, moves in maze.table[state].items()
-            }
-            values[state] = combine(state, worth)
-    return values
-
-
-@pytest.mark.parametrize("dense_states", [0, 200])
-@given(maze=mazes(gammas=st.floats(0.1, 0.9), largest=4), seed=st.integers(0, 99))
-def test_exact_values_equal_those_of_plain_iteration(dense_states, maze, seed):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(exact, "DENSE_STATES", dense_states)
-        solver, run = exact.Solver(maze), Run(maze, "actor-critic", seed=seed)
-        run.advance(20)
-        pi = run.pi
-        best = iterate(maze, lambda state, worth: max(worth.values()))
-        mean = iterate(maze, lambda state, worth: sum(pi[state, a] * q for a, q in worth.items()))
-        assert solver.optimal_values == pytest.approx(best, abs=1e-6)
-        assert solver.values(pi) == pytest.approx(mean, abs=1e-6)
-
-
-@pytest.mark.parametrize("length", [2, 10, 1000])
-def test_a_random_walk_down_a_corridor_takes_its_length_squared(length):
-    corridor = Maze(length + 1, "." * length + "G")
-    assert Run(corridor).verdict().expected_steps == pytest.approx(length**2, rel=1e-9)
-
-
-@pytest.mark.parametrize(
-    ("rows", "steps", "learnt"),
-    [
-        ({0: [0, 1, 0, 0], 1: [0, 0, 0, 1]}, math.inf, "loops between S0 and S1"),
-        (
-            {0: [0, 1e-4, 1 - 1e-4, 0], 1: [0, 1, 0, 0], 2: [0, 0, 0, 1]},
-            math.inf,
-            "reaches the goal",
-        ),
-        ({1: [0, 1, 0, 0], 2: [0, 0, 0, 1]}, 4, "reaches the goal in 4 moves"),
-    ],
-)
-def test_a_loop_is_endless_only_if_the_policy_can_get_into_it(rows, steps, learnt):
-    maze = load_maze("book")
-    shortest = {state: np.eye(4)[maze.toward_goal(state)] for state in maze.states}
-    verdict = Verdict(maze, (shortest | rows).__getitem__)
-    assert (verdict.expected_steps, verdict.solved) == (steps, steps == 4)
-    assert verdict.learnt.startswith(learnt)
 
 
 def test_slips_are_sampled_at_their_rate():

@@ -149,10 +149,6 @@ class Maze(World):
                     nearby[cell][action], nearby[other][back] = other, cell
         return nearby
 
-    @property
-    def exits(self) -> list[list[int]]:
-        return self.neighbours
-
     @cached_property
     def payout_at(self) -> dict[int, Payout]:
         return {payout.cell: payout for payout in sorted(self.payouts)}
