@@ -157,7 +157,7 @@ def test_a_built_in_is_an_ordinary_file(name):
 def test_out_replaces_another_file_only_by_force():
     Path("mine.txt").write_text("S.G\n")
     assert "--force" in refusal("maze book --out mine.txt")
-    assert "--force" in refusal("maze mine.txt --slip 0.5 --out mine.txt")
+    assert "named twice" in refusal("maze mine.txt --slip 0.5 --out mine.txt --force")
     assert Path("mine.txt").read_text() == "S.G\n"
     assert cli("maze book --out mine.txt --force").status == 0
     assert cli("maze book --out mine.txt").status == 0

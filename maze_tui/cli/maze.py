@@ -7,7 +7,7 @@ from maze_tui.cli.output import json_line, output_sheet
 from maze_tui.cli.world_options import add_maze_options, maze_help, maze_keywords
 from maze_tui.drawing.sheet import Sheet
 from maze_tui.errors import InputError
-from maze_tui.files import check_output, user_path
+from maze_tui.files import check_distinct, check_output, user_path
 from maze_tui.language import N_, _, ngettext
 from maze_tui.text import padded, shortened
 from maze_tui.training.report import finite
@@ -48,6 +48,7 @@ def run(arguments: Namespace) -> int:
     if arguments.out:
         if not isinstance(world, Maze):
             raise InputError(_("{name} is not a maze, so it has no maze file.", name=world.name))
+        check_distinct([arguments.out], [arguments.maze])
         check_output(arguments.out, "maze", arguments.force, maze_text(world).encode())
         write_maze(world, arguments.out)
     if arguments.json:

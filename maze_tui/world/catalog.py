@@ -97,7 +97,7 @@ def _sketch(
         return sketch
     if not isinstance(source, str | os.PathLike):
         return array_sketch(source, legend, **rules)
-    if isinstance(source, str) and "\n" in source:
+    if isinstance(source, str) and "\n" in source and not os.path.lexists(source):
         return parse_sketch(source, "maze", legend, **rules)
     if isinstance(source, str) and (name := source.lower()) in BUILT_IN:
         sketch = parse_sketch(read_text(BUILT_IN_FOLDER / f"{name}.txt"), name, legend, **rules)
