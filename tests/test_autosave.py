@@ -115,8 +115,8 @@ def test_a_long_train_shows_progress_and_says_how_to_go_on(number):
     assert shlex.split(command) == ["maze-tui", "train", "--resume", str(slot), *options]
     count = load_run(slot).episodes + 10
     assert Path("my rows.csv").read_text().count("\n") == count - 9
-    resumed = cli_json(f"train --resume --episodes {count}")
-    assert resumed == cli_json(f"train --seed 1 --episodes {count}")
+    resumed = cli_json(f"train --resume --episodes {count} --engine python")
+    assert resumed == cli_json(f"train --seed 1 --episodes {count} --engine python")
 
 
 STUCK = {
@@ -153,3 +153,14 @@ def test_the_first_signal_ends_a_stuck_learner_and_the_printed_command_goes_on(h
     assert load_run("run", learner).steps == 49
     assert cli_json(command.strip()) == cli_json(f"train {options}")
     assert load_run("run", learner).episodes == 9
+
+
+def test_the_first_signal_ends_a_learner_that_never_finishes_loading():
+    Path("mine.py").write_text(
+        "import time\nopen('stuck', 'w').close()\n"
+        "while True:\n    try: time.sleep(1)\n    except: pass\n"
+    )
+    with Terminal("train", "--learner", "mine.py:Mine") as terminal:
+        wait_until(Path("stuck").exists)
+        terminal.send("\x03")
+        assert terminal.wait_for_exit() == 130 and "Traceback" not in terminal.text

@@ -283,3 +283,21 @@ def test_a_long_job_without_numba_says_once_how_to_get_it(command):
     arguments = [*PROGRAM, *command.split(), "--engine", "compiled"]
     ran = subprocess.run(arguments, env=env, capture_output=True, text=True)
     assert ran.returncode == 2 and "needs Numba" in ran.stderr
+
+
+def test_a_resumed_recording_prints_its_findings_again():
+    Path("agent.py").write_text(
+        "import gymnasium as gym, numpy as np\n"
+        "env, Q = gym.make('CliffWalking-v1'), np.zeros((48, 4))\n"
+        "s, _ = env.reset(seed=0)\n"
+        "for _ in range(300):\n"
+        "    a = Q[s].argmax()\n"
+        "    after, r, done, *_ = env.step(a)\n"
+        "    Q[s, a] += 0.5 * (r + 0.9 * Q[after].max() * (not done) - Q[s, a])\n"
+        "    s = env.reset()[0] if done else after\n"
+    )
+    recorded = cli_json("debug agent.py --save recording")
+    assert recorded["checked"] == 300
+    assert cli_json("train --resume recording --plot heat.svg") == recorded
+    assert Path("heat.svg").exists()
+    assert "cannot change" in refusal("train --resume recording --eta 0.1")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from maze_tui.cli.output import long_job
+from maze_tui.cli.output import ending_on_signal
 from maze_tui.cli.world_options import (
     add_maze_options,
     changes_from,
@@ -19,11 +19,11 @@ from maze_tui.language import _
 from maze_tui.learners import DEFAULT_LEARNER, LEARNERS
 from maze_tui.learners.options import RUN_OPTIONS, Option, Settings
 from maze_tui.learners.spec import LearnerSpec
+from maze_tui.scripts import open_saved
 from maze_tui.training.autosave import RunSaver, latest_run
 from maze_tui.training.contender import learner_file
 from maze_tui.training.engine import ENGINES
 from maze_tui.training.run import EPISODES, SEED, Run
-from maze_tui.training.saved import load_run
 from maze_tui.training.timeline import Timeline
 
 
@@ -76,10 +76,9 @@ def open_run(
 ) -> tuple[Timeline, RunSaver]:
     """The new or resumed run that the options describe. `may_catch_up` is RunSaver's."""
     check_distinct([arguments.save], input_files(arguments))
-    if file := learner_file(arguments.learner or ""):  # loading it may never end
-        with long_job() as job, job.breaking_into({str(file)}):
-            return _open(arguments, first_moves, may_catch_up)
-    return _open(arguments, first_moves, may_catch_up)
+    file = learner_file(arguments.learner or "")
+    with ending_on_signal([str(file)] if file else []):  # loading it may never end
+        return _open(arguments, first_moves, may_catch_up)
 
 
 def _open(
@@ -90,7 +89,7 @@ def _open(
         return run, RunSaver(run, arguments.save, None, arguments.force, may_catch_up)
     path = user_path(arguments.resume) if arguments.resume else latest_run()
     spec = LearnerSpec.of(arguments.learner) if arguments.learner else None
-    timeline: Timeline = load_run(path, spec, arguments.engine)
+    timeline = open_saved(path, spec, arguments.engine)
     # Before any fork, while the run is still the one in its file.
     saver = RunSaver(timeline, arguments.save, path, arguments.force, may_catch_up)
     asked = (spec.given if spec else {}) | learner_settings(arguments)

@@ -85,11 +85,14 @@ class LongJob:
         self._interrupt: Callable[[], None] = lambda: None
 
     def __call__(self, share: float, text: str) -> None:
-        if self._caught:
-            raise Signalled(self._caught)
+        self.heed()
         if time.monotonic() > self._due and is_terminal(sys.stderr):
             self._due = time.monotonic() + REDRAW_SECONDS
             _BAR.show(share, text)
+
+    def heed(self) -> None:
+        if self._caught:
+            raise Signalled(self._caught)
 
     def catch(self, number: int, frame: object) -> None:
         if self._caught and number != getattr(signal, "SIGHUP", None):  # a hang-up comes twice
@@ -121,6 +124,17 @@ def long_job() -> Iterator[LongJob]:
         _BAR.hide()
         for number, handler in handlers.items():
             signal.signal(number, handler)
+
+
+@contextmanager
+def ending_on_signal(own_files: Collection[str]) -> Iterator[None]:
+    """For work with nothing to save. A signal ends it, even if the user's code catches errors."""
+    if not own_files:
+        yield
+        return
+    with long_job() as job, job.breaking_into(own_files):
+        yield
+        job.heed()
 
 
 class _ProgressBar:

@@ -12,6 +12,7 @@ from maze_tui.language import _, english, ngettext
 from maze_tui.learners.updates import Explanation
 from maze_tui.training.report import finite, summary
 from maze_tui.training.run import Run
+from maze_tui.training.timeline import Timeline
 
 MOST_ROWS, MOST_EXPLAINED = 1100, 20  # --json is never cut short
 
@@ -41,7 +42,7 @@ def result_text(run: Run, arguments: Namespace, until_holds: bool) -> str:
     return styled_text(sheet)
 
 
-def write_episodes(run: Run, path: Path) -> None:
+def write_episodes(run: Timeline, path: Path) -> None:
     rows = islice(zip(*run.curve, strict=True), run.episodes)
     with replacing(path) as file:
         file.write(b"episode,steps,return,change\n")

@@ -7,10 +7,11 @@ from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from maze_tui.cli.arguments import add_run_options, input_files, open_run
 from maze_tui.cli.exports import add_export_options, check_exports, write_exports
-from maze_tui.cli.output import LongJob, Signalled, long_job, warn
+from maze_tui.cli.output import LongJob, Signalled, ending_on_signal, long_job, warn
 from maze_tui.cli.results import result_json, result_text, write_episodes
 from maze_tui.drawing.figure import save_figure
 from maze_tui.errors import InputError
@@ -22,6 +23,10 @@ from maze_tui.training.autosave import SAVE_SECONDS, RunSaver, gone_further, opt
 from maze_tui.training.conditions import Search, parse_condition
 from maze_tui.training.run import Run
 from maze_tui.training.saved import peek
+from maze_tui.training.timeline import Timeline
+
+if TYPE_CHECKING:
+    from maze_tui.scripts.recording import Recording
 
 SUMMARY = N_("Train with no screen, and print the result.")
 USAGE = "[options]"
@@ -54,45 +59,56 @@ def run_instead(arguments: Namespace, notice: str) -> int:
 
 def run(arguments: Namespace, notice: str = "") -> int:
     with redirect_stdout(sys.stderr):  # a learner's prints must not land in the result
-        training, saver = _prepare(arguments)
-        search = None
-        if arguments.until is not None:
-            search = Search(training, parse_condition(arguments.until, training))
-        if notice:
-            warn(notice)
-        with long_job() as job:
-            try:
-                _train(training, search, saver, job)
-            except BaseException as ending:
-                _keep_unfinished(training, saver, arguments, isinstance(ending, Signalled))
-                raise
-            problems = _save(saver)
-            with job.breaking_into(training.own_files):
-                report = result_json if arguments.json else result_text
-                text = report(training, arguments, bool(search and search.found))
-                problems += write_exports(
-                    arguments,
-                    partial(write_episodes, training),
-                    partial(save_figure, training, force=arguments.force),
-                )
-    print(text, end="")
+        timeline, saver = _open(arguments)
+        if isinstance(timeline, Run):
+            text, problems = _result(timeline, saver, arguments, notice)
+    if isinstance(timeline, Run):
+        print(text, end="")
+        status = 0
+    else:
+        from maze_tui.cli import debug
+
+        status = debug.report(cast("Recording", timeline), arguments)
+        problems = _save(saver) + _export(timeline, arguments)
     for problem in problems:  # only now, so that a full disk does not cost the result too
         warn(problem)
-    return 2 if problems else 0
+    return 2 if problems else status
 
 
-def _prepare(arguments: Namespace) -> tuple[Run, RunSaver]:
+def _open(arguments: Namespace) -> tuple[Timeline, RunSaver]:
     exports = [arguments.csv, arguments.plot]
     check_distinct(exports, [*input_files(arguments), arguments.resume])
     check_distinct([*exports, arguments.save], [])
     check_exports(arguments)
     if arguments.moves is not None and arguments.resume is not None:
         raise InputError(_("--moves plays the first episode of a new run. Leave out --resume."))
-    training, saver = open_run(arguments, arguments.moves, may_catch_up=True)
-    if not isinstance(training, Run):
-        raise InputError(
-            _("that is a recording, and cannot be trained. Open it with maze-tui --resume.")
-        )
+    return open_run(arguments, arguments.moves, may_catch_up=True)
+
+
+def _result(
+    training: Run, saver: RunSaver, arguments: Namespace, notice: str
+) -> tuple[str, list[str]]:
+    """Train, and write the files. Returns what to print, and the failures to write."""
+    _set_ending(training, saver, arguments)
+    search = None
+    if arguments.until is not None:
+        search = Search(training, parse_condition(arguments.until, training))
+    if notice:
+        warn(notice)
+    with long_job() as job:
+        try:
+            _train(training, search, saver, job)
+        except BaseException as ending:
+            _keep_unfinished(training, saver, arguments, isinstance(ending, Signalled))
+            raise
+        problems = _save(saver)
+    report = result_json if arguments.json else result_text
+    with ending_on_signal(training.own_files):
+        text = report(training, arguments, bool(search and search.found))
+        return text, problems + _export(training, arguments)
+
+
+def _set_ending(training: Run, saver: RunSaver, arguments: Namespace) -> None:
     if arguments.episodes is None and training.stopped_by == "episodes":
         training.set_count(None)  # a resumed run that has had its count goes on to the stop rule
     training.make_finite()
@@ -100,7 +116,11 @@ def _prepare(arguments: Namespace) -> tuple[Run, RunSaver]:
         ahead = peek(saver.chosen)
         if (ahead.episodes, not ahead.stopped_by) > (training.count, False):
             raise gone_further(saver.chosen)
-    return training, saver
+
+
+def _export(timeline: Timeline, arguments: Namespace) -> list[str]:
+    draw = partial(save_figure, timeline, force=arguments.force)
+    return write_exports(arguments, partial(write_episodes, timeline), draw)
 
 
 def _train(training: Run, search: Search | None, saver: RunSaver, job: LongJob) -> None:

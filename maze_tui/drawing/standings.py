@@ -55,11 +55,15 @@ def study_notes(study: Study) -> str:
     """What the table's columns mean."""
     rows = [_cells(study, standing) for standing in study.standings]
     columns = {name for row in rows for name, text in row.items() if text != NOTHING}
+    if not columns:
+        return ""
     notes = [_("Values are exact, for each seed's last policy; the table has their median.")]
     if "episodes_needed" in columns:
         notes.append(
             _("Needed: until it stayed solved; the median (quartiles) of the seeds that did.")
         )
+    if any(each.profile and each.profile.plans for each in study.standings):
+        notes.append(_("For a planner, an episode is a sweep and a move is a backup."))
     if "acting_value" in columns:
         notes.append(_("As it acts: with its random moves. Greedy: without them."))
     if any(each.profile and each.profile.judged_as_acting for each in study.standings):
@@ -99,7 +103,8 @@ def draw_standings(sheet: Sheet, study: Study, selected: int | None = None) -> N
         if indent + max(cells_in(lower), LEAST_ROOM) <= sheet.width:
             break
     for heading in upper, lower:
-        sheet.add((" " * indent + heading, FAINT))
+        if heading.strip():
+            sheet.add((" " * indent + heading, FAINT))
     for index, (name, numbers) in enumerate(zip(names, lines, strict=True)):
         title, rest = sheet.part(indent or sheet.width), sheet.part(sheet.width - indent)
         if index >= len(study.standings):

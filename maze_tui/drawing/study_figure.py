@@ -42,7 +42,7 @@ def study_figure(study: Study) -> "Figure":
         sweep = sweep_of(study)
         entries = _draw_sweep(axes, study, sweep) if sweep else _draw_medians(axes, study)
         entries += [
-            (axes.plot([], [], " ")[0], _("{name}: it failed", name=each.name))
+            (_no_line(axes), _("{name}: it failed", name=each.name))
             for each in study.standings
             if each.problem
         ]
@@ -73,6 +73,10 @@ def _draw_medians(axes: "Axes", study: Study) -> Legend:
         entries.append((axes.axhline(level, color="grey", linewidth=0.8), caption))
     if entries:
         _spread_out(axes)
+    for standing in study.standings:
+        if standing.has_results and not standing.walks:
+            name = _("{name}: a planner has no episodes to draw", name=standing.name)
+            entries.append((_no_line(axes), f"{name}\n{_worth(study, standing)}"))
     if not study.episodes and plotted(study):
         axes.set_xscale("log")
     axes.set(
@@ -99,6 +103,10 @@ def _draw_sweep(axes: "Axes", study: Study, sweep: Sweep) -> Legend:
         axes.set_xticks(places, list(map(literal, sweep.values)))
     axes.set(xlabel=literal(sweep.setting), ylabel=sweep.measure)
     return entries
+
+
+def _no_line(axes: "Axes") -> "Line2D":
+    return axes.plot([], [], " ")[0]
 
 
 def _named(name: str, standings: list[Standing]) -> str:
