@@ -193,6 +193,11 @@ def test_a_change_takes_the_mazes_options():
     }
 
 
+def test_a_change_may_name_a_file_in_the_home_folder():
+    Path.home().joinpath("later.txt").write_text("S.G\n")
+    assert changes("--change 5:~/later.txt") == {5: Maze(3, "..G")}
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

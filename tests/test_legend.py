@@ -143,6 +143,7 @@ def test_lines_that_were_passed_over_are_listed_as_plain_text():
         ("j: jump 0 5 0\nG.Sj#.\n", "the agent cannot leave 0,5"),
         ("wind: 0 1\nS.G\n", "wind needs one number for each column: 3, not 2"),
         ("wind: 0 0.5 1\nS.G\n", ":1: wind must be whole numbers"),
+        ("wind: 0 21 1\nS.G\n", ":1: wind must be whole numbers from -20 to 20"),
         ("wnd: 0 0 1\nS.G\n", ":1: 'wnd' is not a rule. Did you mean wind?"),
         ("noise: 0.1\nslip: 0.2\nS.G\n", ":2: slip is set twice"),
         ("gamma: 0.9\nslip: 2\nS.G\n", ":2: slip must be at least 0"),

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from maze_tui.cli.output import json_line, output_sheet
-from maze_tui.cli.world_options import add_maze_options, maze_help, maze_keywords
+from maze_tui.cli.world_options import add_maze_options, maze_help, maze_keywords, maze_source
 from maze_tui.drawing.sheet import Sheet
 from maze_tui.errors import InputError
 from maze_tui.files import check_distinct, check_output, user_path
@@ -44,7 +44,8 @@ def run(arguments: Namespace) -> int:
         _list_built_in(arguments, sheet)
         return 0
     passed_over: list[Line] = []
-    world = load_maze(arguments.maze, on_passed_over=passed_over.append, **maze_keywords(arguments))
+    source, keywords = maze_source(arguments.maze), maze_keywords(arguments)
+    world = load_maze(source, on_passed_over=passed_over.append, **keywords)
     if arguments.out:
         if not isinstance(world, Maze):
             raise InputError(_("{name} is not a maze, so it has no maze file.", name=world.name))

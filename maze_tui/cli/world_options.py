@@ -3,9 +3,11 @@
 import argparse
 import re
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 from typing import Any
 
 from maze_tui.errors import InputError
+from maze_tui.files import user_path
 from maze_tui.language import N_, _
 from maze_tui.world.catalog import load_maze
 from maze_tui.world.mdp import World
@@ -105,9 +107,14 @@ def maze_keywords(arguments: Namespace, gamma: float | str | None = None) -> dic
     return given
 
 
+def maze_source(name: str) -> str | Path:
+    """An argument is never a maze's text. The shell leaves the ~ in MOVE:~/FILE to us."""
+    return user_path(name) if "\n" in name or name.startswith("~") else name
+
+
 def maze_from(arguments: Namespace, gamma: float | str | None = None) -> World:
     name = "book" if arguments.maze is None else arguments.maze
-    return load_maze(name, **maze_keywords(arguments, gamma))
+    return load_maze(maze_source(name), **maze_keywords(arguments, gamma))
 
 
 def changes_from(arguments: Namespace, gamma: float | str | None = None) -> dict[int, World]:
@@ -119,5 +126,5 @@ def changes_from(arguments: Namespace, gamma: float | str | None = None) -> dict
         keywords = maze_keywords(arguments, gamma)
         if not name.lower().startswith("random:"):
             keywords |= {"maze_seed": None, "loops": None}
-        changes[move] = load_maze(name, **keywords)
+        changes[move] = load_maze(maze_source(name), **keywords)
     return changes

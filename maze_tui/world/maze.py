@@ -195,7 +195,7 @@ class Maze(World):
         rise = self.rules.wind[cell % self.cols] - OFFSETS[direction][0]
         if direction in (LEFT, RIGHT):
             cell = self.neighbours[cell][direction]
-        for _step in range(min(abs(rise), self.rows)):
+        for _step in range(abs(rise)):
             cell = self.neighbours[cell][UP if rise > 0 else DOWN]
         return cell
 

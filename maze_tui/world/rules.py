@@ -6,7 +6,7 @@ from typing import Any
 from maze_tui.errors import InputError
 from maze_tui.language import _
 
-MAX_REWARD = 1e9
+MAX_REWARD, MAX_WIND = 1e9, 20
 
 
 def check_reward(name: str, reward: float) -> None:
@@ -58,8 +58,8 @@ class Rules:
                         name=name.replace("_", "-"),
                     )
                 )
-        if any(isinstance(cells, str) or cells % 1 for cells in self.wind):
-            raise InputError(_("wind must be a whole number for each column, such as 0 0 1 2"))
+        if any(cells not in range(-MAX_WIND, MAX_WIND + 1) for cells in self.wind):
+            raise InputError(_("wind must be whole numbers from -{most} to {most}", most=MAX_WIND))
         object.__setattr__(self, "wind", tuple(map(int, self.wind)))
 
     def changed(self, **changes: Any) -> "Rules":
