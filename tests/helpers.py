@@ -7,6 +7,8 @@ from contextlib import asynccontextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 
+from textual.widgets import Input
+
 from maze_tui import Run
 from maze_tui.cli.main import main
 from maze_tui.training.autosave import RunSaver
@@ -122,7 +124,12 @@ class Player:
         return [text.strip() for text, style in spans if style and style.reverse]
 
     async def press(self, *keys):
-        await self.pilot.press(*keys)
+        for key in keys:
+            if isinstance(self.app.focused, Input) or not key.replace("_", "").isalpha():
+                await self.pilot.press(key)
+            else:  # quicker: it does not wait for the processor to idle
+                self.app.simulate_key(key)
+                await self.pilot.pause(0)
         await self.until(lambda: not self.app.controller.pacer.is_jumping)
 
     async def pick(self, name):

@@ -206,7 +206,7 @@ async def test_when_steered_the_learner_learns_from_the_users_episode():
 
 
 async def test_a_trapped_run_offers_the_way_back():
-    async with playing(train(seed=3, eta=50)) as player:
+    async with playing(train(seed=3, eta=50, engine="python")) as player:
         assert "stopped" in player.lines[0] and "182,902 moves on average" in player.prose
         assert "rewind to where it went wrong" in player.lines[-1]
         await player.press("enter")
@@ -261,7 +261,7 @@ async def test_in_a_large_maze_the_view_and_the_table_follow_the_agent():
         run.steer(maze.toward_goal(state))
     async with playing(run) as player:
         assert "●" in player.text and "G" in player.text and f"▶S{run.now.state}" in player.text
-        await player.until(lambda: "shortest" in player.text and "may never" in player.text)
+        await player.until(lambda: "on average; shortest 78" in player.text)
         await player.press("w")
         assert "S0" in player.highlighted and "●" not in player.text
 
