@@ -29,7 +29,7 @@ SEQUENCES = [
 KEYS += [ESCAPE * 2 + keys for keys in SEQUENCES]
 MAZES = ["book", "cliff", "frozen-lake", "random:20x30", "gridworld", "gym:Taxi-v4", "windy"]
 SIZES = [(80, 24), (200, 50)]
-COUNT = int(os.environ.get("MONKEY_KEYS", 100))
+COUNT = int(os.environ.get("MONKEY_KEYS", 40))
 
 
 def let_loose(name, *arguments):

@@ -85,6 +85,7 @@ async def test_a_recording_opens_at_its_first_finding_and_cannot_be_changed():
             assert shown in player.text
         await player.press("s")
         assert recording.steps == first.move + 1 and "Finding 1" not in player.text
+        assert f"Why? S{recording.now.current[-1].state}" in player.text
         for key in "notc":
             await player.press(key)
             assert "This is a recording" in player.text

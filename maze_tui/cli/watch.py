@@ -42,7 +42,15 @@ def run(arguments: Namespace) -> int:
         return train.run_instead(arguments, notice)
     with redirect_stdout(sys.stderr):
         timeline, saver = open_run(arguments)
-    return show(timeline, saver, arguments, arguments.paused)
+    status = show(timeline, saver, arguments, arguments.paused)
+    if status or isinstance(timeline, Run):
+        return status
+    from maze_tui.cli.debug import report
+    from maze_tui.ui.findings import recording
+
+    return report(
+        recording(timeline), Namespace(**vars(arguments) | {"until": None, "json": False})
+    )
 
 
 def show(timeline: Timeline, saver: RunSaver, arguments: Namespace, paused: bool) -> int:

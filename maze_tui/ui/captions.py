@@ -95,8 +95,10 @@ def hints(
         steer = [("point", N_("steer")), ("go_there", N_("any action"))]
         return [*steer, ("steer", N_("stop steering")), "why", "back"]
     if not isinstance(timeline, Run):
-        onward = [("go_there", N_("next finding"))] * bool(findings.of(timeline))
-        return [*onward, "step", "back", "until", "history", "why", pause]
+        finding: list[Hint] = [("go_there", N_("next finding"))] * bool(findings.of(timeline))
+        if timeline.stopped_by:
+            return [*finding, "back", "until", "history", "why", ("reset", N_("to the start"))]
+        return [*finding, "step", "back", "until", "history", "why", pause]
     if went_wrong(timeline, final):
         return [("go_there", N_("rewind to where it went wrong")), "options", "why", "reset"]
     if viewpoint.wants_why:

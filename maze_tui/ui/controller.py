@@ -61,6 +61,12 @@ class Controller:
         is_known = self.timeline.stopped_by and self.checker.is_current
         return self.checker.verdict if is_known else None
 
+    @property
+    def cursor(self) -> int | None:
+        """The user's or, without one, the state of the finding on show."""
+        own = self.viewpoint.cursor
+        return findings.state_of(self.timeline, self.viewpoint.finding) if own is None else own
+
     def show(self, make: Callable[[], Timeline], paused: bool, slot: Path | None = None) -> None:
         """Save the timeline on show, and turn to another. `slot` is where that is read from."""
         problems, self.output = self.save(), Output()
@@ -132,7 +138,7 @@ class Controller:
             pace=pace,
             message=self._message(),
             view=viewpoint.view,
-            cursor=viewpoint.cursor,
+            cursor=self.cursor,
             why=viewpoint.why,
             history=viewpoint.history,
             camera=viewpoint.camera,

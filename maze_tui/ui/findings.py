@@ -25,6 +25,12 @@ def step_of(timeline: Timeline, finding: "Finding") -> int:
     return timeline.frontier if finding.move is None else min(finding.move, timeline.frontier)
 
 
+def state_of(timeline: Timeline, opened: int | None) -> int | None:
+    """The state that the `opened` finding is about, while the timeline stands at it."""
+    finding = None if opened is None else of(timeline)[opened]
+    return finding.state if finding and step_of(timeline, finding) == timeline.steps else None
+
+
 def caption(timeline: Timeline, opened: int | None) -> tuple[str, bool]:
     """What was found at this step, and whether it is a bug. The `opened` finding comes first."""
     found = of(timeline)

@@ -62,8 +62,8 @@ def to_next_finding(controller: Controller) -> None:
         raise InputError(_("This recording has no findings."))
     viewpoint.finding = 0 if viewpoint.finding is None else (viewpoint.finding + 1) % len(found)
     finding = found[viewpoint.finding]
-    viewpoint.cursor = finding.state
-    if finding.state is not None:
+    viewpoint.cursor = None
+    if finding.state is not None and finding.line is not None:  # it is about one write
         viewpoint.wants_why = True
     to_step(controller, lambda timeline: findings.step_of(timeline, finding))
 

@@ -40,8 +40,8 @@ class Viewpoint:
 
     def subject(self, timeline: Timeline, scene: Scene) -> int:
         """The state that Why and the history are about. It holds still while the agent runs."""
-        if self.cursor is not None:
-            return self.cursor
+        if scene.cursor is not None:
+            return scene.cursor
         is_stepping = timeline.now.current or not isinstance(timeline, Run)
         if scene.last_move and is_stepping and scene.status != "running":
             return scene.last_move.state

@@ -158,10 +158,10 @@ class RunScreen(LiveScreen):
             travel.move_in_history(self.controller, viewpoint.history, *HISTORY_MOVES[direction])
         elif viewpoint.steering:
             yield from self._steer(changes.action_toward(world, direction))
-        elif viewpoint.cursor is None:
+        elif (cursor := self.controller.cursor) is None:
             viewpoint.cursor = self.scene.agent
         else:
-            viewpoint.cursor = beside(world, viewpoint.cursor, direction)
+            viewpoint.cursor = beside(world, cursor, direction)
 
     def _steer(self, action: int | None) -> Asking[None]:
         if action is None:
