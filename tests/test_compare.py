@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from loky.backend.process import LokyProcess
 from PIL import Image
 
 from maze_tui import Study, train
@@ -220,6 +221,26 @@ def test_an_interrupted_comparison_gives_the_seeds_that_it_has():
         result = json.JSONDecoder().raw_decode(terminal.text[terminal.text.index("{") :])[0]
     assert result["interrupted"] and result["contenders"][0]["error"] is None
     assert 0 < result["contenders"][0]["seeds"] == len(rows_of("out.csv")) < 100_000
+
+
+def test_a_dropped_link_leaves_the_table_of_the_seeds_that_it_has():
+    with Terminal(
+        "compare", "sarsa", "--seeds", 100_000, "--episodes", 3, "--csv", "a"
+    ) as terminal:
+        terminal.wait_for(lambda: "runs" in terminal.text and " 0 of" not in terminal.text)
+        terminal.hang_up()
+        assert terminal.process.wait(30) == 129 and rows_of("a")
+
+
+def test_ctrl_c_is_not_lost_while_a_worker_starts(monkeypatch):
+    start = LokyProcess.start
+
+    def start_under_fire(process):
+        start(process)
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr(LokyProcess, "start", start_under_fire)
+    assert cli("compare sarsa --seeds 1000 --episodes 3").status == 130
 
 
 @pytest.mark.parametrize("how", ["ctrl+c", signal.SIGTERM, signal.SIGKILL])

@@ -1,5 +1,6 @@
 """The entry point: picks the command, and turns every way of ending into an exit status."""
 
+import errno
 import gc
 import io
 import os
@@ -16,7 +17,7 @@ from maze_tui.cli.parser import COMMANDS, Parser, language_in
 from maze_tui.errors import InputError
 from maze_tui.language import _, set_language
 
-FAULT, BROKEN_PIPE = 70, 141  # as sysexits.h and the shells have them
+FAULT, HUNG_UP, BROKEN_PIPE = 70, 129, 141  # as sysexits.h and the shells have them
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,10 +39,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Signalled as signalled:
         return signalled.status
     except OSError as error:
+        is_link_lost = error.errno == errno.EIO and Path("/dev/stdout").is_char_device()
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # no second try at exit
         if isinstance(error, BrokenPipeError):
             return BROKEN_PIPE
+        if is_link_lost:
+            return HUNG_UP
         warn(str(error))
         return 1
     except MemoryError:

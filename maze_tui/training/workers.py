@@ -139,14 +139,17 @@ class Workers(Generic[Job, Result]):
                 target=_serve, args=(theirs,), daemon=True, env={"OPENBLAS_NUM_THREADS": "1"}
             )
             # The helpers that start with it need a real stderr, which Textual replaces.
-            with theirs, _interrupts_ignored(), redirect_stderr(sys.__stderr__):
+            with theirs, redirect_stderr(sys.__stderr__), _interrupts_held():
                 process.start()
+                self._workers[ours] = _Worker(process)
+        except KeyboardInterrupt:
+            self.stop()
+            raise
         except OSError as error:
             self.stop()
             raise InputError(
                 _("cannot start a worker process: {reason}", reason=error.strerror)
             ) from error
-        self._workers[ours] = _Worker(process)
 
     def _end(self, pipe: Any) -> int:
         process = self._workers.pop(pipe).process
@@ -166,19 +169,26 @@ def core_count() -> int:
 
 
 @contextmanager
-def _interrupts_ignored() -> Iterator[None]:
-    """Workers inherit this, so ctrl+c reaches only us, and we stop them."""
-    if threading.current_thread() is not threading.main_thread():
+def _interrupts_held() -> Iterator[None]:
+    """A worker inherits this, so ctrl+c reaches only us, a moment late, and we stop it."""
+    if sys.platform == "win32":
         yield
         return
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    from multiprocessing import resource_tracker
+
+    from loky.backend import resource_tracker as loky_tracker
+
+    resource_tracker.ensure_running()  # if they started with the worker, they would lift the hold
+    loky_tracker.ensure_running()
+    held = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
+        signal.pthread_sigmask(signal.SIG_SETMASK, held)
 
 
 def _serve(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(5)  # keys on the screen come first
     for stream in 0, 1, 2:  # a learner's prints would land on the screen, or in the JSON
