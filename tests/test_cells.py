@@ -125,6 +125,11 @@ def test_what_is_written_or_stored_comes_back_the_same(maze):
     assert pickle.loads(pickle.dumps(maze)) == maze
 
 
+def test_a_maze_with_no_goal_gains_none_from_a_gap_when_it_is_read_back():
+    maze = Maze(2, "..##", rules=Rules(gamma=0.9))
+    assert load_maze(maze_text(maze)) == maze
+
+
 def test_a_thousand_different_rewards_read_back():
     payouts = frozenset(Payout(cell, -cell / 7) for cell in range(2, 1000))
     maze = Maze(40, ".G" + REWARD * 998, payouts=payouts)
