@@ -143,6 +143,8 @@ class Terminal:
         deadline = time.perf_counter() + timeout
         while not (wanted() if callable(wanted) else wanted in self.text):
             assert time.perf_counter() < deadline, f"never saw {wanted!r} in:\n{self.text}"
+            if self.process.poll() is not None:  # only what it has already sent can still come
+                deadline = min(deadline, time.perf_counter() + 1)
             self.pump()
         return self.read_at
 
