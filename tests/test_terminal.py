@@ -81,7 +81,7 @@ def test_every_way_out_restores_the_terminal_and_leaves_the_result(how, status):
     assert load_run(RUNS.newest_first()[0]).steps > 0
 
 
-@pytest.mark.parametrize("broken", ["run.RunScreen.action_step", "wire.Wire._move"])
+@pytest.mark.parametrize("broken", ["run.RunScreen.action_step", "wire.Wire.encode"])
 def test_a_crash_restores_the_terminal_and_saves_the_run(broken):
     code = f"""
 import signal, sys
@@ -140,9 +140,9 @@ def test_a_dropped_link_ends_it_and_the_run_resumes(prepare):
         terminal.hang_up()
         assert terminal.process.wait(30) == 129
     run = load_run(RUNS.newest_first()[0])
-    assert run.episodes and cli_json("train --resume") == cli_json("train --seed 7")
     with started("--resume", "--paused") as terminal:
         assert episode(terminal) - run.episodes in (0, 1) and "seed 7" in terminal.text
+    assert run.episodes and cli_json("train --resume") == cli_json("train --seed 7")
 
 
 def test_a_dropped_link_keeps_the_draft_and_ends_the_race():
@@ -323,7 +323,7 @@ def test_with_no_alternate_screen_the_summary_is_on_a_clean_one():
         terminal.press("s", "move 1")
         terminal.send("q")
         terminal.wait_for_exit()
-        assert "--resume" in terminal.text and not re.search("[┃━]|quit", terminal.text)
+        assert "--resume" in terminal.text and not re.search("GOAL|paused|quit", terminal.text)
 
 
 def test_where_shapes_are_drawn_wide_it_finds_out_and_keeps_japanese():

@@ -39,8 +39,9 @@ class Wire:
                 strokes += _strokes(y, self._cells[y], cells)
                 self._rows[y], self._cells[y] = row, cells
         # Among 256 colours, changing the pen costs more than moving the cursor. Among 16, less.
-        by_pen = sorted(strokes, key=lambda stroke: stroke[3])
-        drawings = [_Drawing(self._cells, self._pen, self._at, way) for way in (strokes, by_pen)]
+        # A whole frame goes from top to bottom, since a slow link shows it arriving.
+        orders = [strokes] if clear else [strokes, sorted(strokes, key=lambda stroke: stroke[3])]
+        drawings = [_Drawing(self._cells, self._pen, self._at, order) for order in orders]
         best = min(drawings, key=lambda drawing: len(drawing.text))
         self._pen, self._at = best.pen, best.at
         return clear + best.text
