@@ -2,11 +2,11 @@
 
 import shlex
 import sys
+import threading
 import time
 from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from maze_tui.cli.arguments import add_run_options, input_files, open_run
@@ -18,9 +18,9 @@ from maze_tui.errors import InputError
 from maze_tui.files import check_distinct
 from maze_tui.language import N_, _, ngettext
 from maze_tui.slices import Slicer
-from maze_tui.training import engine
 from maze_tui.training.autosave import SAVE_SECONDS, RunSaver, gone_further, option_words
 from maze_tui.training.conditions import Search, parse_condition
+from maze_tui.training.engine import take_hint
 from maze_tui.training.run import Run
 from maze_tui.training.saved import peek
 from maze_tui.training.timeline import Timeline
@@ -40,8 +40,6 @@ maze-tui train --moves drdr --episodes 1 --explain
 maze-tui train --maze cliff --learner sarsa --episodes 500 --plot sarsa.png
 """
 SLICE_SECONDS = 0.05
-# A first compilation takes seconds, and a signal must not wait for it.
-COMPILER_FILE = str(Path(engine.__file__).with_name("compiled") / "kernel.py")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -125,13 +123,17 @@ def _export(timeline: Timeline, arguments: Namespace) -> list[str]:
 
 def _train(training: Run, search: Search | None, saver: RunSaver, job: LongJob) -> None:
     slicer, save_at = Slicer(SLICE_SECONDS), time.monotonic() + SAVE_SECONDS
-    is_over = bool(training.stopped_by)
+    is_over, other_threads = bool(training.stopped_by), set(threading.enumerate())
+    # A first compilation takes seconds, and only in a thread does it let a signal through.
+    training.engine.in_background = True
     while not is_over:
-        with job.breaking_into({*training.own_files, COMPILER_FILE}):
+        with job.breaking_into(training.own_files):
             is_over = bool(slicer.run(search.go if search else training.advance))
         is_over = is_over or (not search and bool(training.stopped_by))
         job(*_progress(training))
-        if hint := engine.take_hint():
+        if training.spec.is_built_in and not is_over:
+            _wait_for(set(threading.enumerate()) - other_threads, job, _progress(training)[0])
+        if hint := take_hint():
             warn(hint)
         if time.monotonic() > save_at:
             for problem in saver.save():
@@ -139,6 +141,14 @@ def _train(training: Run, search: Search | None, saver: RunSaver, job: LongJob) 
             save_at = time.monotonic() + SAVE_SECONDS
     if training.diverged:
         warn(_("the replay went another way than the saved run: the learner's code has changed"))
+
+
+def _wait_for(compilers: set[threading.Thread], job: LongJob, share: float) -> None:
+    """To go on in Python meanwhile would only slow them."""
+    for compiler in compilers:
+        while compiler.is_alive():
+            compiler.join(SLICE_SECONDS)
+            job(share, _("compiling, to go faster"))
 
 
 def _progress(training: Run) -> tuple[float, str]:
