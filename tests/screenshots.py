@@ -7,10 +7,13 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import matplotlib
+import numpy as np
 from matplotlib import font_manager
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 from rich.cells import cell_len
 
+from maze_tui.drawing.figure import notebook_png
+from maze_tui.training.run import train
 from tests.terminal import Terminal
 
 FONTS = Path(matplotlib.get_data_path()) / "fonts/ttf"
@@ -26,6 +29,22 @@ BRAILLE_DOTS = ((0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3))
 # Terminals draw these themselves, to fill the cell: left, top, right and bottom, in eighths.
 BLOCKS = {letter: (0, 7 - index, 8, 8) for index, letter in enumerate("▁▂▃▄▅▆▇█")}
 BLOCKS |= {"▀": (0, 0, 8, 4), "▌": (0, 0, 4, 8), "▐": (4, 0, 8, 8), "▕": (7, 0, 8, 8)}
+
+FAULTY_AGENT = """import gymnasium as gym
+import numpy as np
+
+env = gym.make("CliffWalking-v1", max_episode_steps=200)
+Q = np.zeros((48, 4))
+rng = np.random.default_rng(0)
+for episode in range(100):
+    s, _ = env.reset(seed=episode)
+    done = False
+    while not done:
+        a = rng.integers(4) if rng.random() < 0.1 else Q[s].argmax()
+        s2, r, ended, cut, _ = env.step(int(a))
+        Q[s, a] = 0.5 * (r + 0.95 * Q[s2].max() - Q[s, a])
+        s, done = s2, ended or cut
+"""
 
 
 @cache
@@ -91,14 +110,16 @@ def animation():
     frames = []
     with Terminal("--seed", 7) as terminal:
         terminal.wait_for("quit")
-        while "solved · 4" not in terminal.text:
+        while "Solved after" not in terminal.text:
             if len(frames) == 20:
                 terminal.send("f")
             terminal.watch(0.2)
             frames.append(picture_later(terminal))
     images = [picture(frame) for frame in frames]
     # With one palette for all, each frame stores only its changes.
-    palette = images[-1].quantize(96, Image.Quantize.MAXCOVERAGE)
+    palette = Image.fromarray(np.vstack(images[::10] + images[-1:])).quantize(
+        128, Image.Quantize.MAXCOVERAGE
+    )
     images = [image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images]
     durations = [200] * (len(images) - 1) + [4000]
     images[0].save(
@@ -113,18 +134,30 @@ def picture_later(terminal):
     return SimpleNamespace(columns=screen.columns, lines=screen.lines, buffer=buffer)
 
 
-def still(name, arguments, keys, until):
-    with Terminal("--seed", 7, "--paused", *arguments) as terminal:
+def still(name, arguments, keys, until, size=(80, 24)):
+    with Terminal(*arguments, size=size) as terminal:
         terminal.wait_for("quit")
-        terminal.press(keys, until)
+        for key in keys:
+            terminal.send(key)
+            terminal.wait_until_quiet()
+        terminal.wait_for(until)
         terminal.wait_until_quiet()
         picture(terminal.screen).save(IMAGES / f"{name}.png", optimize=True)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as state:
-        os.environ["XDG_STATE_HOME"] = state
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_STATE_HOME"] = folder
+        os.chdir(folder)
         IMAGES.mkdir(exist_ok=True)
         animation()
-        still("why", [], "ew", "N(s,a)")
-        still("race", ["--maze", "cliff", "--learner", "q-learning"], "c", "finished")
+        paused, cliff = ["--seed", 7, "--paused"], ["--maze", "cliff", "--learner", "q-learning"]
+        still("why", paused, "ewj", "S3 · episode 1")
+        still("race", [*paused, *cliff], "c", "finished")
+        planner = ["--maze", "russell-norvig", "--learner", "value-iteration"]
+        still("lecture", [*paused, *planner], "eeesss", "sweep 4", size=(200, 50))
+        Path("agent.py").write_text(FAULTY_AGENT)
+        still("debug", ["debug", "agent.py"], "", "agent.py:", size=(100, 30))
+        run = train("dyna", "dyna-q", seed=7, episodes=30, initial_value=0)
+        (IMAGES / "slide.png").write_bytes(notebook_png(run))
+        os.chdir(IMAGES)

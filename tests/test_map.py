@@ -1,5 +1,6 @@
 """The map: every arrow, shade, number and name is where the tables and the world say."""
 
+import math
 from dataclasses import replace
 from itertools import pairwise
 
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 from rich.style import Style
 
+from maze_tui.drawing.digits import enlarged
 from maze_tui.drawing.maze import camera_on, draw_maze, draw_world
 from maze_tui.drawing.paints import SHADES_256
 from maze_tui.drawing.sheet import Sheet
@@ -258,3 +260,16 @@ def test_the_editors_camera_keeps_its_cursor_in_sight():
     draw_world(sheet, maze, camera, cursor=4000)
     assert camera[0] <= 62 < camera[0] + 11
     assert any("reverse" in style for line in sheet.lines for _, style in line)
+
+
+def test_large_digits_have_the_strokes_of_a_seven_segment_display():
+    strokes = {"0": "abcdef", "2": "abdeg", "4": "bcfg", "5": "acdfg", "6": "acdefg", "7": "abc"}
+    strokes |= {"3": "abcdg", "8": "abcdefg", "9": "abcdfg"}
+    middles = dict(
+        zip("abcdefg", [(0, 1), (1, 2), (3, 2), (4, 1), (3, 0), (1, 0), (2, 1)], strict=True)
+    )
+    for digit, lit in strokes.items():
+        dots = [[c in half for c in line] for line in enlarged(digit) for half in ("█▀", "█▄")]
+        assert "".join(name for name, (y, x) in middles.items() if dots[y][x]) == lit
+    scene = scene_with(ROOM, {"V": {4: [0.65], "*": [math.nan]}, "π": {"*": NOTHING}})
+    assert all(line in text_of(drawn(scene, 91, 43)) for line in enlarged("0.65"))
