@@ -157,7 +157,7 @@ if __name__ == "__main__":
         planner = ["--maze", "russell-norvig", "--learner", "value-iteration"]
         still("lecture", [*paused, *planner], "eeesss", "sweep 4", size=(200, 50))
         Path("agent.py").write_text(FAULTY_AGENT)
-        still("debug", ["debug", "agent.py"], "", "agent.py:", size=(100, 30))
-        run = train("dyna", "dyna-q", seed=7, episodes=30, initial_value=0)
+        still("debug", ["debug", "agent.py"], "", "agent.py:", size=(120, 32))
+        run = train("dyna", "value-iteration")
         (IMAGES / "slide.png").write_bytes(notebook_png(run))
         os.chdir(IMAGES)

@@ -242,6 +242,7 @@ WORLDS = [
         {},
         optional={
             "why": st.just(True),
+            "verdict": st.none(),
             "view": st.sampled_from(["π", "visits", "values", "route"]),
             "message": st.sampled_from([("Short.", ""), ("A long message. " * 20, "")]),
             "source": st.just(SOURCE),
@@ -290,3 +291,26 @@ def test_an_old_branch_is_named_and_leaves_the_bars_their_heights():
     assert re.search("[\u2800-\u28ff]", "".join(after))
     assert re.findall("[▁-▇]", "".join(after)) == re.findall("[▁-▇]", "".join(before))
     assert after[-2].index("┴") == 6 + 16
+
+
+def test_in_a_blur_the_table_stays_where_it_was():
+    scene = scene_with("random:32x32", {"π": {"*": [0] * 4}}, state=700, first_row=100)
+    assert "▶S700" in Picture(scene).pane("table")
+    assert " S100 " in Picture(replace(scene, blurred=True)).pane("table")
+
+
+@pytest.mark.filterwarnings("error")
+@given(st.lists(st.floats(), min_size=4, max_size=4), st.sampled_from([(80, 24), (200, 50)]))
+def test_a_broken_learners_numbers_still_make_a_picture(row, size):
+    scene = scene_with("book", {"Q": {3: row, "*": [1.0] * 4}, "π": {3: row, "*": [0.25] * 4}})
+    explanation = Explanation("S3", "", {"Q": row}, range(4), bars={"change": row[::-1]})
+    for view in "Q", "π":
+        picture = Picture(replace(scene, view=view, why=True, explanation=explanation), *size)
+        assert len({len(cells_of(line)) for line in picture.sheets["maze"].lines[:-1]}) == 1
+        assert picture.sheets["table"].used_width <= picture.rects["table"].width
+
+
+def test_the_source_pane_never_cuts_the_line_that_matters():
+    line = "Q[s, a] = " + " + ".join(f"term_{n}" for n in range(12))
+    scene = scene_of(trained(), why=True, source=Source("a.py", 2, [(1, "pass"), (2, line)]))
+    assert "".join(line.split()) in "".join(Picture(scene, 120, 35).pane("source").split())

@@ -141,7 +141,9 @@ def side_panes(world: World, area: Rect, counters: int, has_curve: bool) -> Plan
     spare = area.height - least - counters - 2
     has_curve = has_curve and spare >= CURVE_HEIGHT - 2 and area.width >= CURVE_WIDTH
     curve_height = max(CURVE_HEIGHT, min(spare, area.height // 3)) + 1 if has_curve else 0
-    if has_curve and count > TABLE_ROWS and stacked.blocks * stacked.rows >= count:
+    is_cramped = whole + counters + 1 + curve_height > area.height
+    can_be_spaced = whole + count + counters + CURVE_HEIGHT + 4 <= area.height
+    if has_curve and (is_cramped or can_be_spaced) and stacked.blocks * stacked.rows >= count:
         curve_height = CURVE_HEIGHT + 1  # it takes whatever the whole table leaves
     room = max(least, area.height - counters - 1 - curve_height)
     if whole > least and area.height - room < counters:

@@ -106,7 +106,7 @@ def _draw_floor(face: Face, kit: Kit, spot: Spot, label: str, look: Look) -> Non
     face.put(label, paint.faint, (0, 0), gap=1)
     if height > 1:
         face.put_name(spot.names, name_style, [0, 1, height - 1] if height > 3 else [0, 2, 1])
-        swatch = paint.texture.strip() * min(3, width - 2 if height > 2 else 1)
+        swatch = paint.texture.strip() * (3 if height > 2 and width >= ROOM_FOR_LABEL else 1)
         face.put(swatch, paint.style, (height - 1 if height > 2 else 0, 0))
 
 

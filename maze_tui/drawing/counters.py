@@ -50,6 +50,8 @@ def _standing(scene: Scene) -> list[str]:
     world, verdict = scene.world, scene.verdict
     if verdict is None:
         return []
+    if math.isinf(verdict.judged_value) and not world.counts_moves:
+        return [_("π may never end; best {best}", best=brief(verdict.best_value))]
     if verdict.judged_as_acting:
         numbers = {"value": brief(verdict.judged_value), "best": brief(verdict.best_value)}
         return [

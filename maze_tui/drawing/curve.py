@@ -38,7 +38,7 @@ def draw_curve(sheet: Sheet, scene: Scene) -> None:
     world, branches = scene.world, scene.branches
     level, caption = None, ""
     if scene.plans:
-        title, level = _("largest change in each sweep"), 0.0
+        title, level = _("total change in each sweep"), 0.0
     else:
         title = curve_name(world)
         if scene.verdict or world.counts_moves:  # until then the solver may be busy

@@ -1,5 +1,7 @@
 """The panes that a debugger has: printed output, the source line, and an entry's history."""
 
+from rich.cells import chop_cells
+
 from maze_tui.drawing.chart import Series, columns_in, draw_chart
 from maze_tui.drawing.scales import follow
 from maze_tui.drawing.scene import Scene
@@ -42,7 +44,10 @@ def draw_source(sheet: Sheet, scene: Scene) -> None:
     for number, text in shown:
         is_current = number == current
         margin = f"{'▶' if is_current else ' '}{number:>{len(str(shown[-1][0]))}}  "
-        sheet.add((margin, AGENT if is_current else FAINT), (text[indent:], STRONG * is_current))
+        text, room = sheet.spell(text[indent:]), max(2, sheet.width - len(margin))
+        for piece in chop_cells(text, room) if is_current and text else [text]:
+            sheet.add((margin, AGENT if is_current else FAINT), (piece, STRONG * is_current))
+            margin = " " * len(margin)
 
 
 def draw_history(sheet: Sheet, scene: Scene) -> None:

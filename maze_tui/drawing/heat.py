@@ -44,7 +44,7 @@ class HeatScale(NamedTuple):
             far = max(LEAST_LOG_RANGE, round_up(high - low, (1, 10)))
             return cls(1, far, True) if high else cls(-far, -1, True)
         low, high = -round_up(-low, ROUND_NUMBERS) + 0.0, round_up(high, ROUND_NUMBERS)
-        return cls(low, high) if low < high else cls(0.0, 1.0)
+        return cls(low, high) if low < high else cls(-1.0, 0.0)
 
     def shares(self, values: Floats) -> Floats:
         """From 0 at the low end to 1 at the high end."""
@@ -67,7 +67,7 @@ def heat_on(scene: Scene, heat: Heat | None, states: States) -> tuple[Floats, Fl
         visits = scene.visits
         shaded = np.where([visits[state] for state in states], values, np.nan)
     may_be_log = bool(heat and heat.may_be_log)
-    prize = 0.0 if may_be_log and scene.view == "visits" else _prize(scene.world)
+    prize = 1.0 if scene.view == "visits" else _prize(scene.world)
     scale = HeatScale.around(shaded, prize, may_be_log)
     least = float(shaded.min(initial=np.inf))
     if not (scene.world.has_goal or scale.is_log) and scale.high / 4 < least < scale.high:
@@ -77,4 +77,4 @@ def heat_on(scene: Scene, heat: Heat | None, states: States) -> tuple[Floats, Fl
 
 def _prize(world: World) -> float:
     """Where only the end pays, values climb toward that, and the scale can be right at once."""
-    return world.optimism if world.has_goal else 0.0
+    return world.optimism if world.has_goal else min(1.0, world.optimism)

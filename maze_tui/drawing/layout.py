@@ -56,7 +56,7 @@ def plan(scene: Scene, width: int, height: int, is_spelled_out: bool = False) ->
     margin = int(width >= 60)
     page = Rect(margin, 0, width - 2 * margin, height)
     words = Sheet(page.width, wide_shapes=is_spelled_out)
-    header = header_height(words, scene) if height >= 16 else 1
+    header = min(header_height(words, scene), max(1, height // 6))
     panes = {"header": page.top(header)}
     body = page.below(header)
     if height > HEAD_LINES + TABLE_ROWS + 1:
@@ -95,8 +95,9 @@ def _notes(scene: Scene, width: int, is_spelled_out: bool) -> tuple[Note, ...]:
     if scene.history:
         notes.append(Note("history", HISTORY_HEIGHT, 2 * HISTORY_HEIGHT))
     elif scene.why:
-        is_shared = width >= NOTE_WIDTH + 40 and (scene.source or scene.output)
-        width = NOTE_WIDTH if is_shared or width >= LARGE[0] - 2 else width
+        width = NOTE_WIDTH if width >= LARGE[0] - 2 else width
+        if scene.source or scene.output:
+            width = _first_width(width, bool(scene.source))
         draw_why(sheet := Sheet(width, 0, wide_shapes=is_spelled_out), scene)
         usual = WHY_HEIGHT - 5 * bool(scene.source or scene.output) - (width > 100)
         notes.append(Note("why", max(usual, len(sheet.lines)), max(usual, len(sheet.lines)) + 3))
@@ -153,14 +154,21 @@ def _wide(
     return panes | _stack(notes, under)
 
 
+def _first_width(width: int, has_source: bool) -> int:
+    """Of the first of several notes: all of `width`, unless the rest have room beside it."""
+    if width < NOTE_WIDTH + 40:
+        return width
+    return width // 2 - 2 if has_source else max(NOTE_WIDTH, width // 2)
+
+
 def _stack(notes: tuple[Note, ...], area: Rect) -> Plan:
     """One under the other or, where there is room, the first beside the rest."""
-    if len(notes) > 1 and area.width >= NOTE_WIDTH + 40:
-        first = max(NOTE_WIDTH, area.width // 2)
+    first = _first_width(area.width, any(note.name == "source" for note in notes))
+    if len(notes) > 1 and first < area.width:
         return {notes[0].name: area.left(first)} | _stack(notes[1:], area.right_of(first + 2))
     panes, spare = {}, area.height - sum(note.least for note in notes)
     for index, note in enumerate(notes):
         extra = min(note.most - note.least, spare if spare < 0 else spare // (len(notes) - index))
-        panes[note.name] = area.top(note.least + extra)
-        area, spare = area.below(note.least + extra), spare - extra
+        panes[note.name] = area.top(height := max(0, note.least + extra))
+        area, spare = area.below(height), spare - (height - note.least)
     return panes

@@ -102,7 +102,7 @@ class _Map:
         style = {"color": self._ink(cell), "fontsize": min(16, self.side / 4.6), **style}
         ha, va = ("center", "right", "left")[across], ("center", "bottom", "top")[down]
         self.axes.text(
-            col + 0.45 * across, row + 0.45 * down, text, ha=ha, va=va, zorder=4, **style
+            col + 0.43 * across, row + 0.43 * down, text, ha=ha, va=va, zorder=4, **style
         )
 
     def _draw_spot(self, cell: int, spot: Spot, corner: tuple[int, int]) -> None:
@@ -133,7 +133,7 @@ class _Map:
             if self.side >= LEAST_FOR_WORDS:
                 for cell, value in zip(cells, values.tolist(), strict=True):
                     self._write(cell, short_number(sign * value, 5), (1, 1))
-        if self.side >= 2.5 * LEAST_FOR_WORDS:
+        if self.side >= 3 * LEAST_FOR_WORDS:
             for cell, state in zip(cells, states, strict=True):
                 self._write(cell, f"S{state}", (-1, -1), alpha=0.8, fontsize=min(16, self.side / 7))
         if self.side >= LEAST_FOR_ARROWS:

@@ -55,7 +55,8 @@ def grid_of(world: World, width: int, height: int) -> Grid:
 
 def first_row_of(scene: Scene, width: int, height: int) -> int:
     grid, states = grid_of(scene.world, width, height), scene.world.states
-    focus = bisect_left(states, scene.focus)
+    is_a_blur = scene.blurred and scene.cursor is None  # rows that race by cannot be read
+    focus = None if is_a_blur else bisect_left(states, scene.focus)
     return follow(scene.first_row, grid.blocks * grid.rows, len(states), focus)
 
 
@@ -175,6 +176,7 @@ def _entries(
             line.append((padded(f"{'-':>{digits - 2}}", column), PLAIN))
             continue
         text = fitted(number, 5 if bar else digits, decimals).replace("inf", endless).rjust(digits)
+        text = text if len(text) <= digits else "#" * digits  # cut short, it would be untrue
         styles = [lesser if best is not None and number < best else PLAIN] * digits
         if bar:
             text = text.ljust(column - 2)

@@ -83,7 +83,7 @@ def _draw_numbers(sheet: Sheet, explanation: Explanation, names: Sequence[str]) 
 def _bar(number: float, longest: float, arm: int, sheet: Sheet) -> Line:
     """To the left of the axis for a negative number, in half cells."""
     is_drawn = math.isfinite(number) and longest > 0 and abs(number) > 1e-9 * longest
-    whole, half = divmod(max(1, round(2 * arm * abs(number) / longest)) if is_drawn else 0, 2)
+    whole, half = divmod(max(1, round(abs(number) / longest * 2 * arm)) if is_drawn else 0, 2)
     ends = "▐▌" if sheet.has_shapes else "██"
     left = ends[0] * half + "█" * whole if number < 0 else ""
     right = "█" * whole + ends[1] * half if number > 0 else ""
