@@ -1,7 +1,9 @@
 """Many seeds, on many cores."""
 
 import csv
+import gettext
 import json
+import pickle
 import signal
 import statistics
 import subprocess
@@ -15,9 +17,10 @@ from hypothesis import strategies as st
 from loky.backend.process import LokyProcess
 from PIL import Image
 
-from maze_tui import Study, train
+from maze_tui import Study, language, train
 from maze_tui.drawing.study_figure import study_figure
 from maze_tui.training.standing import quartiles
+from maze_tui.training.trial import TrialRunner
 from tests.helpers import LEARNER_FILE, cli, cli_json, own_learner, refusal
 from tests.terminal import Terminal, descendants, process_stat, wait_until
 
@@ -186,6 +189,25 @@ def test_a_failed_contender_has_the_same_keys_and_alone_is_an_error():
     assert failed.keys() == sound.keys() and sound["error"] is None
     assert "mine.py:5" in failed["error"] and failed["solved_share"] is None
     assert "mine.py:5: ZeroDivisionError" in refusal("compare mine.py:Mine --seeds 1")
+
+
+def test_a_failure_is_told_in_the_users_language_but_in_english_in_json(monkeypatch):
+    class Shouting(gettext.NullTranslations):
+        def info(self):
+            return {"language": "ja"}
+
+        def gettext(self, message):
+            return message.replace("cannot read", "CANNOT READ")
+
+    monkeypatch.setattr(gettext, "translation", lambda *given, **named: Shouting())
+    monkeypatch.setattr(language, "_catalog", Shouting())
+    study = Study(["missing.py:Mine"], seeds=1)
+    (standing,) = study.standings
+    standing.fail(
+        0, TrialRunner(study.conditions, [pickle.dumps(standing.contender)], "ja")((0, 0))
+    )
+    assert "CANNOT READ" in standing.problem
+    assert "cannot read" in study.summary()["contenders"][0]["error"]
 
 
 def test_a_slow_learner_is_not_taken_for_a_hung_one():

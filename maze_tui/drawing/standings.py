@@ -85,7 +85,7 @@ def chosen_settings(study: Study) -> str:
     shown = [(i, each) for i, each in enumerate(study.standings) if each.has_results]
     for index, standing in shown:
         for fact in standing.profile.facts if standing.profile else ():
-            holders[fact].append(label_of(index))
+            holders[str(fact)].append(label_of(index))
     return " · ".join(
         fact if len(labels) == len(shown) else f"{fact} ({', '.join(labels)})"
         for fact, labels in holders.items()

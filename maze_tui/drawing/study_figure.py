@@ -112,7 +112,8 @@ def _no_line(axes: "Axes") -> "Line2D":
 def _named(name: str, standings: list[Standing]) -> str:
     """With the chosen settings that all of `standings` share."""
     held = [each.profile.facts for each in standings if each.profile]
-    return " · ".join([name, *(fact for fact in held[0] if all(fact in facts for facts in held))])
+    shared = [str(fact) for fact in held[0] if all(fact in facts for facts in held)]
+    return " · ".join([name, *shared])
 
 
 def _worth(study: Study, standing: Standing) -> str:

@@ -181,5 +181,5 @@ class Study:
                 yield cloudpickle.dumps(standing.contender)
             except Exception as error:  # a user's objects may raise anything
                 reason = f"{type(error).__name__}: {error}"
-                standing.fail(self.seeds.start, Refused(reason, was_loaded=False))
+                standing.fail(self.seeds.start, Refused.of(reason, was_loaded=False))
                 yield b""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from maze_tui.errors import InputError
-from maze_tui.language import set_language
+from maze_tui.language import chosen, english, set_language
 from maze_tui.learners.options import GAMMA, Settings
 from maze_tui.learners.spec import LearnerSpec
 from maze_tui.training.contender import Contender
@@ -47,6 +47,16 @@ class Trial(NamedTuple):
         return max(0.0, self.optimal_value - self.value)
 
 
+class Worded(NamedTuple):
+    """A text from a worker. JSON and CSV need it in English, whatever the user reads."""
+
+    local: str
+    english: str
+
+    def __str__(self) -> str:
+        return self.english if chosen() == "en" else self.local
+
+
 class Profile(NamedTuple):
     """What a contender is, whatever the seed."""
 
@@ -67,8 +77,12 @@ class Finished(NamedTuple):
 
 
 class Refused(NamedTuple):
-    reason: str
+    reason: Worded
     was_loaded: bool
+
+    @classmethod
+    def of(cls, reason: str, was_loaded: bool) -> "Refused":
+        return cls(Worded(reason, reason), was_loaded)
 
 
 def curve_edges(episodes: int, is_fixed: bool) -> list[int]:
@@ -113,19 +127,27 @@ class TrialRunner:
     _loaded: dict[int, tuple[Contender, LearnerSpec]] = field(default_factory=dict)
 
     def __call__(self, job: tuple[int, int]) -> Finished | Refused:
-        index, seed = job
         set_language(self.language)
+        result = self._try(*job)
+        if isinstance(result, Refused) and self.language != "en":
+            with english():  # a seed gives one run, so it fails again in the same way
+                again = self._try(*job)
+            if isinstance(again, Refused):
+                return result._replace(reason=Worded(result.reason.local, again.reason.english))
+        return result
+
+    def _try(self, index: int, seed: int) -> Finished | Refused:
         try:
             contender, spec = self._loaded[index] = self._loaded.get(index) or self._load(index)
         except InputError as error:
-            return Refused(str(error), was_loaded=False)
+            return Refused.of(str(error), was_loaded=False)
         try:
             with restoring(spec):
                 run = self.conditions.new_run(spec, seed)
                 watched_files.update(run.own_files)
                 return self._judge(contender, run, _play(run))
         except (InputError, KeyboardInterrupt) as error:
-            return Refused(str(error) or type(error).__name__, was_loaded=True)
+            return Refused.of(str(error) or type(error).__name__, was_loaded=True)
 
     def _load(self, index: int) -> tuple[Contender, LearnerSpec]:
         try:
@@ -165,7 +187,13 @@ class TrialRunner:
         )
         options = [each for each in run.spec.options if each.name != GAMMA.name]  # it has a field
         unnamed = facts_of(contender.unnamed(options), run.settings, given={})
-        facts = [fact.text for fact in unnamed if fact.is_unusual]
+        with english():
+            in_english = facts_of(contender.unnamed(options), run.settings, given={})
+        facts = [
+            Worded(fact.text, other.text)
+            for fact, other in zip(unnamed, in_english, strict=True)
+            if fact.is_unusual
+        ]
         profile = Profile(run.settings, facts, run.maze.gamma, run.plans, verdict.judged_as_acting)
         return Finished(trial, profile, curve if is_fixed else None, take_hint())
 
