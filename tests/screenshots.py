@@ -157,7 +157,7 @@ if __name__ == "__main__":
         planner = ["--maze", "russell-norvig", "--learner", "value-iteration"]
         still("lecture", [*paused, *planner], "eeesss", "sweep 4", size=(200, 50))
         Path("agent.py").write_text(FAULTY_AGENT)
-        still("debug", ["debug", "agent.py"], "", "agent.py:", size=(120, 32))
+        still("debug", ["debug", "agent.py"], "", "agent.py:", size=(128, 35))
         run = train("dyna", "value-iteration")
         (IMAGES / "slide.png").write_bytes(notebook_png(run))
         os.chdir(IMAGES)

@@ -314,3 +314,10 @@ def test_the_source_pane_never_cuts_the_line_that_matters():
     line = "Q[s, a] = " + " + ".join(f"term_{n}" for n in range(12))
     scene = scene_of(trained(), why=True, source=Source("a.py", 2, [(1, "pass"), (2, line)]))
     assert "".join(line.split()) in "".join(Picture(scene, 120, 35).pane("source").split())
+
+
+def test_the_result_leaves_out_its_map_rather_than_scroll_its_seed_away():
+    draw_result(sheet := Sheet(80, 18), trained(), 40)
+    assert len(sheet.lines) <= 18
+    assert "seed 7" in sheet.text
+    assert "┃" not in sheet.text

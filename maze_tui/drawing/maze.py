@@ -14,7 +14,7 @@ from maze_tui.drawing.paints import PALETTES, UNSHADED
 from maze_tui.drawing.scales import Scale, Window
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import FAINT, PLAIN, STRONG, Line, Sheet, width_of
-from maze_tui.drawing.views import Heat, States, View, current_view, existing, rows_of
+from maze_tui.drawing.views import Heat, States, View, current_view, existing, is_greedy, rows_of
 from maze_tui.language import _
 from maze_tui.text import compact, short_number
 from maze_tui.world.layout import Layout, layout_of
@@ -55,8 +55,7 @@ def draw_maze(sheet: Sheet, scene: Scene) -> None:
     if layout is None:
         return
     view, window = current_view(scene), window_of(scene, layout, sheet.width, sheet.height)
-    is_greedy = next(iter(scene.tables)) in ("Q", "V") or view.policy is not scene.tables["π"]
-    board = board_for(sheet, world, layout, window, scene.focus, is_greedy)
+    board = board_for(sheet, world, layout, window, scene.focus, is_greedy(scene, view))
     looks, scale = _looks(scene, view, board)
     has_trail = not (scene.plans or scene.view == "route")
     if has_trail and not (scene.blurred and layout.ground.cells > SMALL_MAZE):

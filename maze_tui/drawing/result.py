@@ -7,11 +7,13 @@ from maze_tui.drawing.table import draw_rows
 from maze_tui.language import _, ngettext
 from maze_tui.training.report import last_episode, outcome
 from maze_tui.training.run import Run
+from maze_tui.training.verdict import Verdict
 
 MOST_STATES = 20  # of an episode; a longer list is no use to a reader
 
 
 def draw_result(sheet: Sheet, run: Run, most_rows: int) -> None:
+    """The map is left out if the rest would not fit the sheet's height with it."""
     verdict = run.verdict()
     status = "stopped" if run.stopped_by else "paused"
     scene = Scene.of(run, verdict=verdict, status=status, shows_agent=False)
@@ -24,9 +26,14 @@ def draw_result(sheet: Sheet, run: Run, most_rows: int) -> None:
         sheet.add(ngettext(" … and {count:,} more row", " … and {count:,} more rows", more))
     sheet.add()
     draw_arrows(picture := sheet.part(), scene, most_rows)
-    if picture.lines:
+    _draw_ending(ending := sheet.part(), run, verdict)
+    if 0 < len(picture.lines) <= sheet.room - len(ending.lines) - 2:
         sheet.add((_("The likeliest move in each cell"), STRONG))
         sheet.lines += [*picture.lines, []]
+    sheet.lines += ending.lines
+
+
+def _draw_ending(sheet: Sheet, run: Run, verdict: Verdict) -> None:
     if walked := last_episode(run, verdict):
         moves = len(walked) - 1
         length = ngettext("Last episode, {count:,} move", "Last episode, {count:,} moves", moves)

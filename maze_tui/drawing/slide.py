@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from maze_tui.drawing.heat import HeatScale, heat_on
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.spots import Spot, spots_of
-from maze_tui.drawing.views import current_view, existing, rows_of
+from maze_tui.drawing.views import current_view, existing, is_greedy, rows_of
 from maze_tui.language import _, ngettext
 from maze_tui.text import brief, short_number
 from maze_tui.training.timeline import Timeline
@@ -132,17 +132,18 @@ class _Map:
             _add_colour_bar(self.axes, scale, view.heat.name, sign)
             if self.side >= LEAST_FOR_WORDS:
                 for cell, value in zip(cells, values.tolist(), strict=True):
-                    self._write(cell, short_number(sign * value, 5), (1, 1))
+                    text = short_number(sign * value, 5, view.heat.is_learnt)
+                    self._write(cell, text, (1, 1), fontsize=min(16, self.side / 5.6))
         if self.side >= 3 * LEAST_FOR_WORDS:
             for cell, state in zip(cells, states, strict=True):
                 self._write(cell, f"S{state}", (-1, -1), alpha=0.8, fontsize=min(16, self.side / 7))
         if self.side >= LEAST_FOR_ARROWS:
             pi = np.where(existing(world, states), rows_of(view.policy, world, states), 0)
-            self._draw_arrows(cells, pi)
+            self._draw_arrows(cells, pi, is_greedy(scene, view))
 
-    def _draw_arrows(self, cells: list[int], pi: Floats) -> None:
+    def _draw_arrows(self, cells: list[int], pi: Floats, is_greedy: bool) -> None:
         """As long as their chances. A sure one is centred, which leaves it room to be large."""
-        arrows, inks, is_greedy = [], [], (pi == 1).sum() > len(pi) / 2
+        arrows, inks = [], []
         for index, action in zip(*np.nonzero(pi >= 0.01), strict=True):
             cell, heading, chance = cells[index], self.layout.headings[action], pi[index, action]
             if heading is None:

@@ -153,3 +153,8 @@ def _optimum(world: World) -> tuple[Heat, Table]:
         lambda states: np.array([values[s] if s in best else np.nan for s in states]),
     )
     return heat, Table(lambda state: [float(action == best.get(state)) for action in actions])
+
+
+def is_greedy(scene: Scene, view: View) -> bool:
+    """Whether the policy on show only picks the best moves, rather than weighs them all."""
+    return next(iter(scene.tables)) in ("Q", "V") or view.policy is not scene.tables["π"]
