@@ -171,7 +171,7 @@ def screen(case, run):
         )
         yield "screen: `x`, a figure", key(f"x{case.file('png')}\r", "Saved to")
         yield "screen: `o`, open the options", key("o", "Options")
-        yield "screen: fork", key("\t0.2\r", "goes on")
+        yield "screen: fork", key("\t0.2\r", lambda: "Options" not in watcher.text)
         yield "screen: `r`, with its save", key("r")
         if case.is_maze:
             key("mkk\r", "editor")
