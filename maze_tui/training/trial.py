@@ -61,9 +61,7 @@ class Profile(NamedTuple):
     """What a contender is, whatever the seed."""
 
     settings: Settings
-    facts: list[
-        str
-    ]  # the settings that the user or the maze chose, and that its name does not show
+    facts: list[Worded]  # what the user or the maze chose, unless its name shows it
     gamma: float
     plans: bool
     judged_as_acting: bool
