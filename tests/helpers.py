@@ -91,7 +91,10 @@ def buggy_script():
 def state_of(run):
     """Everything that two runs at the same moment must share."""
     curve = [column[: run.episodes].tobytes() for column in run.curve]
-    return run.now.to_data(), curve, run.pi.tolist()
+    tables = {name: table.array(run.maze.cells).tobytes() for name, table in run.tables().items()}
+    now = run.now
+    place = (run.steps, run.episodes, now.state, list(now.current), list(now.previous), now.visits)
+    return place, curve, tables, run.settings, now.stepper.rng.getstate()
 
 
 class Player:

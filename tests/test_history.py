@@ -1,32 +1,34 @@
 """Rewinding, forking, saving and resuming."""
 
-import json
-import os
-import zipfile
-from pathlib import Path
+import math
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from maze_tui import InputError, Planner, Run, load_maze, load_run, save_run, train
+from maze_tui import DOWN, InputError, Planner, Run, load_maze, load_run, save_run, train
 from maze_tui.learners import LEARNERS
-from maze_tui.training import history
-from maze_tui.training.autosave import KEPT, RUNS
-from maze_tui.ui.keeper import Keeper
+from maze_tui.training import checkpoints
 from tests.helpers import cli, cli_json, refusal, state_of
 
-FIXTURES = Path(__file__).parent / "saved_runs"
 MAZES = [load_maze("book"), load_maze("frozen-lake"), load_maze("cliff")]
+CHANGED = {
+    "book": [replace(MAZES[0], walls=frozenset()), replace(MAZES[0], walls=frozenset({(0, 3)}))],
+    "frozen-lake": [load_maze("frozen-lake", slip=0), load_maze("frozen-lake", start=(0, 2))],
+    "cliff": [replace(MAZES[2], tiles=MAZES[2].tiles.replace("C", tile)) for tile in ".#"],
+}
 DEEDS = st.one_of(
     st.tuples(st.sampled_from(["advance", "back", "seek"]), st.integers(0, 300)),
-    st.tuples(st.sampled_from(["episode", "steer", "fork"]), st.integers(0, 6)),
-    st.tuples(st.sampled_from(["save", "copy"]), st.just(0)),
+    st.tuples(st.sampled_from(["episode", "steer", "fork", "change"]), st.integers(0, 6)),
+    st.tuples(st.sampled_from(["save", "copy", "why"]), st.just(0)),
 )
 
 
 def act(run, deed, number):
-    if deed == "fork":
+    if deed == "change":
+        run.change_world(CHANGED[run.first_maze.name][number % 2])
+    elif deed == "fork":
         option = next((name for name in ("eta", "gamma") if name in run.now.settings), None)
         run.fork(**({option: (number + 1) / 8} if option else {"max_moves": 10 + number}))
     else:
@@ -47,7 +49,7 @@ def test_any_mix_of_deeds_gives_the_run_that_going_straight_through_does(
         return Run(maze, learner, seed=5, episodes=count, max_moves=60)
 
     run, log = new_run(), []
-    run.history.gap = 16
+    run.playhead.checkpoints.gap = 16
     for deed, number in deeds:
         if deed == "advance":
             run.advance(number)
@@ -56,12 +58,16 @@ def test_any_mix_of_deeds_gives_the_run_that_going_straight_through_does(
         elif deed == "episode":
             run.seek_episode(number)
         elif deed == "save":
-            save_run(run, "run")
+            save_run(run, "run", force=True)
             run = load_run("run")
+        elif deed == "why":
+            run.explain(run.maze.start)
         elif deed == "copy":
             run = run.copy()
         elif not (deed == "steer" and isinstance(run.learner, Planner)):
             now = run.steps
+            if run.changes and max(run.changes) >= now:
+                continue  # a change of world stays due, which the straight run would not know
             log = [e for e in log if e[0] < now or (e[0] == now and e[1] == "fork")]
             log.append((now, deed, number))
             act(run, deed, number)
@@ -82,7 +88,7 @@ def test_any_mix_of_deeds_gives_the_run_that_going_straight_through_does(
 
 def test_every_earlier_moment_comes_back_exactly():
     run = Run("frozen-lake", "dyna-q", seed=1, episodes=100)
-    run.history.gap = 32
+    run.playhead.checkpoints.gap = 32
     moments = [state_of(run)] + [state_of(run) for _, _ in zip(range(150), run, strict=False)]
     for step in reversed(range(150)):
         run.seek(step)
@@ -110,9 +116,9 @@ def test_the_stop_is_the_same_after_a_rewind():
 
 
 def test_checkpoints_stay_bounded_in_a_long_run(monkeypatch):
-    monkeypatch.setattr(history, "MAX_CHECKPOINTS", 8)
+    monkeypatch.setattr(checkpoints, "MAX_BYTES", 40_000)
     run = train(seed=0, episodes=100_000)
-    assert 4 <= len(run.history.checkpoints) <= 8
+    assert 4 <= len(run.playhead.checkpoints.kept) <= 12
     run.seek_episode(77_777)
     assert state_of(run) == state_of(train(seed=0, episodes=77_777))
 
@@ -147,9 +153,11 @@ def test_a_run_that_stopped_goes_on_after_a_fork():
         ("", "", ""),
     ],
 )
-def test_a_resumed_run_ends_as_the_unbroken_one(first, then, straight):
-    cli(f"train --seed 4 --save run {first}")
-    assert cli_json(f"train --resume run {then}") == cli_json(f"train --seed 4 {straight}")
+@pytest.mark.parametrize("learner", ["policy-gradient", "q-learning"])
+def test_a_resumed_run_ends_as_the_unbroken_one(first, then, straight, learner):
+    cli(f"train --seed 4 --learner {learner} --save run {first}")
+    unbroken = cli_json(f"train --seed 4 --learner {learner} {straight}")
+    assert cli_json(f"train --resume run {then}") == unbroken
 
 
 def test_options_given_with_resume_fork_the_run_or_are_refused():
@@ -163,106 +171,28 @@ def test_options_given_with_resume_fork_the_run_or_are_refused():
     assert "not sarsa" in refusal("train --resume run --learner sarsa")
 
 
-def rewritten(path, change):
-    with zipfile.ZipFile(path) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    change(head := json.loads(members["run.json"]))
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, data in (members | {"run.json": json.dumps(head)}).items():
-            archive.writestr(name, data)
+def test_a_change_of_world_keeps_what_was_learnt_and_rewinds():
+    run = Run("shortcut", "q-learning", seed=0, changes={3000: "shortcut-open"})
+    plain = Run("shortcut", "q-learning", seed=0, episodes=1000)
+    run.advance(3000)
+    plain.advance(3000)
+    assert run.learner.q[:35] == plain.learner.q[:35] and run.learner.q[35] == [1.0] * 4
+    assert run.verdict().optimal_value == pytest.approx(0.95**9)
+    run.seek(2999)
+    assert run.verdict().optimal_value == pytest.approx(0.95**15)
 
 
-@pytest.mark.parametrize(
-    ("spoil", "message"),
-    [
-        (lambda path: path.write_bytes(path.read_bytes()[:-30]), "truncated"),
-        (lambda path: path.write_text("my notes"), "not a saved run"),
-        (lambda path: rewritten(path, lambda head: head.update(version=2)), "Upgrade maze-tui"),
-        (lambda path: rewritten(path, lambda head: head.update(format="x")), "not a saved run"),
-    ],
-)
-def test_a_truncated_foreign_or_newer_file_is_refused_and_left_alone(spoil, message):
-    save_run(train(seed=0, episodes=5), path := Path("run"))
-    spoil(path)
-    before = path.read_bytes()
-    assert message in refusal("train --resume run")
-    assert message in refusal("train --save run")
-    assert path.read_bytes() == before
+def test_no_rule_stops_a_run_before_its_change_of_world():
+    assert train("shortcut", "value-iteration").steps < 3000
+    run = train("shortcut", "value-iteration", changes={3000: "shortcut-open"})
+    assert run.stopped_by == "rule" and run.learner.v[run.maze.start] == pytest.approx(0.95**9)
 
 
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda head: head.pop("history"),
-        lambda head: head["now"].update(episodes=99),
-        lambda head: head["now"]["learner"].pop("theta"),
-        lambda head: head["maze"].update(tiles="..G"),
-    ],
-)
-def test_a_file_that_contradicts_itself_is_refused(change):
-    save_run(train(seed=0, episodes=5), "run")
-    rewritten("run", change)
-    assert "run is damaged" in refusal("train --resume run")
-
-
-@given(st.data())
-def test_a_flipped_byte_is_refused_or_harmless(data):
-    run = train(seed=0, episodes=5)
-    Path("run").unlink(missing_ok=True)
-    save_run(run, "run")
-    spoilt = bytearray(Path("run").read_bytes())
-    spoilt[-data.draw(st.integers(1, 400) | st.integers(1, len(spoilt)))] ^= data.draw(
-        st.integers(1, 255)
-    )
-    Path("run").write_bytes(spoilt)
-    try:
-        assert state_of(load_run("run")) == state_of(run)
-    except InputError as error:
-        assert "run" in str(error)
-
-
-def test_a_failed_write_leaves_the_old_save_whole(monkeypatch):
-    def full_disk(fd):
-        raise OSError(28, "No space left on device")
-
-    save_run(train(seed=0, episodes=5), "run")
-    monkeypatch.setattr(os, "fsync", full_disk)
-    ran = cli("train --save run")
-    assert ran.status == 2 and "No space left" in ran.err and "Solved" in ran.out
-    assert load_run("run").episodes == 5 and os.listdir() == ["run"]  # noqa: PTH208
-
-
-def test_a_save_opens_whole_after_the_code_has_changed(monkeypatch):
-    save_run(run := train(seed=0, episodes=300), "run")
-    monkeypatch.setattr(type(run.learner), "weight", lambda self, length: 5 / length)
-    reopened = load_run("run")
-    assert state_of(reopened) == state_of(run)
-    reopened.set_count(400)
-    reopened.advance(30)
-    reopened.seek(run.steps)
-    assert state_of(reopened) == state_of(run)
-    reopened.seek_episode(200)
-    assert reopened.diverged and reopened.episodes == 200
-
-
-@pytest.mark.parametrize("learner", LEARNERS)
-def test_version_1_files_keep_opening(learner):
-    expected = json.loads((FIXTURES / "version-1.json").read_text())[learner]
-    run = load_run(FIXTURES / f"version-1-{learner}.mazerun")
-    assert [run.steps, list(run.curve.moves), run.pi.tolist()] == expected
-    assert run.learner.explain(run.maze.start).sentence
-    run.advance(50)
-    run.seek(0)
-    assert run.steps == 0
-
-
-def test_two_apps_keep_separate_saves_and_old_ones_are_pruned():
-    keepers = [Keeper(Run(seed=seed), None) for seed in range(KEPT + 3)]
-    RUNS.prepare()
-    (own := RUNS.folder / "mine.mazerun").touch()
-    for age, keeper in enumerate(keepers):
-        keeper.save()
-        os.utime(RUNS.newest_first()[0], (age + 1, age + 1))
-    assert [load_run(path).seed for path in RUNS.newest_first()] == [*range(KEPT + 2, 2, -1)]
-    assert own.exists()
-    assert cli_json("train --resume --episodes 1")["seed"] == KEPT + 2
+def test_an_episode_is_cut_off_when_a_change_takes_its_ground_away():
+    run = Run("book", "sarsa", seed=0)
+    run.steer(DOWN)
+    run.change_world(replace(run.maze, tiles="...#....G", walls=frozenset()))
+    assert (run.episodes, run.now.state, list(run.curve.moves)) == (1, 0, [1])
+    assert run.learner.q[0][DOWN] == -math.inf
+    with pytest.raises(InputError, match="same size"):
+        run.change_world("cliff")

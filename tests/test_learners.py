@@ -11,7 +11,7 @@ from maze_tui import DOWN, RIGHT, InputError, Maze, Planner, Run, load_maze, tra
 from maze_tui.learners import LEARNERS
 from maze_tui.world.rules import LAKE
 
-VALUE_LEARNERS = ["q-learning", "sarsa", "dyna-q"]
+VALUE_LEARNERS = ["q-learning", "sarsa", "dyna-q", "expected-sarsa"]
 CORRIDOR = Maze(4, "...G")
 
 
@@ -35,7 +35,7 @@ def test_every_learner_solves_the_book(learner):
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_every_learner_explains_itself(learner):
     run = train("book", learner, seed=0, episodes=3)
-    explanation = run.learner.explain(7)
+    explanation = run.explain(7)
     assert "S7" in explanation.title and explanation.sentence and run.learner.background
     numbers = [row[a] for row in explanation.columns.values() for a in explanation.actions]
     assert all(map(math.isfinite, numbers)) and (numbers or learner == "random-walk")
@@ -80,7 +80,7 @@ def test_ties_are_broken_at_random(learner):
 )
 def test_nothing_is_bootstrapped_from_a_terminal_state(learner):
     clean, poisoned = (Run("book", learner, seed=0, episodes=5) for _ in range(2))
-    name = "q" if learner in VALUE_LEARNERS else "v"
+    name = "q" if clean.learner.first_table == "Q" else "v"
     getattr(poisoned.learner, name)[8] = [999.0] * 4 if name == "q" else 999.0
     clean.advance()
     poisoned.advance()

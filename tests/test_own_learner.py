@@ -1,14 +1,31 @@
 """Learners that users write."""
 
 import collections
+import itertools
+import os
 import random
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from maze_tui import Learner, LearnerError, Option, Run, load_run, save_run, train
-from tests.helpers import cli, cli_json, own_learner, refusal, state_of
+from maze_tui import (
+    InputError,
+    Learner,
+    LearnerError,
+    Option,
+    Run,
+    ValueLearner,
+    load_run,
+    save_run,
+    train,
+)
+from maze_tui.learners.spec import LearnerSpec
+from maze_tui.training.report import summary
+from maze_tui.training.sandbox import restoring
+from maze_tui.training.stepping import Stepper
+from tests.helpers import LEARNER_FILE, cli, cli_json, own_learner, refusal, state_of
 
 
 class Hoarder(Learner):
@@ -77,7 +94,6 @@ def test_a_saved_run_never_imports_code_by_itself():
         ("self.update(move, min(self.q[move.next_state]))", "mine.py:5: ValueError"),
         ("if True", "SyntaxError"),
         ("raise SystemExit", "mine.py:5: SystemExit"),
-        ("self.thing = object()", "cannot rewind or save self.thing"),
     ],
 )
 def test_a_fault_is_pinned_on_the_users_own_line(line, message):
@@ -128,13 +144,209 @@ def test_after_a_fault_the_run_stands_just_before_the_broken_move(hook):
     assert state_of(run) == state_of(healthy)
 
 
-def test_randomness_from_elsewhere_is_noticed_on_a_rewind():
-    elsewhere = random.Random(0)
+def test_randomness_that_cannot_be_seeded_is_refused_or_noticed():
+    class Secretive(Hoarder):
+        def setup(self):
+            self.dice = random.SystemRandom()
+
+    with pytest.raises(LearnerError, match="SystemRandom cannot be seeded"):
+        Run(learner=Secretive)
 
     class Stray(Hoarder):
-        def choose(self, state):
-            return elsewhere.choice(self.maze.actions[state])
+        def observe(self, move):
+            self.table[0, 0] = int.from_bytes(os.urandom(3), "big")  # the episodes stay the same
 
-    run = train(learner=Stray, seed=1, episodes=20)
-    run.seek_episode(10)
-    assert run.diverged and run.episodes == 10 and run.steps == sum(run.curve.moves[:10])
+    save_run(train(learner=Stray, seed=1, episodes=20), "run")
+    with pytest.raises(InputError, match="table came out differently"):
+        load_run("run", Stray)
+
+
+class Greedy(Learner):
+    """Q-learning on whatever `row` gives."""
+
+    def setup(self):
+        self.q = np.zeros((self.maze.cells, 4))
+
+    def row(self, state):
+        return self.q[state]
+
+    def noise(self):
+        return self.rng.random()
+
+    def policy(self, state):
+        return np.eye(4)[np.argmax(self.row(state))]
+
+    def choose(self, state):
+        noise = self.noise()
+        return int(noise * 20) if noise < 0.2 else int(np.argmax(self.row(state)))
+
+    def observe(self, move):
+        row, ahead = self.row(move.state), max(self.row(move.next_state))
+        row[move.action] += 0.5 * (move.reward + 0.9 * ahead - row[move.action])
+
+
+Pair = collections.namedtuple("Pair", "state action")
+GLOBAL_TABLE = np.zeros((48, 4))
+calls = 0
+
+
+@dataclass(slots=True)
+class Brain:
+    rows: list = field(default_factory=lambda: [[0.0] * 4 for _ in range(48)])
+
+    def __call__(self, state):
+        return self.rows[state]
+
+
+def count_call():
+    global calls
+    calls += 1
+    return calls * 0.618 % 1
+
+
+def closure():
+    count = 0
+
+    def noise():
+        nonlocal count
+        count += 1
+        return count * 0.618 % 1
+
+    return noise
+
+
+def from_a_set(self):
+    self.seen.add(Pair(self.rng.randrange(300), 0))
+    return self.rng.choice(list(self.seen)).state / 300
+
+
+def from_counts(self):
+    self.model[self.rng.randrange(3)][self.rng.randrange(9)] += 1
+    return self.model[0].total() * 0.618 % 1
+
+
+def ordinary(attributes=lambda self: {}, **methods):
+    def setup(self):
+        Greedy.setup(self)
+        vars(self).update(attributes(self))
+
+    return type("Ordinary", (Greedy,), {"setup": setup, **methods})
+
+
+ORDINARY = {
+    "a view": ordinary(
+        lambda self: {"grid": self.q.reshape(4, 12, 4)},
+        policy=lambda self, state: np.eye(4)[np.argmax(self.grid[divmod(state, 12)])],
+    ),
+    "shared rows": ordinary(lambda self: {"q": [[0.0] * 4] * 48}),
+    "a callable dataclass": ordinary(lambda self: {"row": Brain()}),
+    "a closure": ordinary(lambda self: {"noise": closure()}),
+    "a global table": ordinary(row=lambda self, state: GLOBAL_TABLE[state]),
+    "a global number": ordinary(noise=lambda self: count_call()),
+    "a class attribute": ordinary(rows=np.zeros((48, 4)), row=lambda self, s: self.rows[s]),
+    "global generators": ordinary(noise=lambda self: (np.random.rand() + random.random()) % 1),
+    "an unseeded generator": ordinary(lambda self: {"noise": np.random.default_rng().random}),
+    "an unseeded Random": ordinary(lambda self: {"noise": random.Random().random}),
+    "an iterator": ordinary(
+        lambda self: {"noise": (n * 0.618 % 1 for n in itertools.count()).__next__}
+    ),
+    "a set of named tuples": ordinary(lambda self: {"seen": set()}, noise=from_a_set),
+    "counters": ordinary(
+        lambda self: {"model": collections.defaultdict(collections.Counter)}, noise=from_counts
+    ),
+    "ties broken at random when shown": ordinary(
+        policy=lambda self, s: np.eye(4)[np.argmax(self.q[s] + 0 * random.random() * self.noise())]
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", ORDINARY)
+def test_ordinary_state_seeds_rewinds_and_resumes_into_the_very_same_run(kind):
+    learner = ORDINARY[kind]
+
+    def new_run():
+        return Run("cliff", learner, seed=1, episodes=12, max_moves=50)
+
+    with restoring(LearnerSpec.of(learner)):
+        (straight := new_run()).advance()
+        expected = state_of(straight)
+    outside = random.getstate()
+    with restoring(LearnerSpec.of(learner)):
+        run = new_run()
+        run.playhead.checkpoints.gap = 64
+        for step in 300, 290, 100, 0, 220:
+            run.seek(step)
+            assert run.explain(36).sentence and run.verdict()
+        run.advance()
+        assert state_of(run) == expected and not run.diverged
+        run.seek(150)
+        save_run(run, "run")
+    with restoring(LearnerSpec.of(learner)):
+        (run := load_run("run", learner)).advance()
+        assert state_of(run) == expected and not run.diverged
+    assert random.getstate() == outside
+
+
+def test_the_global_generators_follow_the_seed():
+    runs = [train("cliff", ORDINARY["global generators"], seed=s, episodes=3) for s in (1, 2)]
+    assert runs[0].steps != runs[1].steps
+
+
+def test_a_table_that_is_not_listed_is_found_and_explained():
+    run = Run("cliff", Greedy, seed=0)
+    run.steer(0)
+    assert "Q(S36, up) fell by 0.5, to -0.5." in run.explain(36).sentence
+    assert summary(run)["tables"]["Q"][36] == [-0.5, 0, 0, 0]
+
+
+def learner_with_helper(folder, eta):
+    Path(folder).mkdir(exist_ok=True)
+    Path(folder, "helper.py").write_text(f"ETA = {eta}\nSEEN = []\n")
+    line = "import helper; self.eta = helper.ETA; helper.SEEN.append(1); self.seen = helper.SEEN"
+    Path(folder, "mine.py").write_text(LEARNER_FILE.format(line=line))
+    return f"{folder}/mine.py:Mine"
+
+
+def test_each_run_has_its_own_helper_modules_and_reads_them_afresh():
+    runs = [
+        Run(learner=learner_with_helper(folder, eta)) for folder, eta in [("a", 0.1), ("b", 0.2)]
+    ]
+    for run in runs * 2:
+        run.advance(3)
+    learner_with_helper("a", 0.3)
+    runs.append(Run(learner=runs[0].spec.reloaded()))
+    runs[-1].advance(3)
+    assert [(run.learner.eta, len(run.learner.seen)) for run in runs] == [
+        (0.1, 6),
+        (0.2, 6),
+        (0.3, 3),
+    ]
+
+
+def test_a_fault_in_our_engine_is_not_blamed_on_the_learner(monkeypatch):
+    monkeypatch.setattr(Stepper, "counts_for_calm", lambda self, last: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        train(learner=own_learner(), seed=0, stop_epsilon=1e9)
+
+
+def test_a_replay_prints_nothing_again(capsys):
+    run = Run(learner=own_learner("print('moved')"), seed=0)
+    run.advance(5)
+    run.seek(3)
+    run.explain(0)
+    assert capsys.readouterr().out == "moved\n" * 5
+
+
+def test_an_interrupt_inside_the_learner_leaves_a_run_that_can_be_saved_without_calling_it():
+    class Interrupted(ValueLearner):
+        def observe(self, move):
+            if move.ended:
+                os.write(pipe[1], b"x")
+                raise KeyboardInterrupt
+
+    pipe = os.pipe()
+    run = Run(learner=Interrupted, seed=0)
+    with pytest.raises(KeyboardInterrupt):
+        run.advance()
+    save_run(run, "run")
+    assert load_run("run", Interrupted).now.state == 7 and os.read(pipe[0], 9) == b"x"

@@ -116,8 +116,8 @@ def test_extreme_settings_neither_overflow_nor_hang(options):
 def test_a_trapped_run_says_what_it_learnt_and_where_it_went_wrong():
     run = train(seed=3, eta=50)
     assert run.stopped_by == "stall"
-    assert "loops between S3 and S4" in outcome(run, run.verdict())
-    assert "smaller η" in outcome(run, run.verdict())
+    assert "needs 182,902 moves on average" in outcome(run, run.verdict())
+    assert "Try η 0.1" in outcome(run, run.verdict())
     fatal = turning_point(run)
     run.seek_episode(fatal - 1)
     before = run.verdict().expected_steps

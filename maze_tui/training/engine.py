@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from functools import cache
 from importlib.util import find_spec
+from inspect import isfunction
 
 from maze_tui.errors import InputError
 from maze_tui.language import _
@@ -26,6 +27,13 @@ _has_hinted = False
 @cache
 def _has_numba() -> bool:
     return find_spec("numba") is not None
+
+
+def _is_as_shipped(now: Moment) -> bool:
+    """A kernel would not see a method that a program has put in the place of one of ours."""
+    owners = [now.learner, *type(now.learner).__mro__]
+    methods = (each for owner in owners for each in vars(owner).values() if isfunction(each))
+    return all(str(each.__module__).startswith("maze_tui.") for each in methods)
 
 
 def take_hint() -> str:
@@ -55,24 +63,25 @@ class Engine:
 
     def play(self, now: Moment, halt: int, until_episode: int, moves_ahead: float) -> None:
         """Some or all of the way. `moves_ahead` is how long the whole job is known to be."""
+        is_enough = self.choice == "compiled" or halt > now.steps + FEWEST_COMPILED
         may_compile = self.choice != "python" and not (now.own_code or now.learner.is_watched)
         if may_compile and self._is_worth_loading(now, moves_ahead):
             self._load(now)
         kernel = _kernels.get(now.signature) if may_compile else None
-        is_enough = (
-            now.is_compiled or self.choice == "compiled" or halt > now.steps + FEWEST_COMPILED
-        )
         self.is_compiled = bool(kernel)
-        if kernel and is_enough:
+        if kernel and (now.is_compiled or (is_enough and _is_as_shipped(now))):
             now.play_compiled(kernel, min(halt, now.steps + COMPILED_MOVES), until_episode)
             return
         began, first = time.perf_counter(), now.steps
-        now.play(min(halt, first + PYTHON_MOVES), until_episode)
+        most = (
+            max(1, PYTHON_MOVES // now.learner.writes_per_move()) if may_compile else PYTHON_MOVES
+        )
+        now.play(min(halt, first + most), until_episode)
         if may_compile:
             took = time.perf_counter() - began
             _spent[now.signature] += took
-            if now.steps - first == PYTHON_MOVES:
-                self._seconds_a_move = took / PYTHON_MOVES
+            if now.steps - first == most:
+                self._seconds_a_move = took / most
 
     def _is_worth_loading(self, now: Moment, moves_ahead: float) -> bool:
         if now.signature in _kernels or now.signature in _loading:

@@ -19,7 +19,7 @@ from maze_tui.training.playhead import Diverged, Playhead
 from maze_tui.training.stepping import NEVER
 from maze_tui.training.tables import tables_of
 
-WRITES = 1000  # about how many are looked back over
+WRITES = 800  # about how many are looked back over
 OWN_ENTRIES = 30_000  # a user's tables are compared whole after each move; so many rows in all
 FOLLOWED = 64  # so few moves are recorded as they are made, which spares the replay
 

@@ -18,7 +18,7 @@ from maze_tui.training.stepping import NEVER, NOT_STEERED
 from maze_tui.training.stopping import StopRule
 from maze_tui.training.verdict import verdict_on
 
-NEARBY = 1500  # how far behind a rewind's target a passing checkpoint is left
+NEARBY = 1000  # how far behind a rewind's target a passing checkpoint is left
 
 
 class Diverged(Exception):

@@ -162,7 +162,7 @@ class Contents:
 
 
 def _is_ours(item: object) -> bool:
-    return type(item).__module__.startswith("maze_tui.") or item is _MISSING
+    return str(type(item).__module__).startswith("maze_tui.") or item is _MISSING
 
 
 def _refill(container: Any, fill: Callable[[Any], object], old: list[Any]) -> None:

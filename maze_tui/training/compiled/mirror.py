@@ -47,6 +47,7 @@ class Mirror:
                 fields.append((name, len(slots), described[0]))
                 slots += described[1]
         self._slots = array("q", slots)
+        self._numbers.pack_into(self._slots, 0, *map(attributes.get, codes))
         self.layout, self.address = Layout(type(owner), tuple(fields)), self._slots.buffer_info()[0]
 
     def _describe(self, value: object) -> tuple[Array | Layout, list[int]] | None:
