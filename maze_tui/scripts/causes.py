@@ -45,6 +45,15 @@ def likely_cause(learnt: Learnt, verdict: Verdict) -> str:
             action=_(world.action_names[best[state]]),
             count=count,
         )
+    recent = set((training.entry[len(training) // 2 :] % training.size).tolist())
+    for _count, state in sorted(missed):
+        if state * training.width + best[state] not in recent:
+            return _(
+                "Likely cause: too little exploring. In S{state} the best action is {action}, and "
+                "it was not tried in the second half of the training.",
+                state=state,
+                action=_(world.action_names[best[state]]),
+            )
     if reading.last_eta is None and eta >= 0.2 and (world.slips or verdict.judged_as_acting):
         return _(
             "Likely cause: η is {eta:g}. The targets are random here, so the values never settle.",

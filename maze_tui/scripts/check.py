@@ -12,7 +12,7 @@ from maze_tui.scripts.rules.differences import at_update, difference
 from maze_tui.scripts.rules.monte_carlo import read_monte_carlo, waits_for_the_end
 from maze_tui.scripts.rules.policy_gradient import read_policy_gradient
 from maze_tui.scripts.rules.value_updates import read_value_updates
-from maze_tui.scripts.tape import Tape
+from maze_tui.scripts.tape import GAMMA_NAMES, Tape
 from maze_tui.scripts.trainings.assemble import assemble, table_groups, training_moves
 from maze_tui.scripts.trainings.training import Training
 
@@ -87,6 +87,7 @@ def _more_findings(training: Training, reading: Reading, stated: Stated) -> Iter
     """Those that would be wrong to make of a table that only helps the real one."""
     changes = np.flatnonzero(training.change_counts)
     if training.forgets and (reading.explained or not training.strays.any()):
+        reading.findings[:] = [each for each in reading.findings if each.level == BUG]
         yield entries.table_reset(training)
         return
     if reading.has_bug:
@@ -129,7 +130,7 @@ def _against_intentions(training: Training, reading: Reading, stated: Stated) ->
     book = reading.textbook
     old = training.ledger.at(book.entry[:20_000], book.step[:20_000] - 1)
     first = int(np.argmax(abs(book.value[:20_000] - old) > 0))
-    meant = training.tape.numbers("gamma|discount|γ")
+    meant = training.tape.numbers(GAMMA_NAMES)
     found = None
     if stated.rule and stated.rule != reading.rule:
         said = N_("You stated {stated}, but the updates fit {rule}.")

@@ -9,6 +9,8 @@ from maze_tui.scripts.diagnosis import BUG_FOUND, NO_BUG, Diagnosis
 from maze_tui.scripts.recorder.log import MOST_WRITES
 from maze_tui.training.describing import describe
 
+FEW_CHANGES = 30  # so few say little about a script
+
 
 def as_data(diagnosis: Diagnosis) -> dict[str, Any]:
     """What `debug --json` prints."""
@@ -87,6 +89,8 @@ def _checked(diagnosis: Diagnosis) -> Iterator[str]:
         )
     else:
         yield ngettext("Checked {count:,} update.", "Checked {count:,} updates.", count)
+    if reading.explained < FEW_CHANGES and count >= 10 * FEW_CHANGES:
+        yield _("Only {count:,} of them changed the table.", count=int(reading.explained))
     if diagnosis.others:
         yield _(
             "This is one of {tables:,} trainings in the script. The others had {count:,} updates "

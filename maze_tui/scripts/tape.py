@@ -24,6 +24,7 @@ def _record_type(format: str, names: str) -> np.dtype[Any]:
 MOVES = _record_type(MOVE.format, "episode state action next reward flags")
 WRITES = _record_type(WRITE.format, "move entry value batch table line context flags")
 MOST_SOURCE_LINES = 20_000
+ETA_NAMES, GAMMA_NAMES = "alpha|eta|lr|rate|step|η|α", "gamma|discount|γ"  # for `Tape.numbers`
 
 
 @dataclass(frozen=True)

@@ -144,7 +144,10 @@ WRONG = {
     "old value not taken away": (SARSA | {"update": "AT(s, a) += alpha * target"}, "wrong-step"),
     "old value dropped": ({"update": "AT(s, a) = alpha * target"}, "wrong-step"),
     "η on the reward alone": (
-        {"update": "AT(s, a) = 0.7 * AT(s, a) + 0.3 * r + gamma * ahead * (not ended)"},
+        {
+            "update": "AT(s, a) = 0.7 * AT(s, a) + 0.3 * r + gamma * ahead * (not ended)",
+            "value": 1.0,
+        },
         "wrong-target",
     ),
     "argmax": ({"ahead": "np.argmax(ROW(s2))"}, "wrong-target"),

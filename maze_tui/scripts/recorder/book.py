@@ -107,7 +107,7 @@ class Book:
         if is_own_world or not (_is_table(table) and all(map(_is_index, (s, a, after)))):
             return run()
         self._hand_over(frame, Q=table)
-        self.moves.add(frame, s, a, r, after, after == _goal(table), False)
+        self.moves.add(frame, s, a, r, after, after >= len(table), False)  # the goal has no row
         recorder.tracer.consider(frame)
         result = run()
         self._hand_over(frame, Q=result if _is_table(result) else table)
@@ -157,10 +157,3 @@ def _is_table(thing: Any) -> bool:
 
 def _is_index(thing: Any) -> bool:
     return type(plain(thing)) is int
-
-
-def _goal(table: Any) -> int:
-    """The book gives the goal no row. A reader who adds one has a square of cells, or no exits."""
-    rows = len(table)
-    has_row = rows == round(rows**0.5) ** 2 or not (table[-1] == table[-1]).any()
-    return rows - 1 if has_row else rows

@@ -8,6 +8,8 @@ from maze_tui.scripts.rules.step_size import StepSize
 from maze_tui.scripts.tape import Array
 from maze_tui.scripts.trainings.training import Training
 
+LEAST_EVIDENCE = 5  # updates that must show a mistake before it is called one
+
 
 def settle_step_size(reading: Reading, size: StepSize, etas: Array) -> None:
     """`etas` are those of the updates that fit, in order."""

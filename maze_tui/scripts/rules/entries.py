@@ -6,10 +6,10 @@ import numpy as np
 
 from maze_tui.language import N_
 from maze_tui.scripts.findings import BUG, Finding, later, told_apart
+from maze_tui.scripts.rules.differences import LEAST_EVIDENCE
 from maze_tui.scripts.tape import Array
 from maze_tui.scripts.trainings.training import Training
 
-LEAST_EVIDENCE = 5
 MOST_LAG = 32
 
 
@@ -136,6 +136,30 @@ def written_together(training: Training) -> Finding | None:
         count=int(sizes[first]),
     )
     return Finding.at(training, moves[first], kind, BUG, what, later(diagnosis))
+
+
+def only_last_moves(training: Training) -> Finding | None:
+    """The update stands after the loop over an episode's moves."""
+    changes = training.change_counts > 0
+    if (
+        changes.sum() < LEAST_EVIDENCE
+        or training.strays.any()
+        or (changes & ~training.is_last).any()
+    ):
+        return None
+    is_active = np.bincount(training.episode, changes) > 0
+    moves = np.flatnonzero(is_active[training.episode] & ~training.is_last)[:20_000]
+    # With any γ, even 0, these would have changed their entry.
+    due = moves[abs(training.ledger.at(training.entry[moves], moves) - training.reward[moves]) > 0]
+    if len(due) < LEAST_EVIDENCE:
+        return None
+    what = later(
+        N_("move {move:,} did not change {entry}."),
+        move=int(due[0]) + 1,
+        entry=training.label(training.entry[due[0]]),
+    )
+    cause = N_("Only the last move of each episode is learnt from. Move the update into the loop.")
+    return Finding.at(training, due[0], "wrong-step", BUG, what, later(cause))
 
 
 def table_reset(training: Training) -> Finding:

@@ -8,7 +8,7 @@ import numpy as np
 from maze_tui.scripts.findings import Stated
 from maze_tui.scripts.rules.formulas import Formula, Updates
 from maze_tui.scripts.rules.step_size import StepSize, best_step_size, commonest
-from maze_tui.scripts.tape import Array
+from maze_tui.scripts.tape import GAMMA_NAMES, Array
 
 BLOCK, BLOCK_STARTS = 600, (0, 0.1, 0.35, 0.7)  # neighbours share their η, so the sample has runs
 CHUNK = 50_000
@@ -75,7 +75,7 @@ def _gammas(sample: Updates, change: Array, x: Array, y: Array) -> Iterator[floa
         order = np.argsort(clock, kind="stable")
         weights = solve_neighbours(change[order], x[order], y[order])
         yield from commonest(weights[:, 1] / weights[:, 0], most=1)
-    yield from sample.training.tape.numbers("gamma|discount|γ")[:4]
+    yield from sample.training.tape.numbers(GAMMA_NAMES)[:4]
 
 
 def fit(sample: Updates, formula: Formula, stated: Stated) -> Fit:
@@ -106,9 +106,8 @@ def hold(updates: Updates, fit: Fit) -> Outcome:
 
 
 def chunks(updates: Updates) -> Iterator[Updates]:
-    count = len(updates.training)
-    for first in range(0, count, CHUNK):
-        yield updates.of(np.arange(first, min(first + CHUNK, count)))
+    for first in range(0, len(updates.moves), CHUNK):
+        yield updates.of(updates.moves[first : first + CHUNK])
 
 
 def _judge(updates: Updates, fit: Fit) -> tuple[Array, Array]:

@@ -7,9 +7,14 @@ import numpy as np
 from maze_tui.language import N_
 from maze_tui.learners.targets import one_step, toward
 from maze_tui.scripts.findings import BUG, NOTE, Reading, Stated, Textbook, later
-from maze_tui.scripts.rules.differences import at_update, settle_step_size, unexplained
+from maze_tui.scripts.rules.differences import (
+    LEAST_EVIDENCE,
+    at_update,
+    settle_step_size,
+    unexplained,
+)
 from maze_tui.scripts.rules.step_size import Noise, StepSize, best_step_size
-from maze_tui.scripts.tape import Array
+from maze_tui.scripts.tape import GAMMA_NAMES, Array
 from maze_tui.scripts.trainings.training import Training, visit_numbers
 
 SAMPLE = 300  # changes
@@ -90,7 +95,7 @@ def read_monte_carlo(training: Training, stated: Stated) -> Reading:
         training, int(ends[min(len(ends) - 1, int(np.searchsorted(ends, max(enough, 3_000))))])
     )
     given = [] if stated.gamma is None else [stated.gamma]
-    gammas = list(dict.fromkeys([*given, *training.tape.numbers("gamma|disc|γ"), *_USUAL_GAMMAS]))
+    gammas = list(dict.fromkeys([*given, *training.tape.numbers(GAMMA_NAMES), *_USUAL_GAMMAS]))
     for diagnosis, returns in {"": Visits.returns, **_MISTAKES}.items():
         if found := _fit(sample, returns, gammas):
             reading = _hold(Visits(training, len(training)), returns, *found, diagnosis)
@@ -150,7 +155,7 @@ def _hold(
         value, target = np.where(fits, new, value), np.where(is_once | by_first, target, np.nan)
     reading.textbook = Textbook(visits.step, visits.entry, value, target)
     differing = np.flatnonzero(fits & noise.tells(value - new))
-    if diagnosis and len(differing) >= 5 and len(misfits) <= 0.01 * reading.explained:
+    if diagnosis and len(differing) >= LEAST_EVIDENCE and len(misfits) <= 0.01 * reading.explained:
         said = later(diagnosis, count=int(fits.sum()))
         reading.findings.append(
             at_update(training, reading, differing[0], "wrong-target", BUG, said)

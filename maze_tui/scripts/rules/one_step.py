@@ -9,6 +9,7 @@ import numpy as np
 from maze_tui.scripts.findings import Stated
 from maze_tui.scripts.rules import formulas
 from maze_tui.scripts.rules.behaviour import picks_lowest
+from maze_tui.scripts.rules.differences import LEAST_EVIDENCE
 from maze_tui.scripts.rules.fitting import (
     FITS,
     MISFIT,
@@ -23,9 +24,8 @@ from maze_tui.scripts.rules.fitting import (
 from maze_tui.scripts.rules.formulas import Formula, Updates
 from maze_tui.scripts.rules.step_size import StepSize
 from maze_tui.scripts.rules.variants import expected_sarsas, fit_without_rewards, with_own_rewards
-from maze_tui.scripts.tape import Array
+from maze_tui.scripts.tape import ETA_NAMES, GAMMA_NAMES, Array
 
-LEAST_EVIDENCE = 5  # updates that show a mistake
 _USUAL = (0.1, 0.5, 0.9, 0.95, 0.99, 1.0, 0.8, 0.7, 0.6, 0.4, 0.3, 0.2, 0.05, 0.01)
 
 
@@ -98,7 +98,16 @@ class Inference:
             is_better = not nearest or evidence > 0.9 * nearest.count(inner, MISFIT)
             if is_whole and is_better and evidence >= LEAST_EVIDENCE:
                 return outcome
+            is_other = nearest and nearest.fit.gamma not in (None, found.gamma)
+            if is_whole and is_other and nearest and self._is_in_script(found, unlike=nearest.fit):
+                return outcome
         return None
+
+    def _is_in_script(self, fit: Fit, unlike: Fit) -> bool:
+        """Where little is paid, a mistake can look like another η and γ. The variables tell."""
+        tape = self.training.tape
+        is_named = fit.gamma in tape.numbers(GAMMA_NAMES) and unlike.gamma not in tape.numbers()
+        return is_named and fit.size.eta in tape.numbers(ETA_NAMES)
 
     def resampled(self) -> Outcome | None:
         if self.training.is_double:
@@ -125,8 +134,8 @@ class Inference:
         moves = np.union1d(first.moves, np.flatnonzero(self.changed)[:1_000])
         part = self.updates.of(moves[~self.training.is_last[moves] | self.changed[moves]])
         tape = self.training.tape
-        etas = [self.stated.eta or 0, *tape.numbers("alpha|eta|lr|rate|step|η|α"), *_USUAL]
-        gammas = [self.stated.gamma or 0, *tape.numbers("gamma|discount|γ"), *_USUAL[2:]]
+        etas = [self.stated.eta or 0, *tape.numbers(ETA_NAMES), *_USUAL]
+        gammas = [self.stated.gamma or 0, *tape.numbers(GAMMA_NAMES), *_USUAL[2:]]
         for formula in self.rights:
             ahead = np.where(part.ended, 0, formula.ahead(part))
             for eta, gamma in product(filter(None, etas), filter(None, gammas)):

@@ -22,13 +22,13 @@ def read_policy_gradient(training: Training, stated: Stated) -> Reading:
     episode = np.repeat(rows // len(training.states), width)
     entry = ((rows % len(training.states))[:, None] * width + np.arange(width)).ravel()
     visits = np.repeat(counts.reshape(-1, width).sum(axis=1), width)
-    exists = np.isfinite(ledger.initial[entry])
+    exists = np.isfinite(ledger.initial[entry]) & training.ended[ends - 1][episode]
     episode, entry, taken, visits = (each[exists] for each in (episode, entry, counts, visits))
     step, length = ends[episode], lengths[episode]
     old, new = ledger.at(entry, step - 1), ledger.at(entry, step, wiped=False)
     pi = ledger.at(entry + training.size, step - 1)
     noise = Noise(training.precision, training.precision * (abs(old) + abs(new) + 1e-3))
-    gain = surplus(taken, pi, visits)
+    gain, count = surplus(taken, pi, visits), int(training.ended.sum())
 
     def fit(change: Array, direction: Array) -> tuple[StepSize, Array, Array]:
         """η, where it fits, and its value there."""
@@ -80,13 +80,13 @@ def read_policy_gradient(training: Training, stated: Stated) -> Reading:
     size, fits, etas = results[diagnosis]
     if fits[noise.tells(change)].sum() <= 0.5 * noise.tells(change).sum():
         return Reading()
-    reading = Reading("policy-gradient", checked=len(ends), explained=len(np.unique(step[fits])))
+    reading = Reading("policy-gradient", checked=count, explained=len(np.unique(step[fits])))
     settle_step_size(reading, size, etas[fits & noise.tells(change)])
     value = old + etas * gain / length
     reading.textbook = Textbook(step.astype(np.int32), entry, value, np.full(len(step), np.nan))
     differing = np.flatnonzero(noise.tells(value - new))
     if diagnosis and len(differing):
-        level, said = NOTE if diagnosis is _ONE_TOO_MANY else BUG, later(diagnosis, count=len(ends))
+        level, said = NOTE if diagnosis is _ONE_TOO_MANY else BUG, later(diagnosis, count=count)
         reading.findings.append(
             at_update(training, reading, differing[0], "wrong-step", level, said)
         )

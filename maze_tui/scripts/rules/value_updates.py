@@ -1,6 +1,5 @@
 """Turns what `Inference` finds in one-step updates into a reading."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,10 +8,9 @@ from maze_tui.language import N_
 from maze_tui.learners.targets import one_step, toward
 from maze_tui.scripts.findings import BUG, NOTE, Finding, Reading, Sentence, Stated, Textbook, later
 from maze_tui.scripts.rules import entries, formulas
-from maze_tui.scripts.rules.differences import difference, settle_step_size, unexplained
+from maze_tui.scripts.rules.departures import FEW, Departures, differing
+from maze_tui.scripts.rules.differences import difference, settle_step_size
 from maze_tui.scripts.rules.fitting import (
-    BOOTSTRAPS,
-    ENDS_AT_CUT,
     FITS,
     MISFIT,
     Outcome,
@@ -20,22 +18,22 @@ from maze_tui.scripts.rules.fitting import (
     hold,
 )
 from maze_tui.scripts.rules.formulas import Updates
-from maze_tui.scripts.rules.one_step import LEAST_EVIDENCE, Inference
-from maze_tui.scripts.tape import Array
+from maze_tui.scripts.rules.one_step import Inference
+from maze_tui.scripts.tape import GAMMA_NAMES
 from maze_tui.scripts.trainings.training import Training
-
-FEW = 0.02  # of the moves
 
 
 def read_value_updates(training: Training, stated: Stated) -> Reading:
     lag = entries.lag_of(training)
-    updates = Updates(training, np.arange(0), training.reward, training.entry, lag)
+    updates = Updates(
+        training, np.arange(len(training), dtype=np.int32), training.reward, training.entry, lag
+    )
     if not lag and (misplaced := entries.wrong_entry(training)):
         reader = _Reader(replace(updates, entries=misplaced[1]), stated)
         return reader.with_known_bug(misplaced[0])
     reader = _Reader(updates, stated)
-    if together := entries.written_together(training):
-        return reader.with_known_bug(together)
+    if found := entries.written_together(training) or entries.only_last_moves(training):
+        return reader.with_known_bug(found)
     if lag or training.strays.sum() > FEW * np.count_nonzero(training.change_counts):
         return reader.with_other_writes()
     return reader.plain()
@@ -83,15 +81,18 @@ class _Reader:
         is_exact = outcome is not None and not (outcome.code == MISFIT).any()
         if self.training.is_integer and not is_exact and self._is_truncated():
             return reading
-        if outcome is None or inference.misfits(outcome):
-            if mistake := inference.mistake(outcome):
-                return self._with_mistake(mistake)
+        is_doubtful = outcome is None or inference.misfits(outcome) > 0
+        meant = self.training.tape.numbers(GAMMA_NAMES)
+        is_surprising = outcome and meant and outcome.fit.gamma not in meant
+        if (is_doubtful or is_surprising) and (mistake := inference.mistake(outcome)):
+            return self._with_mistake(mistake)
+        if is_doubtful:
             outcome = self._nearest_unusual(outcome)
         if outcome is None or inference.misfits(outcome) > inference.explained(outcome):
             return self._without_rule()
         self._adopt(outcome)
-        reading.findings += self._departures(outcome)
-        return reading
+        reading.findings += Departures(self.updates, reading, outcome, self.changed)
+        return Reading() if reading.unexplained > reading.explained else reading
 
     def _nearest_unusual(self, outcome: Outcome | None) -> Outcome | None:
         inference = self.inference
@@ -130,15 +131,6 @@ class _Reader:
         steps = np.arange(1, len(training) + 1, dtype=np.int32) + self.updates.lag
         reading.textbook = Textbook(steps, training.entry, value, target)
 
-    def _differing(self, among: Array) -> Array:
-        """Those of the moves `among` whose result is clearly not the textbook's."""
-        values = self.reading.textbook.value
-        found = [
-            part.moves[among[part.moves] & part.noise.tells(part.new - values[part.moves])]
-            for part in chunks(self.updates)
-        ]
-        return np.concatenate(found)
-
     def _finding(self, move: int, kind: str, level: str, *more: Sentence) -> Finding:
         said = difference(self.training, self.reading, move)
         return Finding.at(self.training, move, kind, level, said, *more)
@@ -157,8 +149,8 @@ class _Reader:
         self._adopt(mistake)
         formula = mistake.fit.formula
         fits = mistake.code >= FITS
-        moves = self._differing(fits & ~self.training.is_last)
-        moves = moves if len(moves) else self._differing(fits)
+        is_cut = self.training.is_last & ~self.training.ended
+        moves = differing(self.updates, self.reading, fits & ~is_cut)
         said = later(formula.diagnosis, count=int(fits.sum()))
         move = int(moves[0] if len(moves) else self.changed.argmax())
         self.reading.findings.append(self._finding(move, formula.kind, BUG, said))
@@ -181,79 +173,3 @@ class _Reader:
         cause = later(said, keep=keep, reward=reward, look=look)
         reading.findings.append(self._finding(move, kind, BUG, cause))
         return reading
-
-    def _departures(self, outcome: Outcome) -> Iterator[Finding]:
-        training, code, changed = self.training, outcome.code, self.changed
-        misfits = changed & (code == MISFIT)
-        past_end = self._differing(code == BOOTSTRAPS)
-        is_exact = outcome.fit.size.eta is not None or len(past_end) >= LEAST_EVIDENCE
-        if is_exact and len(past_end) > 9 * np.count_nonzero(misfits & training.ended):
-            said = N_(
-                "That move ended the episode, so its target is the reward alone. The script adds "
-                "γ times the last state's value. Moves that this changed: {count:,}."
-            )
-            cause = later(said, count=len(past_end))
-            yield self._finding(past_end[0], "terminal-bootstrap", BUG, cause)
-        lengths = np.bincount(training.episode)
-        is_longest = (lengths == lengths.max()) & (np.count_nonzero(lengths == lengths.max()) > 1)
-        timed_out = training.timed_out | is_longest[training.episode]
-        if len(cut := self._differing(timed_out & changed & (code == ENDS_AT_CUT))):
-            said = N_(
-                "A time limit cut that episode off, and the script treats it as an end. Look "
-                "ahead unless `terminated` is true. Moves that this changed: {count:,}."
-            )
-            yield self._finding(cut[0], "timeout-as-end", NOTE, later(said, count=len(cut)))
-        is_resampled = outcome.fit.formula.kind == formulas.RESAMPLED.kind
-        if is_resampled and len(other := self._differing((code == FITS) & ~training.is_last)):
-            said = N_(
-                "The action in the target is not the action that is taken next. Sarsa chooses "
-                "once, and uses that action for both. Moves that this changed: {count:,}."
-            )
-            cause = later(said, count=len(other))
-            yield self._finding(other[0], "next-action-unused", NOTE, cause)
-        yield from self._own_rewards()
-        yield from self._skipped(outcome)
-        if misfits.any():
-            yield unexplained(training, self.reading, np.flatnonzero(misfits))
-
-    def _own_rewards(self) -> Iterator[Finding]:
-        own, given = self.updates.rewards, self.training.reward
-        if len(moves := np.flatnonzero(self.changed & (abs(own - given) > 1e-6))):
-            said = N_(
-                "move {move:,} paid {given:.4g}, but the update fits a reward of {own:.4g}. "
-                "If the script changes rewards on purpose, that is fine."
-            )
-            move = int(moves[0])
-            note = later(said, move=move + 1, given=given[move], own=own[move])
-            yield Finding.at(self.training, move, "wrong-target", NOTE, note)
-
-    def _skipped(self, outcome: Outcome) -> Iterator[Finding]:
-        """Moves that should have changed the table, and did not."""
-        training, counts = self.training, self.training.change_counts
-        is_due = np.zeros(len(training), dtype=bool)
-        is_due[self._differing((outcome.code == MISFIT) & (counts == 0))] = True
-        is_active = np.bincount(training.episode, counts) > 0
-        is_missed = np.bincount(training.episode, is_due) > 0
-        inner = is_due & ~training.is_last
-        at_end = np.flatnonzero(is_due & training.ended)
-        learns_inside = (self.changed & ~training.is_last).any()
-        if not learns_inside and (inner & is_active[training.episode]).sum() >= LEAST_EVIDENCE:
-            said = N_(
-                "Only the last move of an episode is learnt from. Move the update into the loop."
-            )
-            yield self._finding(int(inner.argmax()), "wrong-step", BUG, later(said))
-            return
-        if not (self.changed & training.ended).any():
-            # A script that pays 0 for the last move leaves a 0 as it is, and is right.
-            shown = at_end[(training.reward[at_end] > 0) | (self.updates.of(at_end).old != 0)]
-            if len(shown) >= LEAST_EVIDENCE and not training.strays.any():
-                said = N_(
-                    "The move that ends an episode is never learnt from. "
-                    "Update the table before you leave the loop."
-                )
-                yield self._finding(shown[0], "wrong-step", BUG, later(said))
-            is_missed = np.bincount(training.episode, inner) > 0
-        self.reading.idle = np.flatnonzero(is_missed & ~is_active)
-        inner &= is_active[training.episode]
-        if inner.sum() > FEW * len(training):
-            yield unexplained(training, self.reading, np.flatnonzero(inner))

@@ -44,8 +44,9 @@ def _take_turns(tape: Tape, one: Stretch, other: Stretch) -> bool:
     fewer = min(len(one.active), len(other.active))
     if fewer == 0 or len(np.intersect1d(one.active, other.active)) > 0.05 * fewer:
         return False
-    episodes = [np.unique(tape.moves["episode"][each.active]) for each in (one, other)]
-    return len(np.intersect1d(episodes[0], episodes[1])) > 0.3 * min(map(len, episodes))
+    order = np.argsort(np.concatenate([one.active, other.active]))
+    turns = np.count_nonzero(np.diff(order < len(one.active)))
+    return bool(turns > 0.3 * fewer)
 
 
 def training_moves(tape: Tape, stretches: Sequence[Stretch]) -> Array:
@@ -107,13 +108,20 @@ def assemble(tape: Tape, stretches: Sequence[Stretch], source: Array, early: int
         action,
         state_of[moves["next"]],
         moves["reward"],
-        moves["flags"] & ENDED > 0,
+        _endings(moves) if "open" in environment else moves["flags"] & ENDED > 0,
         moves["flags"] & CUT_OFF > 0,
         np.cumsum(np.diff(moves["episode"], prepend=moves["episode"][0]) != 0, dtype=np.int32),
         Ledger(np.concatenate([layer.initial for layer in layers]), *columns),
         {entry: key for layer in layers for entry, key in layer.keys.items()},
         np.concatenate([layer.assumed_until for layer in layers]),
     )
+
+
+def _endings(moves: Array) -> Array:
+    """The book's functions are not told of an end. A goal is where episodes stop, and none acts."""
+    stops = np.bincount(moves["next"])
+    stops[moves["state"][moves["state"] < len(stops)]] = 0
+    return np.asarray((moves["flags"] & ENDED > 0) | (stops[moves["next"]] > 1))
 
 
 def _columns(tape: Tape, table: int) -> int:

@@ -1,0 +1,276 @@
+"""The rules and findings that need a script of their own."""
+
+import pytest
+
+from maze_tui.scripts.findings import Stated
+from maze_tui.scripts.report import summary
+from tests.scripts.agents import SARSA, Agent, diagnosed, kinds
+
+CLIFF, LAKE = Agent("cliff"), Agent("lake", "lists", "local")
+DOUBLE = {
+    "setup": "Q2 = TABLE",
+    "choices": "list(Q[s] + Q2[s])",
+    "update": """
+        one, other = (Q, Q2) if random.random() < 0.5 else (Q2, Q)
+        target = r + gamma * other[s2, np.argmax(one[s2])] * (not ended)
+        one[s, a] += alpha * (target - one[s, a])
+    """,
+}
+MONTE_CARLO = {
+    "setup": "N, total = defaultdict(int), defaultdict(float)",
+    "each_episode": "past = []",
+    "update": "past.append((s, a, r))",
+}
+RETURNS = """
+G = 0
+for t, (p, b, pay) in list(enumerate(past))[::-1]:
+    G = gamma * G + pay
+    if WHEN:
+        N[p, b] += 1
+        total[p, b] += G
+        HOW
+"""
+FIRST = "(p, b) not in [each[:2] for each in past[:t]]"
+MEAN, CONSTANT = "AT(p, b) = total[p, b] / N[p, b]", "AT(p, b) += alpha * (G - AT(p, b))"
+
+
+def monte_carlo(style, when, how, returns=RETURNS):
+    learning = returns.replace("WHEN", when).replace("HOW", how)
+    return style.but(**MONTE_CARLO, after_episode=learning)
+
+
+def test_double_q_is_read_from_both_tables():
+    found = diagnosed(CLIFF.but(**DOUBLE))
+    reading = found.reading
+    assert (reading.rule, reading.eta, reading.gamma) == ("double-q", 0.3, 0.9)
+    assert (kinds(found), reading.checked, found.training.names) == ([], found.moves, ["Q", "Q2"])
+
+
+@pytest.mark.parametrize(
+    ("style", "when", "how", "eta"),
+    [
+        (Agent("blackjack", "dict of arrays"), FIRST, MEAN, 1),
+        (Agent("cliff", "array", "attribute"), FIRST, CONSTANT, 0.3),
+        (Agent("cliff", "dict of pairs"), "True", MEAN, None),
+        (LAKE, "True", CONSTANT, 0.3),
+    ],
+)
+def test_monte_carlo_is_read_in_each_of_its_forms(style, when, how, eta):
+    found = diagnosed(monte_carlo(style, when, how))
+    assert (found.reading.rule, found.reading.gamma, kinds(found, "bug")) == (
+        "monte-carlo",
+        0.9,
+        [],
+    )
+    assert found.reading.unexplained == 0 and eta in (None, found.reading.eta)
+    assert found.training.names[0] in ("Q", "agent.q")
+
+
+def test_returns_added_up_forward_are_a_wrong_target():
+    found = diagnosed(monte_carlo(CLIFF, FIRST, CONSTANT, RETURNS.replace("[::-1]", "")))
+    assert kinds(found, "bug") == ["wrong-target"]
+
+
+def test_blackjack_is_followed_through_the_scripts_own_numbering():
+    agent = Agent("blackjack").but(table="np.zeros((30, 10, 2, A))", episodes=1500)
+    source = agent.source.replace(
+        "def choose", "def ix(s): return s[0] - 2, s[1] - 1, s[2]\ndef choose"
+    )
+    source = source.replace("Q[s, a]", "Q[ix(s)][a]").replace("Q[s]", "Q[ix(s)]")
+    found = diagnosed(source.replace("Q[s2]", "Q[ix(s2)]"))
+    assert (found.reading.rule, found.reading.gamma, kinds(found)) == ("q-learning", 0.9, [])
+    assert found.verdict is None
+
+
+@pytest.mark.parametrize(
+    ("agent", "expected"),
+    [
+        (LAKE.but(target="r + gamma * ahead"), [("terminal-bootstrap", "bug")]),
+        (CLIFF.but(target="r + gamma * ahead"), []),  # the goal's row is 0, so nothing changed
+        (
+            CLIFF.but(table="np.random.rand(S, A)", target="r + gamma * ahead", episodes=60),
+            [("terminal-bootstrap", "bug")],
+        ),
+        (
+            CLIFF.but(target="r + gamma * ahead * (not (ended or cut))"),
+            [("timeout-as-end", "note")],
+        ),
+        (
+            CLIFF.but(**SARSA | {"advance": "s, a = s2, choose(s2)"}),
+            [("next-action-unused", "note")],
+        ),
+        (LAKE.but(table="np.full((S, A), 9)"), [("integer-table", "bug")]),
+        (CLIFF.but(table="np.zeros((S, A), int)", setup="alpha = gamma = 1"), []),
+        (LAKE.but(table="dict.fromkeys(range(S), [V] * A)"), [("shared-rows", "bug")]),
+        (CLIFF.but(update="Q[s] += alpha * (target - Q[s, a])"), [("wrong-entry", "bug")]),
+        (LAKE.but(after_step="if ended: break"), [("wrong-step", "bug")]),
+        (
+            CLIFF.but(
+                update="pass",
+                after_episode="Q[p, b] += alpha * (target - Q[p, b])",
+                after_step="p, b = s, a",
+            ),
+            [("wrong-step", "bug")],
+        ),
+        (CLIFF.but(after_step="Q = TABLE"), [("table-reset", "bug")]),
+        (CLIFF.but(each_episode="Q = np.random.rand(S, A)"), [("table-reset", "bug")]),
+        (CLIFF.but(each_episode="Q[:] = 0"), [("table-reset", "bug")]),
+        (
+            CLIFF.but(update="D = TABLE; D[s, a] = target - Q[s, a]; Q = Q + alpha * D"),
+            [],
+        ),
+        (
+            LAKE.but(value=0.0, explores="False", choices="[-b for b in range(A)]"),
+            [("never-rewarded", "bug")],
+        ),
+        (LAKE.but(value=0.0, episodes=4), [("never-rewarded", "note")]),
+    ],
+)
+def test_each_finding_has_its_kind_and_level(agent, expected):
+    assert [(each.kind, each.level) for each in diagnosed(agent).findings] == expected
+
+
+def test_the_first_wrong_update_is_the_one_reported():
+    """The agent walks into the wall at the start twice: 0, then -0.5, then -0.25 for -0.75."""
+    update = "Q[s, a] = alpha * (target - Q[s, a])"
+    agent = CLIFF.but(setup="alpha = 0.5; opening = [3, 3]", update=update)
+    source = agent.source.replace(
+        "def choose(s):", "def choose(s):\n    if opening: return opening.pop()"
+    )
+    (finding,) = diagnosed(source).findings
+    line = source.splitlines().index(f"        {update}  # the update") + 1
+    assert finding.lines[0] == (
+        f"agent.py:{line}: move 2 set Q[36,3] from -0.5 to -0.25. "
+        "Q-learning (η 0.5, γ 0.9) gives -0.75."
+    )
+
+
+def test_an_action_mask_is_allowed_for():
+    masked = "[v if info['action_mask'][b] else -np.inf for b, v in enumerate(ROW({}))]"
+    agent = Agent("taxi").but(
+        explores="False",
+        choices=masked.format("s").replace("[v if", "[v + random.gauss(0, 0.1) if"),
+        ahead=f"max({masked.format('s2')})",
+        episodes=60,
+    )
+    found = diagnosed(agent)
+    assert (found.reading.rule, kinds(found)) == ("q-learning", [])
+
+
+def test_several_runs_in_one_script_are_not_a_table_reset():
+    source = Agent("cliff", "array", "local").source.replace("def train():", "def train(rate):")
+    source = source.replace("0.3, 0.9", "rate, 0.9")
+    found = diagnosed(
+        source.replace("\ntrain()", "\nfor rate in 0.1, 0.2, 0.4, 0.8, 1: train(rate)")
+    )
+    assert (found.status, kinds(found), len(found.others), found.episodes) == (0, [], 4, 25)
+
+
+@pytest.mark.parametrize(
+    ("stated", "expected"),
+    [
+        (Stated("q-learning", 0.3, 0.9), []),
+        (Stated(rule="sarsa"), ["wrong-target"]),
+        (Stated(gamma=0.99), ["wrong-target"]),
+        (Stated(eta=0.1), ["wrong-step"]),
+    ],
+)
+def test_the_script_is_held_to_what_is_stated(stated, expected):
+    assert kinds(diagnosed(CLIFF, stated), "bug") == expected
+
+
+def test_updates_that_fit_nothing_are_never_called_well():
+    found = diagnosed(CLIFF.but(update="Q[s, a] += random.random()"))
+    assert (found.status, kinds(found, "note"), found.reading.rule) == (2, ["unexplained"], None)
+    assert "No update could be checked." in summary(found)
+
+
+def test_a_right_script_that_fails_gets_a_verdict_and_a_cause():
+    found = diagnosed(CLIFF.but(episodes=3))
+    assert (found.status, found.verdict.solved) == (0, False)
+    assert found.verdict.optimal_value == pytest.approx(-(1 - 0.9**13) / 0.1)
+    assert summary(found)[-1].startswith("Likely cause")
+
+
+BOOK = """
+import numpy as np
+np.random.seed(3)
+x = np.nan
+theta_0 = np.array([[x, 1, 1, x], [x, 1, x, 1], [x, x, 1, 1], [1, 1, 1, x],
+                    [x, x, 1, 1], [1, x, x, x], [1, x, x, x], [1, 1, x, x]])
+def policy(theta):
+    return np.nan_to_num(np.exp(theta) / np.nansum(np.exp(theta), axis=1)[:, None])
+def move(s, pi):
+    a = np.random.choice(4, p=pi[s])
+    return a, s + [-3, 1, 3, -1][a]
+"""
+GRADIENT = """
+def update_theta(theta, pi, s_a_history):
+    T, delta = len(s_a_history) - 1, 0 * theta
+    for i, j in np.ndindex(8, 4):
+        N_i = sum(s == i for s, a in s_a_history)
+        delta[i, j] += (s_a_history.count([i, j]) - pi[i, j] * N_i) / T
+    new_theta = theta + 0.01 * delta
+    return new_theta
+theta = theta_0
+for episode in range(40):
+    pi, s, history = policy(theta), 0, []
+    while s != 8:
+        a, after = move(s, pi)
+        history.append([s, a])
+        s = after
+    theta = update_theta(theta, pi, history + [[8, x]])
+"""
+VALUES = """
+def Q_learning(s, a, r, s_next, Q, eta, gamma):
+    Q[s, a] += eta * (r + (0 if s_next == 8 else gamma * np.nanmax(Q[s_next])) - Q[s, a])
+    return Q
+def Sarsa(s, a, r, s_next, a_next, Q, eta, gamma):
+    Q[s, a] += eta * (r + (0 if s_next == 8 else gamma * Q[s_next, a_next]) - Q[s, a])
+    return Q
+Q, pi = np.random.rand(8, 4) * theta_0, policy(theta_0)
+for episode in range(30):
+    s, (a, after) = 0, move(0, pi)
+    while s != 8:
+        b, then = move(after, pi) if after != 8 else (x, x)
+        Q = LEARN
+        s, a, after = after, b, then
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("", "", []),
+        ("- pi[i, j]", "+ pi[i, j]", ["wrong-step"]),
+        ("theta + 0.01", "theta - 0.01", ["wrong-step"]),
+        (") / T", ") / 1", ["wrong-step"]),
+        ("    theta = update", "    unused = update", ["table-reset"]),
+    ],
+)
+def test_the_books_policy_gradient_is_checked_with_no_gymnasium(old, new, expected):
+    source = BOOK + GRADIENT.replace(old, new)
+    found = diagnosed(source)
+    assert (found.reading.rule, found.reading.eta, kinds(found)) == (
+        "policy-gradient",
+        0.01,
+        expected,
+    )
+    assert (found.reading.checked, found.verdict.optimal_value) == (40, -4)
+    if expected == ["wrong-step"]:
+        assert "new_theta =" in source.splitlines()[found.findings[0].line - 1]
+
+
+@pytest.mark.parametrize(
+    ("call", "rule"),
+    [
+        ("Q_learning(s, a, int(after == 8), after, Q, 0.1, 0.9)", "q-learning"),
+        ("Sarsa(s, a, int(after == 8), after, b, Q, eta=0.1, gamma=0.9)", "sarsa"),
+    ],
+)
+def test_the_books_value_learners_are_checked_with_no_gymnasium(call, rule):
+    found = diagnosed(BOOK + VALUES.replace("LEARN", call))
+    reading = found.reading
+    assert (reading.rule, reading.eta, reading.gamma, kinds(found, "bug")) == (rule, 0.1, 0.9, [])
+    assert (reading.checked, found.episodes) == (found.moves, 30)
+    assert found.verdict.optimal_value == pytest.approx(0.729)
