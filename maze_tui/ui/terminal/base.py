@@ -52,6 +52,7 @@ class TerminalApp(Host):
     def watch_until_exit(self) -> int:
         """Returns the exit status. A crash is raised, once the terminal is as it was found."""
         gc.freeze()  # a full collection of all that was imported would be a visible stutter
+        gc.set_threshold(50_000)  # frames make garbage, which must not pile up
         sys.setswitchinterval(0.001)  # so that the solver's thread does not hold up keys
         with closing(asyncio.SelectorEventLoop(self._selector)) as loop:
             loop.run_until_complete(self._watch())

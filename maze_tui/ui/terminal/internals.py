@@ -61,9 +61,12 @@ class FrameApp(App[None]):
         """Every widget of the screen on top. Empty if there is none, or it is in mid-change."""
         if not self._running or self._batch_count or not self._screen_stack:
             return []
+        if not self.screen.is_mounted:
+            return []
         if not self._is_laid_out:
             self._is_laid_out = True
-            self.screen._refresh_layout(self.size)
+            with self.batch_update():  # or Textual would render a frame of its own first
+                self.screen._refresh_layout(self.size)
         strips = self.screen._compositor.render_strips()
         return [[(text, style) for text, style, _ in strip] for strip in strips]
 
