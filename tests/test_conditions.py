@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maze_tui import InputError, Run
+from maze_tui.learners import LEARNERS
 from maze_tui.training.conditions import Search, parse_condition
 from maze_tui.training.entry_history import EntryHistory
+from tests.helpers import own_learner
 
 
 def new_run():
@@ -100,3 +102,29 @@ def test_any_text_is_either_refused_or_can_be_searched_for(text):
     run = Run("book", "q-learning", seed=3, episodes=1)
     with suppress(InputError):
         assert searched(run, text)[1] > 0
+
+
+@pytest.mark.parametrize("learner", [*LEARNERS, "own"])
+def test_a_history_is_what_one_sees_move_by_move_with_every_learner(learner):
+    run = Run("frozen-lake", own_learner() if learner == "own" else learner, seed=1, episodes=12)
+    seen = {name: [table.array(16)[4]] for name, table in run.tables().items()}
+    while not run.stopped_by:
+        run.advance(1)
+        if run.steps == 30:
+            run.fork(gamma=0.5)
+        for name, table in run.tables().items():
+            seen[name].append(table.array(16)[4])
+    for name, rows in seen.items():
+        values = [row[0] for row in rows]
+        history = EntryHistory(run, name, 4, 0)
+        history.go()
+        expected = [(n, values[n]) for n in range(1, len(values)) if values[n] != values[n - 1]]
+        assert [(each.step, each.after) for each in history.writes] == expected, name
+
+
+def test_a_search_plays_no_further_than_its_answer():
+    run = Run(seed=7)
+    searched(run, "pi[0,down] > 0.9", effort=10**6)
+    assert run.frontier == run.steps and run.pi[0, 2] > 0.9
+    run.seek(run.steps - 1)
+    assert run.pi[0, 2] <= 0.9
