@@ -8,6 +8,7 @@ import pytest
 
 from maze_tui import load_run
 from maze_tui.training.autosave import RUNS
+from maze_tui.training.saved import peek
 from tests.terminal import PROGRAM, Terminal, wait_until, wake_ups
 
 LEARNER = """\
@@ -48,7 +49,7 @@ def at_fourth_move(line, command=PROGRAM, **options):
 
 
 def kept_moves():
-    return load_run(RUNS.newest_first()[0], "mine.py:Mine").frontier
+    return peek(RUNS.newest_first()[0]).steps
 
 
 @pytest.mark.parametrize(
@@ -70,6 +71,16 @@ def test_every_way_out_works_and_keeps_the_run(line, how, status):
         assert terminal.wait_for_exit() == status
         assert terminal.is_as_found() and "--resume" in terminal.text
     assert kept_moves() == 3
+
+
+def test_a_learner_that_is_only_slow_is_kept_where_it_stood_and_not_replayed():
+    Path("mine.py").write_text(LEARNER.format(line="pass") + "        time.sleep(nap)\nnap = 0.7")
+    with Terminal("--learner", "mine.py:Mine", "--speed", "max") as terminal:
+        terminal.wait_for(Path("there").exists)
+        terminal.send("q")
+        assert terminal.wait_for_exit() == 0 and "move 0" not in terminal.text
+    Path("mine.py").write_text(Path("mine.py").read_text().replace("0.7", "0"))
+    assert load_run(RUNS.newest_first()[0], "mine.py:Mine").steps == 3
 
 
 @pytest.mark.parametrize("line", [SPINS, PAUSES])

@@ -40,7 +40,7 @@ class TerminalApp(Host):
     def guarding(
         self, own_files: Callable[[], Collection[str]], on_output: Callable[[str], None]
     ) -> Iterator[None]:
-        """Goes round `watch_until_exit`, and round any call into a user's learner after it."""
+        """Goes round `watch_until_exit`. After that, a learner that is slow ends the block."""
         self._on_output = on_output
         if sys.platform == "win32":
             yield
@@ -64,8 +64,8 @@ class TerminalApp(Host):
         try:
             await self.run_async(mouse=False)
         finally:
-            if not self.is_leaving:  # a crash
-                self.is_leaving = True
+            if not self.has_kept:  # a crash
+                self.is_leaving = self.has_kept = True
                 self.keep()
             left_over = asyncio.all_tasks() - {asyncio.current_task()}
             for task in left_over:

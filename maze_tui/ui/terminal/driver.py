@@ -101,7 +101,7 @@ class Terminal(FrameDriver):
         link, began = self._link, time.monotonic()
         while (link.unsent or link.unanswered) and not self.app.hung_up:
             deadline = began + (
-                PATIENCE_AFTER_SIGNAL if self.app.must_leave else PATIENCE_AFTER_KEY
+                PATIENCE_AFTER_SIGNAL if self.app.is_hurried else PATIENCE_AFTER_KEY
             )
             if not (link.answers or link.unsent):
                 deadline = min(deadline, self._asked_at + FIRST_ANSWER_SECONDS)

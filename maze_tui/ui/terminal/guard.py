@@ -10,7 +10,7 @@ import selectors
 import signal
 import sys
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import Any, NoReturn
 
@@ -24,7 +24,12 @@ from maze_tui.ui.terminal.keys import half_width
 
 ALARM_SECONDS = 0.1
 # Alarms are counted, not seconds: a stopped job or a starved process is not a stuck learner.
-ALARMS_UNTIL_STUCK, ALARMS_WHEN_LEAVING = 40, 5
+ALARMS_UNTIL_STUCK, ALARMS_WHEN_LEAVING = 40, 15
+WAYS_OUT = {"q": 0, "ctrl+c": 128 + signal.SIGINT}  # and their exit statuses
+
+
+class _TooSlow(BaseException):
+    """The screen has gone and the run is saved. The user must not wait for a summary."""
 
 
 class Guard(selectors.DefaultSelector):
@@ -44,7 +49,8 @@ class Guard(selectors.DefaultSelector):
         signal.signal(signal.SIGALRM, self._check)
         _set_alarm(ALARM_SECONDS)
         try:
-            yield
+            with suppress(_TooSlow):
+                yield
         finally:
             _set_alarm(0)
             sys.stdin, sys.breakpointhook = found
@@ -64,24 +70,27 @@ class Guard(selectors.DefaultSelector):
             return
         self._alarms_in_call = self._alarms_in_call + 1 if calls[-1] is self._call else 1
         self._call = calls[-1]
-        if reason := self._reason_to_break_out():
+        if error := self._reason_to_break_out():
             self._call = None
-            break_out(own_files, TimeoutError(reason))
+            break_out(own_files, error)
 
-    def _reason_to_break_out(self) -> str:
-        app, stopped = self._app, _("you stopped the learner here")
-        if app.is_leaving:  # the save and the summary may still have quick questions for it
-            is_slow = self._alarms_in_call >= ALARMS_WHEN_LEAVING
-            return stopped if is_slow or self._alarms_in_turn >= ALARMS_UNTIL_STUCK else ""
+    def _reason_to_break_out(self) -> BaseException | None:
+        app, stopped = self._app, TimeoutError(_("you stopped the learner here"))
+        if app.has_kept:  # the save and the summary may still have quick questions for it
+            if self._alarms_in_turn < ALARMS_WHEN_LEAVING:
+                return None
+            return stopped if self.get_map() else _TooSlow()  # the loop has closed its selector
         keys = self._waiting_keys()
-        if app.must_leave or "q" in keys or "ctrl+c" in keys:
+        if statuses := [WAYS_OUT[key] for key in keys if key in WAYS_OUT]:
+            app.leave_soon(statuses[0])
+        if app.is_leaving:
             return stopped
         if self._is_prompting:
             self._alarms_in_call = self._alarms_in_turn = 0
         if self._alarms_in_call >= ALARMS_UNTIL_STUCK:
             seconds = round(ALARMS_UNTIL_STUCK * ALARM_SECONDS)
-            return _("one call has taken over {seconds} seconds", seconds=seconds)
-        return stopped if keys and self._alarms_in_turn >= ALARMS_UNTIL_STUCK else ""
+            return TimeoutError(_("one call has taken over {seconds} seconds", seconds=seconds))
+        return stopped if keys and self._alarms_in_turn >= ALARMS_UNTIL_STUCK else None
 
     def _waiting_keys(self) -> list[str]:
         terminal = self._app.terminal
@@ -94,7 +103,7 @@ class Guard(selectors.DefaultSelector):
     def _debug(self, *arguments: Any, **options: Any) -> None:
         """What `breakpoint()` does."""
         app = self._app
-        if not (app.must_leave or app.is_leaving or os.environ.get("PYTHONBREAKPOINT") == "0"):
+        if not (app.is_leaving or os.environ.get("PYTHONBREAKPOINT") == "0"):
             from maze_tui.ui.terminal.debugger import Debugger
 
             debugger = Debugger(self._own_files(), self._prompting, lambda: app.leave_soon(0))

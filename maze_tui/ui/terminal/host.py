@@ -14,7 +14,7 @@ class Host(FrameApp):
     def __init__(self, ascii: bool, colours: int, **options: Any) -> None:
         super().__init__(**options)
         self.ascii, self.colours, self.wide_shapes = Abilities(ascii, colours)
-        self.must_leave = self.is_leaving = self.hung_up = False
+        self.is_leaving = self.is_hurried = self.has_kept = self.hung_up = False
         self.busy_until = 0.0
 
     @property
@@ -28,15 +28,16 @@ class Host(FrameApp):
         """To override: save the user's work. Called before ctrl+z, and on every way out."""
 
     def leave(self, status: int) -> None:
-        if not self.is_leaving:
-            self.is_leaving = True
+        self.is_leaving = True
+        if not self.has_kept:
+            self.has_kept = True
             self.keep()
             self.exit(return_code=status)
 
     def leave_soon(self, status: int) -> None:
-        """Safe at any instant, as in a signal handler."""
-        self.must_leave = True
-        if not self.is_leaving:
+        """Safe at any instant, as in a signal handler. From now on nothing more is drawn."""
+        self.is_leaving = self.is_hurried = True
+        if not self.has_kept:
             asyncio.get_running_loop().call_soon_threadsafe(self.leave, status)
 
     def give_way(self) -> None:
