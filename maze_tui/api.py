@@ -1,5 +1,6 @@
 """What `import maze_tui` offers."""
 
+from maze_tui.drawing import figure, study_figure
 from maze_tui.errors import InputError, LearnerError
 from maze_tui.learners.base import Learner
 from maze_tui.learners.options import Option
@@ -43,3 +44,7 @@ __all__ = [
     "save_run",
     "train",
 ]
+
+# A notebook asks an object for its picture. It is set here, since they know nothing of drawing.
+for _kind, _module in (Run, figure), (World, figure), (Study, study_figure):
+    setattr(_kind, "_repr_png_", _module.notebook_png)  # noqa: B010

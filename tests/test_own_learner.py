@@ -17,6 +17,7 @@ from maze_tui import (
     Option,
     Run,
     ValueLearner,
+    load_maze,
     load_run,
     save_run,
     train,
@@ -350,3 +351,12 @@ def test_an_interrupt_inside_the_learner_leaves_a_run_that_can_be_saved_without_
         run.advance()
     save_run(run, "run")
     assert load_run("run", Interrupted).now.state == 7 and os.read(pipe[0], 9) == b"x"
+
+
+def test_a_log_handler_made_on_loading_still_writes(capsys):
+    handler = "import logging; log = logging.Logger('x'); log.addHandler(logging.StreamHandler())"
+    Path("mine.py").write_text(LEARNER_FILE.format(line="log.error('moved')") + handler)
+    LearnerSpec.of("mine.py:Mine").kind(
+        load_maze("book"), None, Run(learner="q-learning").settings
+    ).observe(load_maze("book").table[0][1][0])
+    assert capsys.readouterr().err == "moved\n"

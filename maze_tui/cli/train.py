@@ -123,7 +123,7 @@ def _export(timeline: Timeline, arguments: Namespace) -> list[str]:
 
 def _train(training: Run, search: Search | None, saver: RunSaver, job: LongJob) -> None:
     slicer, save_at = Slicer(SLICE_SECONDS), time.monotonic() + SAVE_SECONDS
-    is_over, other_threads = bool(training.stopped_by), set(threading.enumerate())
+    is_over = bool(training.stopped_by)
     # A first compilation takes seconds, and only in a thread does it let a signal through.
     training.engine.in_background = True
     while not is_over:
@@ -131,8 +131,8 @@ def _train(training: Run, search: Search | None, saver: RunSaver, job: LongJob) 
             is_over = bool(slicer.run(search.go if search else training.advance))
         is_over = is_over or (not search and bool(training.stopped_by))
         job(*_progress(training))
-        if training.spec.is_built_in and not is_over:
-            _wait_for(set(threading.enumerate()) - other_threads, job, _progress(training)[0])
+        if training.engine.loader and not is_over:
+            _wait_for(training.engine.loader, job, _progress(training)[0])
         if hint := take_hint():
             warn(hint)
         if time.monotonic() > save_at:
@@ -143,12 +143,11 @@ def _train(training: Run, search: Search | None, saver: RunSaver, job: LongJob) 
         warn(_("the replay went another way than the saved run: the learner's code has changed"))
 
 
-def _wait_for(compilers: set[threading.Thread], job: LongJob, share: float) -> None:
-    """To go on in Python meanwhile would only slow them."""
-    for compiler in compilers:
-        while compiler.is_alive():
-            compiler.join(SLICE_SECONDS)
-            job(share, _("compiling, to go faster"))
+def _wait_for(compiler: threading.Thread, job: LongJob, share: float) -> None:
+    """To go on in Python meanwhile would only slow it."""
+    while compiler.is_alive():
+        compiler.join(SLICE_SECONDS)
+        job(share, _("compiling, to go faster"))
 
 
 def _progress(training: Run) -> tuple[float, str]:

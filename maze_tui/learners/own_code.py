@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdo
 from importlib import invalidate_caches
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO, cast
 
 import numpy as np
 
@@ -174,12 +174,23 @@ def _replaced(owner: object, name: str, value: object) -> Iterator[None]:
         setattr(owner, name, old)
 
 
+class _Muted(io.TextIOBase):
+    """A logging handler may keep this stream, so it passes text on once the muting is over."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def write(self, text: str) -> int:
+        stream = getattr(sys, self._name)
+        return len(text) if isinstance(stream, _Muted) else int(stream.write(text))
+
+
 @contextmanager
 def muted() -> Iterator[None]:
     """For code that the user has seen run once already."""
     with (
-        redirect_stdout(io.StringIO()),
-        redirect_stderr(io.StringIO()),
+        redirect_stdout(cast(TextIO, _Muted("stdout"))),
+        redirect_stderr(cast(TextIO, _Muted("stderr"))),
         _replaced(sys, "breakpointhook", lambda *arguments, **options: None),
         _replaced(builtins, "input", lambda prompt="": ""),
     ):

@@ -148,6 +148,10 @@ class Recording:
             lambda: self._rows(name, np.arange(self.maze.cells), step),
         )
 
+    def prepare_updates(self, effort: int) -> bool:
+        """Its log needs no replay."""
+        return True
+
     def updates(self) -> Sequence[Update]:
         log, ledger = self._log, self._log.ledger
         names = ("θ", "π") if log.is_policy else ("Q1", "Q2") if log.is_double else ("Q",)

@@ -9,7 +9,7 @@ from maze_tui.text import brief
 from maze_tui.training.verdict import Verdict
 from maze_tui.world.layout import Layout, layout_of
 from maze_tui.world.maze import CLIFF
-from maze_tui.world.mdp import Move
+from maze_tui.world.mdp import Move, World
 
 
 def describe(verdict: Verdict) -> str:
@@ -71,7 +71,7 @@ def _as_it_acts(verdict: Verdict, epsilon: float) -> list[str]:
             _("The optimal route, walked with the same ε, earns {value}.", value=earned)
         )
     greedy = Verdict(verdict.maze, verdict.pi)
-    if greedy.is_certain and greedy.walk.moves[-1].at_goal:
+    if greedy.is_certain and greedy.walk.moves[-1].at_goal and _is_shortest_best(verdict.maze):
         sentences.append(
             _(
                 "With no random moves, its route has length {moves:,}; the shortest is {least:,}.",
@@ -82,6 +82,12 @@ def _as_it_acts(verdict: Verdict, epsilon: float) -> list[str]:
     return sentences
 
 
+def _is_shortest_best(maze: World) -> bool:
+    """Whether the shortest route is a fair yardstick. It is not where a far goal pays more."""
+    prizes = {move.reward for s in maze.states for move in maze.moves_from(s) if move.at_goal}
+    return len(prizes) == len(maze.starts) == 1 and not maze.slips
+
+
 def _average_habit(verdict: Verdict) -> str:
     maze, moves, chance = verdict.maze, verdict.expected_steps, verdict.goal_chance
     fields = {"moves": brief(moves), "shortest": maze.shortest_steps, "chance": _percent(chance)}
@@ -89,7 +95,7 @@ def _average_habit(verdict: Verdict) -> str:
         return _("It reaches a goal in {chance} of its episodes.", **fields)
     if math.isinf(moves):
         return _("It needs over a million million moves on average.")
-    if len(maze.starts) > 1 or maze.slips:
+    if not _is_shortest_best(maze):
         return _("It needs {moves} moves on average.", **fields)
     return _("It needs {moves} moves on average; the shortest is {shortest:,}.", **fields)
 
@@ -103,6 +109,12 @@ def _percent(chance: float) -> str:
 def _certain_habit(verdict: Verdict) -> str:
     maze, walk = verdict.maze, verdict.walk
     last, loop = walk.moves[-1], [move.state for move in walk.loop]
+    if last.at_goal and not _is_shortest_best(maze):
+        return ngettext(
+            "It reaches a goal in {count:,} move.",
+            "It reaches a goal in {count:,} moves.",
+            len(walk.moves),
+        )
     if last.at_goal:
         return ngettext(
             "It reaches the goal in {count:,} move; the shortest is {shortest:,}.",

@@ -58,6 +58,7 @@ class Engine:
         self.choice = choice
         self.may_load = True  # the screen allows it only for long jobs
         self.in_background = False  # Python goes on while a thread loads the kernel
+        self.loader: threading.Thread | None = None
         self.is_compiled = False
         self._seconds_a_move = 0.0
 
@@ -68,7 +69,7 @@ class Engine:
         if may_compile and self._is_worth_loading(now, moves_ahead):
             self._load(now)
         kernel = _kernels.get(now.signature) if may_compile else None
-        self.is_compiled = bool(kernel)
+        self.is_compiled |= bool(kernel)
         if kernel and (now.is_compiled or (is_enough and _is_as_shipped(now))):
             now.play_compiled(kernel, min(halt, now.steps + COMPILED_MOVES), until_episode)
             return
@@ -99,6 +100,7 @@ class Engine:
 
         if self.in_background:
             _loading.add(signature)
-            threading.Thread(target=load, daemon=True).start()
+            self.loader = threading.Thread(target=load, daemon=True)
+            self.loader.start()
         else:
             load()

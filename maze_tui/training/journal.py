@@ -15,7 +15,7 @@ from maze_tui.learners.updates import WHOLE_ROW, Lesson, Update
 from maze_tui.training.checkpoints import Checkpoint
 from maze_tui.training.fingerprint import differences, fingerprint
 from maze_tui.training.moment import Moment
-from maze_tui.training.playhead import Diverged, Playhead
+from maze_tui.training.playhead import NEARBY, Diverged, Playhead
 from maze_tui.training.stepping import NEVER
 from maze_tui.training.tables import tables_of
 
@@ -40,8 +40,7 @@ class Scribe:
 
     def note(self, table: str, state: int, action: int, cause: object) -> None:
         """The learner has just written this. Other tables may have changed along with it."""
-        stepper = self.now.stepper
-        step = stepper.forgotten + len(stepper.moves) + (not stepper.is_closing)
+        step = self.now.stepper.step_under_way()
         if isinstance(cause, Backup):
             cause = cause._replace(worth=tuple(cause.worth))
         if table in self._tables:
@@ -65,7 +64,7 @@ class Scribe:
                     self._record(self.now.steps, name, state, action, new[state, action], None)
         name = next((n for n, copy in self._copies.items() if n != "π" and copy.shape[1] > 1), "")
         if (
-            name and type(self.now.learner).observe is not Learner.observe and not self.updates
+            name and _observes(self.now.learner) and not self.updates
         ):  # it may have written the same
             (move,) = self.now.moves_between(self.now.steps - 1, self.now.steps)
             same = self._copies[name][move.state, move.action]
@@ -89,7 +88,8 @@ class Journal:
         self._lessons: deque[Lesson] = deque()
         self._scribe: Scribe | None = None
         self._stamp: object = None
-        self._was_read = self.has_readers = False
+        self._was_read = False
+        self._scout: tuple[object, Playhead] | None = None
 
     def note(self, table: str, state: int, action: int, cause: object) -> None:
         assert self._scribe
@@ -136,8 +136,28 @@ class Journal:
     def _turns(self) -> list[int]:
         return self._playhead.history.turns(self._playhead.steps)
 
+    def prepare(self, effort: int) -> bool:
+        """Leave a checkpoint close behind each span, by `effort` moves a call. True when done."""
+        playhead = self._playhead
+        if self._is_current or playhead.now.own_code:  # which is restored in place, all at once
+            return True
+        for first, _last in self._spans():
+            if first - playhead.checkpoints.latest_step(first) > NEARBY:
+                if not self._scout or self._scout[0] != (playhead.edition, first):
+                    self._scout = ((playhead.edition, first), playhead.replayer())
+                scout = self._scout[1]
+                try:
+                    scout.replay(first, effort)
+                except Diverged:
+                    return True
+                if scout.steps == first:
+                    scout.keep_passing()
+                    self._scout = None
+                return False
+        return True
+
     def catch_up(self) -> None:
-        self._was_read = self.has_readers = True
+        self._was_read = True
         if self._is_current:
             return
         playhead, now = self._playhead, self._playhead.now
@@ -182,7 +202,8 @@ class Journal:
             began, ended = began - history.curve.moves[now.episodes - 2], began
         floor = max(self._turns(), default=0)
         first = max(began, now.steps - most, floor)
-        spans = [(ended - 1, ended)] if floor < ended <= first and not learner.plans else []
+        learns_at_end = not learner.plans and (now.own_code or not _observes(learner))
+        spans = [(ended - 1, ended)] if floor < ended <= first and learns_at_end else []
         return [*spans, (first, now.steps)] if first < now.steps else spans
 
     def _record(self, playhead: Playhead, target: int, until_episode: int) -> None:
@@ -206,6 +227,10 @@ class Journal:
             self._lessons += (
                 Lesson(episode, moves[at - first - 1], each) for at, each in by_step.items()
             )
+
+
+def _observes(learner: Learner) -> bool:
+    return type(learner).observe is not Learner.observe
 
 
 def _learnt(now: Moment) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Moves a moment along a run's history: forward by playing, back by checkpoint and replay."""
 
+import time
 from contextlib import nullcontext
 
 import numpy as np
@@ -41,6 +42,7 @@ class Playhead:
         self.may_stop = True  # by the rule
         self.witness: Witness | None = None
         self.is_watched = False
+        self._passing_due = 0.0
         self.diverged: list[str] = []  # what a replay found different, since this was last emptied
         self.edition = 0  # goes up whenever a step comes to mean another moment
         self._now: Moment | None = None
@@ -92,8 +94,7 @@ class Playhead:
                 self._play(now, target, until_episode)
                 now = self.now
         except BaseException:
-            stepper = now.stepper
-            self.due_at = stepper.forgotten + len(stepper.moves) - stepper.is_closing
+            self.due_at = now.stepper.step_under_way() - 1
             history.curve.cut(len(history.curve.changes))
             raise
 
@@ -270,11 +271,14 @@ class Playhead:
         self.checkpoints.keep_passing(Checkpoint.of(self.now))
 
     def keep_passing_if_due(self) -> None:
-        now = self.now
-        cost = now.maze.cells + now.steps - now.stepper.previous_began
-        gap = max(NEARBY, 8 * cost) * (8 if now.is_compiled else 1)
-        if now.steps > self.checkpoints.latest_step(now.steps) + gap:
+        """As often as a twentieth of the time allows."""
+        began = time.perf_counter()
+        if (
+            began > self._passing_due
+            and self.steps > self.checkpoints.latest_step(self.steps) + NEARBY
+        ):
             self.keep_passing()
+            self._passing_due = began + 20 * (time.perf_counter() - began)
 
     def _restore(self, step: int, unless_before: int = -1) -> None:
         usable = (each for each in self.checkpoints.before(step) if each.can_restore)

@@ -54,7 +54,7 @@ def summary(run: Run) -> dict[str, Any]:
         "shortest_steps": maze.shortest_steps if maze.has_goal else None,
         "value": finite(verdict.value),
         "optimal_value": finite(verdict.optimal_value),
-        **(acting if run.learner.first_table == "Q" else {}),
+        **(acting if run.spec.kind.first_table == "Q" else {}),
         "settings": run.settings,
         "tables": _tables(run),
     }
@@ -85,17 +85,30 @@ def is_solved(run: Run, verdict: Verdict) -> bool:
 def outcome(run: Run, verdict: Verdict) -> str:
     """Whether the run solved its maze and, if not, what it learnt, why and what to try."""
     if not run.stopped_by:
-        sentence = N_("Left off after {episodes:,} episodes, at move {steps:,} of the run.")
-        if run.plans:
-            sentence = N_("Left off after {episodes:,} sweeps, at backup {steps:,} of the run.")
-        return _(sentence, episodes=run.episodes, steps=run.steps)
+        return _left_off(run)
     sentences = [_opening(run, verdict), _own_values(run, verdict), _contrast(run, verdict)]
-    if run.stopped_by in ("stall", "limit") and run.learner.learns:
+    if run.stopped_by in ("stall", "limit") and run.spec.kind.learns:
         with run.now.looking():
-            sentences += [_why_it_gave_up(run, verdict), run.learner.advice()]
+            sentences += [_why_it_gave_up(run, verdict), run.now.learner.advice()]
     elif verdict.solved and run.stopped_by == "episodes" and verdict.epsilon is not None:
         sentences.append(_("It was checked only now, at the end."))
     return " ".join(filter(None, sentences))
+
+
+def _left_off(run: Run) -> str:
+    if run.plans:
+        return ngettext(
+            "Left off after {count:,} sweep, at backup {steps:,} of the run.",
+            "Left off after {count:,} sweeps, at backup {steps:,} of the run.",
+            run.episodes,
+            steps=run.steps,
+        )
+    return ngettext(
+        "Left off after {count:,} episode, at move {steps:,} of the run.",
+        "Left off after {count:,} episodes, at move {steps:,} of the run.",
+        run.episodes,
+        steps=run.steps,
+    )
 
 
 def _opening(run: Run, verdict: Verdict) -> str:
@@ -169,7 +182,7 @@ def _why_it_gave_up(run: Run, verdict: Verdict) -> str:
         sentence = N_("The limit is {episodes:,} episodes or {moves:,} moves.")
         if run.plans:
             sentence = N_("The limit is {episodes:,} sweeps or {moves:,} backups.")
-        elif verdict.solved and not run.learner.settles:
+        elif verdict.solved and not run.spec.kind.settles:
             sentence = N_("It passes the check just now, but has never held for {held} episodes.")
         return _(sentence, episodes=EPISODE_LIMIT, moves=move_limit(run.maze), held=HELD_EPISODES)
     episode = run.now.previous

@@ -105,6 +105,8 @@ class Run:
 
     @property
     def learner(self) -> Learner:
+        """Its tables are lists, whichever engine has run."""
+        self.now.use_lists()
         return self.now.learner
 
     @property
@@ -218,6 +220,9 @@ class Run:
         lesson = self._journal.latest()
         return lesson.updates if lesson else ()
 
+    def prepare_updates(self, effort: int) -> bool:
+        return self._journal.prepare(effort)
+
     def updates(self) -> Sequence[Update]:
         """What the last move wrote."""
         return [update for update in self.last_update() if update.step == self.steps]
@@ -225,17 +230,11 @@ class Run:
     def explain(self, state: int) -> Explanation:
         self._journal.catch_up()
         with self.now.looking():
-            return self.learner.explain(state)
-
-    def _repr_png_(self) -> bytes | None:
-        """A notebook shows the policy over its heat map."""
-        from maze_tui.drawing.figure import notebook_png
-
-        return notebook_png(self)
+            return self.now.learner.explain(state)
 
     def caution(self) -> str:
         with self.now.looking():
-            return self.learner.caution()
+            return self.now.learner.caution()
 
     # Going forward and back
 
@@ -254,7 +253,7 @@ class Run:
         until_episode = min(until_episode, ENDLESS if self.count is None else self.count)
         if self._journal.can_follow(target):
             self._journal.follow(target, until_episode)
-        elif self._journal.has_readers:
+        elif moves > 1:
             playhead.keep_passing_if_due()
         playhead.advance(target, until_episode)
 
@@ -348,7 +347,7 @@ class Run:
                 _("{name} only matters at the start. Begin a new run to change it.", name=name)
             )
         if self.spec.is_built_in:
-            copy.copy(self.learner).configure(settings)  # it may refuse them
+            copy.copy(self.now.learner).configure(settings)  # it may refuse them
         for world in self.history.changes.values():
             self.playhead.origin.discounted(world, settings)
         self._branch()

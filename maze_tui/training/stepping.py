@@ -102,6 +102,10 @@ class Stepper:
         is_ripe = self.is_calm or not self.waits_for_calm or self.has_stalled()
         self.wants_check = (is_ripe and self.episodes >= self.next_check) or self.is_at_limit()
 
+    def step_under_way(self) -> int:
+        """While the learner is being called: the number of the move that it is learning from."""
+        return self.forgotten + len(self.moves) + (not self.is_closing)
+
     def counts_for_calm(self, last: Move) -> bool:
         return last.at_goal
 

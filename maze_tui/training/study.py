@@ -118,12 +118,6 @@ class Study:
                 "contenders": [standing.summary() for standing in self.standings],
             }
 
-    def _repr_png_(self) -> bytes | None:
-        """A notebook shows the figure, once there is something in it."""
-        from maze_tui.drawing.study_figure import notebook_png
-
-        return notebook_png(self)
-
     def replay(self, standing: Standing) -> Run:
         """The run of a contender's worst seed, not yet begun."""
         if not standing.has_results:

@@ -88,6 +88,9 @@ class Timeline(Protocol):
     def tables(self) -> dict[str, Table]:
         """The learner's own table first. "π" is always there. Calling `before` may replay."""
 
+    def prepare_updates(self, effort: int) -> bool:
+        """Do `effort` moves of the replay that updates and Why need. If False, call it again."""
+
     def updates(self) -> Sequence[Update]:
         """What the last move wrote. It may replay, unless moves are being made one by one."""
 

@@ -198,7 +198,7 @@ class TrialRunner:
 
 def _play(run: Run) -> tuple[int, int] | None:
     """Returns what it needed. A run with a count makes no checks, so the count is set last."""
-    count, learner, needed = run.count, run.learner, None
+    count, learner, needed = run.count, run.spec.kind, None
     if count and learner.learns and (count > HELD_EPISODES or learner.settles or learner.plans):
         run.set_count(None)
         run.advance(until_episode=count)

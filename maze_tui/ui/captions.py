@@ -65,7 +65,7 @@ def message(pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None, is_new_us
     if final and (viewpoint.has_room_for_why or not viewpoint.why):
         return outcome(run, final), GOOD if is_solved(run, final) else PLAIN
     is_busy = viewpoint.wants_why or viewpoint.steering or run.stopped_by
-    is_slow = pacer.speed <= BOOK_SPEED and run.episodes and run.learner.learns
+    is_slow = pacer.speed <= BOOK_SPEED and run.episodes and run.spec.kind.learns
     if is_new_user and is_slow and not is_busy:
         if viewpoint.why:
             return _("Too slow? Press f to fast-forward."), FAINT

@@ -176,7 +176,7 @@ class Controller:
             recording = findings.recording(run)
             source = recording.source_at()
             return {"output": recording.output, "source": source and Source(*source)}
-        learner = run.learner
+        learner = run.spec.kind
         return {
             "output": self.output.lines,
             "stop_rule": StopRule(

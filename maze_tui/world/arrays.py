@@ -32,8 +32,12 @@ def as_records(moves: Sequence[Move]) -> Records:
 
 
 def as_moves(records: Records) -> list[Move]:
-    distinct, places = np.unique(records.view(f"V{MOVE.itemsize}"), return_inverse=True)
-    moves = [Move(*values) for values in distinct.view(MOVE).tolist()]
+    """Equal records share one object. They are told by a 64-bit hash, which sorts far quicker."""
+    keys = np.zeros(len(records), np.uint64)
+    for word in records.view(np.uint64).reshape(len(records), MOVE.itemsize // 8).T:
+        keys = (keys ^ word ^ (keys >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
+    _keys, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    moves = [Move(*values) for values in records[firsts].tolist()]
     return [moves[place] for place in places.tolist()]
 
 

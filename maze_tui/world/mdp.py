@@ -75,12 +75,6 @@ class World:
         """The actions that exist in each state."""
         return [tuple(row) for row in self.table]
 
-    def _repr_png_(self) -> bytes | None:
-        """A notebook shows its map."""
-        from maze_tui.drawing.figure import notebook_png
-
-        return notebook_png(self)
-
     def moves_from(self, state: int) -> Iterator[Move]:
         for outcomes in self.table[state].values():
             yield from outcomes

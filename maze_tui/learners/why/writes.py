@@ -5,6 +5,7 @@ from math import nan
 
 from maze_tui.language import N_, _
 from maze_tui.learners.updates import Explanation, Lesson, Row, Update
+from maze_tui.text import significant
 from maze_tui.world.mdp import World
 
 # Headings are keys in JSON, so they are translated only where they are drawn.
@@ -20,12 +21,12 @@ def entry_name(maze: World, table: str, state: int, action: int | None = None) -
 def shift(entry: str, was: float, now: float) -> str:
     """A sentence on how an entry changed, with enough digits to show it."""
     if now == was:
-        return _("{entry} stayed at {now:.5g}.", entry=entry, now=now + 0.0)
+        return _("{entry} stayed at {now}.", entry=entry, now=significant(now, 5))
     if now > was:
-        sentence = N_("{entry} rose by {change:.2g}, to {now:.5g}.")
+        sentence = N_("{entry} rose by {change}, to {now}.")
     else:
-        sentence = N_("{entry} fell by {change:.2g}, to {now:.5g}.")
-    return _(sentence, entry=entry, change=abs(now - was), now=now + 0.0)
+        sentence = N_("{entry} fell by {change}, to {now}.")
+    return _(sentence, entry=entry, change=significant(abs(now - was), 2), now=significant(now, 5))
 
 
 def was_and_now(
@@ -42,7 +43,7 @@ def was_and_now(
 
 
 def unchanged(state: int, title: str = "") -> Explanation:
-    sentence = _("No recent move has changed the numbers of S{state}.", state=state)
+    sentence = _("The latest moves did not change the numbers of S{state}.", state=state)
     return Explanation(title or f"S{state}", sentence)
 
 

@@ -193,7 +193,7 @@ class RunScreen(LiveScreen):
 
     def action_idea(self) -> Asking[None]:
         run = self.controller.run
-        text = _(run.learner.background) or _("This learner has no `background` to show.")
+        text = _(run.spec.kind.background) or _("This learner has no `background` to show.")
         yield text_page(run.title, text)
 
     def action_options(self) -> Asking[None]:
