@@ -12,6 +12,7 @@ import pytest
 
 from maze_tui import load_run
 from maze_tui.training.autosave import RUNS
+from tests.helpers import ROOT
 from tests.terminal import PROGRAM, Terminal, descendants, process_stat, wait_until
 
 pytestmark = pytest.mark.ssh
@@ -53,7 +54,7 @@ def ssh(tmp_path):
 
 def remote(*arguments):
     state = f"XDG_STATE_HOME={os.environ['XDG_STATE_HOME']}"
-    return shlex.join(["env", state, "LANG=C.UTF-8", *PROGRAM, *arguments])
+    return shlex.join(["env", state, f"PYTHONPATH={ROOT}", "LANG=C.UTF-8", *PROGRAM, *arguments])
 
 
 def test_watch_press_resize_and_kill_the_client(ssh):
@@ -64,7 +65,8 @@ def test_watch_press_resize_and_kill_the_client(ssh):
         terminal.press("ew", "N(s,a)")
         terminal.resize(140, 45)
         terminal.wait_for(lambda: "q quit" in terminal.lines[44])
-        terminal.press("f", "time-lapse")
+        terminal.press("f", "fast-forward")
+        terminal.wait_for(lambda: "episode 1 ·" not in terminal.text)
         far_end = descendants(server)
         terminal.process.kill()
         wait_until(lambda: not any(map(process_stat, far_end)))

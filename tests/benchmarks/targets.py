@@ -24,6 +24,7 @@ SCENES = {
     "32x32, Why open": (LARGE, "w"),
 }
 PLAIN_SCENES = {name: SCENES[name][0] for name in ("book", "32x32")}
+PARTS = {"table": r"S\d +[-\d].*\d\.\d.*", "counter": r"episode [\d,]+ · move [\d,]+"}
 
 
 def beside(ours, form, **others):
@@ -64,27 +65,28 @@ def bytes_per_move(seconds=20):
         yield row(f"bytes a move: {scene}", measured, "≤ 330, < stock", ours <= min(330, stock))
 
 
-def rates(terminal, seconds=2.5):
-    """Bytes a second, and how often the table's numbers change."""
-    before, end, tables = len(terminal.received), time.perf_counter() + seconds, [None]
+def rates(terminal, pattern, seconds=2.5):
+    """Bytes a second, and how often the text that matches `pattern` changes."""
+    before, end, texts = len(terminal.received), time.perf_counter() + seconds, [None]
     while time.perf_counter() < end:
         terminal.pump()
-        table = re.findall(r"S\d+ +[-\[\d].*\d\.\d.*", terminal.text)
-        if table != tables[-1]:
-            tables.append(table)
-    return (len(terminal.received) - before) / seconds, (len(tables) - 2) / seconds
+        if (text := re.findall(pattern, terminal.text)) != texts[-1]:
+            texts.append(text)
+    return (len(terminal.received) - before) / seconds, (len(texts) - 2) / seconds
 
 
 def byte_rate():
     with started("max", command=NAIVE) as terminal:
         naive = terminal.watch(2) / 2
     for scene, arguments in PLAIN_SCENES.items():
+        # In a large maze the table stays on eight rows, which change only when the agent passes.
+        part = "counter" if arguments else "table"
 
-        def at(speed, arguments=arguments, **options):
+        def at(speed, arguments=arguments, part=part, **options):
             # At its usual step size, the book's table would be settled within a blink.
             gentle = ("--eta", 0.0003) if speed == "max" and not arguments else ()
             with started(*ENDLESS, *arguments, *gentle, "--speed", speed, **options) as terminal:
-                return rates(terminal)
+                return rates(terminal, PARTS[part])
 
         results = {speed: at(speed) for speed in (20, 100, 1000, "max")}
         worst = max(results, key=results.get)
@@ -92,7 +94,7 @@ def byte_rate():
         measured = beside(most / 1000, "{:.1f} kB/s", stock=stock / 1000, naive=naive / 1000)
         yield row(f"bytes, at the worst speed ({worst}): {scene}", measured, "≤ 6", most <= 6000)
         slowest = min(results[speed][1] for speed in (1000, "max"))
-        yield row(f"table changes, fast: {scene}", f"{slowest:.1f} a second", "≥ 8", slowest >= 8)
+        yield row(f"{part} changes, fast: {scene}", f"{slowest:.1f} a second", "≥ 8", slowest >= 8)
 
 
 def key_to_paint(*arguments, presses=15, **options):
