@@ -57,6 +57,7 @@ def test_the_table_of_defaults_is_true(learner):
     row = rows[learner].replace("those of `q-learning`", rows["q-learning"])
     run = Run(learner=learner)
     listed = re.findall(r"`([a-z-]+)` ?([\w.]*)", row)
+    shown = {option.name: option.show(run.settings[option.name]) for option in run.spec.options}
     assert [name for name, _ in listed] == [option.name for option in run.learner.options]
     for name, value in listed:
-        assert not value or str(run.now.settings[name]).removesuffix(".0") == value
+        assert not value or shown[name] == value
