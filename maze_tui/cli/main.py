@@ -23,7 +23,7 @@ FAULT, HUNG_UP, BROKEN_PIPE = 70, 129, 141  # as sysexits.h and the shells have 
 def main(argv: Sequence[str] | None = None) -> int:
     # Our matrices are small: more threads would only slow the start and spin on a shared machine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000)  # imports and transition tables make many objects and little garbage
+    gc.set_threshold(500_000)  # imports and transition tables make many objects and little garbage
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
