@@ -10,7 +10,6 @@ from maze_tui.drawing.scene import Scene, Source, StopRule
 from maze_tui.drawing.sheet import BAD, FAINT, PLAIN
 from maze_tui.errors import InputError, LearnerError
 from maze_tui.language import _
-from maze_tui.learners.updates import Explanation
 from maze_tui.training.autosave import DraftSaver, RunSaver
 from maze_tui.training.engine import take_hint
 from maze_tui.training.run import Run
@@ -18,12 +17,12 @@ from maze_tui.training.timeline import Timeline
 from maze_tui.training.verdict import Verdict
 from maze_tui.ui import captions, findings
 from maze_tui.ui.checker import Checker
+from maze_tui.ui.explainer import Explainer
 from maze_tui.ui.output import Output
-from maze_tui.ui.pacer import Pacer
+from maze_tui.ui.pacer import AT_ONCE_SECONDS, Pacer
 from maze_tui.ui.viewpoint import Viewpoint
 
 LARGE_WORLD = 100  # states; a smaller one is not worth the compiler's memory
-WHY_SECONDS = 1.0  # between explanations, while the run is a blur
 
 
 class Controller:
@@ -40,9 +39,7 @@ class Controller:
 
     def _take(self, timeline: Timeline, speed: float, paused: bool) -> None:
         self.timeline, self.pacer = timeline, Pacer(timeline, speed, paused)
-        self.checker = Checker(timeline)
-        self.explanation: Explanation | None = None
-        self._explained: tuple[object, int, float] = (None, -1, 0.0)  # stamp, state and time
+        self.checker, self.explainer = Checker(timeline), Explainer(timeline)
         self._failed_at: object = None  # a stamp; a learner that failed is not asked again there
         self._problem = ""  # why its tables could not be read
         self._was_over = False
@@ -100,6 +97,9 @@ class Controller:
         pacer, checker = self.pacer, self.checker
         self._let_compile()
         try:
+            if self._awaits_replay(now):
+                pacer.frame_due |= self.explainer.prepare()
+                return 0.0
             delay = pacer.tick(now)
             if not (checker.is_instant or self._failed_at == self.timeline.stamp):
                 verdict = checker.verdict
@@ -110,13 +110,21 @@ class Controller:
             self._failed_at, pacer.frame_due, delay = self.timeline.stamp, True, 0.0
         return delay
 
+    def _awaits_replay(self, now: float) -> bool:
+        """For ▲▼ and Why. The run holds still meanwhile."""
+        pacer, explainer = self.pacer, self.explainer
+        if pacer.is_jumping or self._failed_at == self.timeline.stamp:
+            return False
+        is_due = not pacer.is_blurred or (self.viewpoint.why and now >= explainer.rest_until)
+        return is_due and not explainer.is_ready
+
     def _let_compile(self) -> None:
         if isinstance(run := self.timeline, Run):
             is_long = self.pacer.is_at_full_speed and len(run.maze.states) > LARGE_WORLD
             run.engine.in_background = True
             run.engine.may_load = is_long or self.pacer.is_jumping_far
 
-    def scene(self, size: tuple[int, int], now: float, is_quick: bool = False) -> Scene:
+    def scene(self, size: tuple[int, int], is_quick: bool = False) -> Scene:
         """A quick one leaves out all that needs a replay or a solve, and keeps what it had."""
         timeline, pacer, viewpoint = self.timeline, self.pacer, self.viewpoint
         if self._problem and self._failed_at == timeline.stamp:
@@ -126,12 +134,13 @@ class Controller:
         if self.checker.is_instant and not is_quick:
             self.checker.update(is_moving=False)
         self._notice_events()
+        is_still = not (is_quick or pacer.is_blurred)
         status, pace = captions.status(pacer, viewpoint, self.final)
         scene = Scene.of(
             timeline,
             pacer.replayed,
             verdict=self.checker.verdict,
-            shows_changes=not (is_quick or pacer.is_blurred),
+            shows_changes=is_still and self.explainer.prepare(AT_ONCE_SECONDS),
             blurred=pacer.is_blurred,
             follows=pacer.is_followable,
             status=status,
@@ -146,10 +155,10 @@ class Controller:
             **self._particulars(),
         )
         if not viewpoint.why:
-            self.explanation = None
+            self.explainer.forget()
         elif not (is_quick or pacer.is_jumping):
-            self._explain(viewpoint.subject(timeline, scene), now)
-        return replace(scene, explanation=self.explanation)
+            self.explainer.explain(viewpoint.subject(timeline, scene), pacer.is_blurred)
+        return replace(scene, explanation=self.explainer.explanation)
 
     def broken_scene(self, error: LearnerError) -> Scene:
         """For when the learner fails to give its tables."""
@@ -185,18 +194,6 @@ class Controller:
             "branches": run.history.branches,
             "events": run.event_episodes,
         }
-
-    def _explain(self, state: int, now: float) -> None:
-        stamp, explained, until = self._explained
-        is_fresh = stamp == self.timeline.stamp or (self.pacer.is_blurred and now < until)
-        if self.explanation and is_fresh and explained == state:
-            return
-        if self.timeline.maze.actions[state]:
-            self.explanation = self.timeline.explain(state)
-        else:
-            sentence = _("The agent never moves from here, so it has nothing to learn here.")
-            self.explanation = Explanation(f"S{state}", sentence)
-        self._explained = (self.timeline.stamp, state, now + WHY_SECONDS)
 
     def _notice_events(self) -> None:
         if self.final and not self._was_over and self.notice[1] == FAINT:

@@ -80,7 +80,7 @@ class LiveScreen(HelpfulScreen[None]):
             return
         is_quick = pacer.frame_due = self._answers_in_a_blur
         try:
-            scene = controller.scene(self.app.size, time.monotonic(), is_quick)
+            scene = controller.scene(self.app.size, is_quick)
             hints = captions.hints(pacer, controller.viewpoint, controller.final, scene.explanation)
             self._draw(scene, hints, is_quick)
         except LearnerError as error:

@@ -210,7 +210,7 @@ class RunScreen(LiveScreen):
     def action_compare(self) -> Asking[None]:
         from maze_tui.ui.screens.race import RaceScreen
 
-        explanation = self.controller.explanation
+        explanation = self.scene.explanation
         worst = yield RaceScreen(self.controller.run, explanation.rivals if explanation else ())
         self.controller.show(lambda: worst, paused=True)
         travel.to_step(self.controller, lambda now: ENDLESS)

@@ -1,0 +1,60 @@
+"""Fetches Why and the ▲▼ marks. They take a replay, which is done in slices between keys."""
+
+import time
+
+from maze_tui.language import _
+from maze_tui.learners.updates import Explanation
+from maze_tui.slices import Slicer
+from maze_tui.training.timeline import Timeline
+from maze_tui.ui.pacer import SLICE_SECONDS
+
+REST_FACTOR, LEAST_REST = 10, 1.0  # in a blur, Why takes at most a tenth of the time
+
+
+class Explainer:
+    def __init__(self, timeline: Timeline) -> None:
+        self.timeline = timeline
+        self.explanation: Explanation | None = None
+        self.rest_until = 0.0
+        self._slicer = Slicer(SLICE_SECONDS)
+        self._ready_at: object = None  # a stamp
+        self._explained: tuple[object, int] | None = None
+        self._spent = 0.0
+
+    @property
+    def is_ready(self) -> bool:
+        return self._ready_at == self.timeline.stamp
+
+    def prepare(self, seconds: float = 0.0) -> bool:
+        """One slice of the replay, or as many as fit in `seconds`. Returns whether it is done."""
+        began = time.monotonic()
+        while not self.is_ready:
+            if self._slicer.run(self.timeline.prepare_updates):
+                self._ready_at = self.timeline.stamp
+                self._slicer = Slicer(SLICE_SECONDS)
+            elif time.monotonic() >= began + seconds:
+                break
+        self._spent += time.monotonic() - began
+        return self.is_ready
+
+    def explain(self, state: int, is_blurred: bool) -> None:
+        """Until the replay is done there is none. But a blur keeps the last, as all is old there."""
+        wanted = (self.timeline.stamp, state)
+        if self.explanation and self._explained == wanted:
+            return
+        if not self.is_ready:
+            if not (is_blurred and self._explained and self._explained[1] == state):
+                self.explanation = Explanation(f"S{state}", _("Replaying the last moves…"))
+                self._explained, self.rest_until = (None, state), 0.0
+            return
+        if self.timeline.maze.actions[state]:
+            self.explanation = self.timeline.explain(state)
+        else:
+            sentence = _("The agent never moves from here, so it has nothing to learn here.")
+            self.explanation = Explanation(f"S{state}", sentence)
+        self.rest_until = time.monotonic() + max(LEAST_REST, REST_FACTOR * self._spent)
+        self._explained, self._spent = wanted, 0.0
+
+    def forget(self) -> None:
+        self.explanation = self._explained = None
+        self.rest_until = self._spent = 0.0
