@@ -24,6 +24,7 @@ EXAMPLES = """
 """
 SPEED = Option("speed", 5.0, low=0.01, high=1e9)
 MOST_ROWS = 12
+LINES_AFTER = 2  # under the result: how to go on, and the shell's prompt
 NOT_SAVED = 2  # the exit status
 
 
@@ -66,7 +67,7 @@ def show(timeline: Timeline, saver: RunSaver, arguments: Namespace, paused: bool
         travel.open_at(controller, getattr(arguments, "until", None))
         try:
             status = app.watch_until_exit()
-            sheet.wide_shapes = app.wide_shapes
+            sheet.wide_shapes, sheet.height = app.wide_shapes, app.size.height - LINES_AFTER
             if not app.hung_up:
                 with suppress(InputError):  # it was shown on the screen
                     _add_result(sheet, controller.timeline)

@@ -38,7 +38,7 @@ class Explainer:
         return self.is_ready
 
     def explain(self, state: int, is_blurred: bool) -> None:
-        """Until the replay is done there is none. But a blur keeps the last, as all is old there."""
+        """Until the replay is done there is none. In a blur, the last one stays meanwhile."""
         wanted = (self.timeline.stamp, state)
         if self.explanation and self._explained == wanted:
             return
