@@ -133,7 +133,12 @@ class Player:
             else:  # quicker: it does not wait for the processor to idle
                 self.app.simulate_key(key)
                 await self.pilot.pause(0)
-        await self.until(lambda: not self.app.controller.pacer.is_jumping)
+        await self.until(self._is_settled)
+
+    def _is_settled(self):
+        controller = self.app.controller
+        is_due = controller.pacer.is_jumping or controller.awaits_replay(0)
+        return not (is_due and self.app.main.is_active)
 
     async def pick(self, name):
         """From the menu that is open."""

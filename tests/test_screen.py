@@ -379,6 +379,21 @@ async def test_a_key_in_a_blur_is_answered_before_anything_is_replayed(monkeypat
         assert "why" in events[events.index("paused") :]
 
 
+def test_a_long_replay_for_why_is_done_in_slices(monkeypatch):
+    monkeypatch.setattr("maze_tui.ui.controller.AT_ONCE_SECONDS", 0)
+    run = Run("random:20x20", "q-learning", seed=1, engine="python")
+    run.advance(10_000)
+    controller = Controller(run, RunSaver(run), speed=5, paused=True)
+    controller.viewpoint.cursor, controller.viewpoint.wants_why = run.now.current[-1].state, True
+    scene = controller.scene((80, 24))
+    assert not scene.shows_changes and "Replaying" in scene.explanation.sentence
+    while not controller.pacer.frame_due:
+        controller.tick(time.monotonic())
+    scene = controller.scene((80, 24))
+    assert scene.shows_changes and scene.explanation.title == run.explain(scene.cursor).title
+    assert scene.explanation.columns and run.steps == 10_000
+
+
 async def test_a_file_name_stays_text():
     Path(name := "[red]\x1b[2J迷.txt").write_text("S.G")
     async with playing(Run(name, seed=7), size=(120, 24)) as player:

@@ -97,7 +97,7 @@ class Controller:
         pacer, checker = self.pacer, self.checker
         self._let_compile()
         try:
-            if self._awaits_replay(now):
+            if self.awaits_replay(now):
                 pacer.frame_due |= self.explainer.prepare()
                 return 0.0
             delay = pacer.tick(now)
@@ -110,7 +110,7 @@ class Controller:
             self._failed_at, pacer.frame_due, delay = self.timeline.stamp, True, 0.0
         return delay
 
-    def _awaits_replay(self, now: float) -> bool:
+    def awaits_replay(self, now: float) -> bool:
         """For ▲▼ and Why. The run holds still meanwhile."""
         pacer, explainer = self.pacer, self.explainer
         if pacer.is_jumping or self._failed_at == self.timeline.stamp:
