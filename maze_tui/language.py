@@ -1,20 +1,28 @@
 """The language of everything that people read. JSON and CSV stay in English."""
 
 import gettext
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+LANGUAGES = ("ja", "en")
+LOCALE_VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")  # the first that is set counts
+
 _catalog = gettext.NullTranslations()
 
 
-def set_language(language: str | None) -> None:
-    """With None, the locale decides."""
+def locale_language() -> str:
+    """gettext's own search would pass over the "en" of "en:ja", as English has no catalogue."""
+    wishes = next(filter(None, map(os.environ.get, LOCALE_VARIABLES)), "").split(":")
+    codes = (wish.split(".")[0].split("_")[0] for wish in wishes)
+    return next((code for code in codes if code in LANGUAGES), "en")
+
+
+def set_language(language: str) -> None:
     global _catalog
     folder = Path(__file__).with_name("locale")
-    _catalog = gettext.translation(
-        "messages", folder, [language] if language else None, fallback=True
-    )
+    _catalog = gettext.translation("messages", folder, [language], fallback=True)
 
 
 def chosen() -> str:

@@ -67,6 +67,7 @@ _NEVER_FIRST = "。、，．・：；！？）」』】ーぁぃぅぇぉっゃ�
 _NEVER_LAST = "（「『【("
 # What a line cannot be broken inside: a word, or one Japanese character, with its punctuation.
 _UNBROKEN = re.compile(f"[{_NEVER_LAST}]*(?:[{_WIDE}]|[^ {_WIDE}]+)[{_NEVER_FIRST}]*| +")
+_SPACE_AFTER_STOP = re.compile("(?<=[。！？]) ")  # sentences are joined with one, as in English
 
 
 def narrowed(text: str) -> str:
@@ -136,7 +137,7 @@ def shortened(text: str, width: int, ending: str = "…") -> str:
 def wrapped(text: str, width: int) -> tuple[str, ...]:
     """Lines of at most `width` cells. Japanese has no spaces, and may break almost anywhere."""
     lines, room = [""], width
-    for word in _UNBROKEN.findall(text):
+    for word in _UNBROKEN.findall(_SPACE_AFTER_STOP.sub("", text)):
         for piece in chop_cells(word, width) if cells_in(word) > width else [word]:
             size = cells_in(piece)
             if size > room:

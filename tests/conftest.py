@@ -3,6 +3,13 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from maze_tui.language import LOCALE_VARIABLES, set_language
+
+# Here and not in a fixture, so that processes started by wider fixtures speak English too.
+for variable in LOCALE_VARIABLES:
+    os.environ.pop(variable, None)
+os.environ["LANG"] = "C.UTF-8"
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -20,5 +27,11 @@ def sandbox(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-    for name in "LC_ALL", "NO_COLOR", "COLUMNS":
+    for name in "NO_COLOR", "COLUMNS":
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(autouse=True)
+def back_to_english():
+    yield
+    set_language("en")

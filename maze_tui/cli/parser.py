@@ -6,16 +6,17 @@ SUMMARY, USAGE, EXAMPLES and COMMON: the options that `--help` shows.
 
 import argparse
 import re
+import sys
 from collections.abc import Iterable
 from itertools import pairwise
 from types import ModuleType
 from typing import NoReturn
 
 from maze_tui import __version__
-from maze_tui.cli.output import output_sheet
+from maze_tui.cli.output import needs_ascii, output_sheet, warn
 from maze_tui.drawing.sheet import Sheet
 from maze_tui.errors import InputError
-from maze_tui.language import N_, _
+from maze_tui.language import LANGUAGES, N_, _, locale_language
 
 COMMANDS = {
     "train": N_("train with no screen, and print the result"),
@@ -23,7 +24,6 @@ COMMANDS = {
     "debug": N_("find the bug in your own script or notebook"),
     "maze": N_("show what was read from a maze file"),
 }
-LANGUAGES = ("ja", "en")
 NAME_WIDTH = 22
 
 # argparse passes its own messages through gettext. These are the ones that users meet.
@@ -36,11 +36,15 @@ N_("invalid %(type)s value: %(value)r")
 N_("the following arguments are required: %s")
 
 
-def language_in(argv: list[str]) -> str | None:
-    """What `--lang` asks for. It is needed before the parser, whose texts it chooses."""
+def language_in(argv: list[str]) -> str:
+    """That of `--lang` or the locale. It is needed before the parser, whose texts it chooses."""
     words = [part for word in _split(argv)[0] for part in word.split("=", 1)]
     asked = [value for name, value in pairwise(words) if name == "--lang" and value in LANGUAGES]
-    return asked[-1] if asked else None
+    if "--ascii" in words or needs_ascii(sys.stdout) or needs_ascii(sys.stderr):
+        if asked[-1:] == ["ja"]:
+            warn("Japanese needs UTF-8 (LC_ALL=ja_JP.UTF-8) and no --ascii, so this is in English")
+        return "en"
+    return asked[-1] if asked else locale_language()
 
 
 class Parser(argparse.ArgumentParser):

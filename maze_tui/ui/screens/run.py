@@ -61,7 +61,7 @@ class RunScreen(LiveScreen):
             Key("x", "export", "x", N_("export the figure"), N_("export")),
         ),
         *grouped(
-            N_("change"),
+            N_("make changes"),
             Key("t", "steer", "t", N_("steer the agent, or stop")),
             Key("o", "options", "o", N_("options and learner"), N_("options")),
             Key("m", "mazes", "m", N_("mazes, editor, older runs"), N_("mazes")),
