@@ -57,7 +57,9 @@ def sources() -> list[Path]:
 
 def english_messages() -> Iterator[str | tuple[str, str]]:
     for path in sources():
-        yield from (found[1] for found in extract(_literals, io.BytesIO(path.read_bytes()), MARKERS))
+        yield from (
+            found[1] for found in extract(_literals, io.BytesIO(path.read_bytes()), MARKERS)
+        )
 
 
 def stored() -> Catalog:
