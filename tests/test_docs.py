@@ -52,7 +52,7 @@ def test_examples_run_and_links_lead_somewhere(page):
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_the_table_of_defaults_is_true(learner):
-    text = (ROOT / "docs/learners.md").read_text(encoding="utf-8")
+    text = (ROOT / "docs/learners.md").read_text(encoding="utf-8").partition("\n## ")[0]
     rows = dict(re.findall(r"^\| `([a-z-]+)` \|.*?\|(.*)\|$", text, re.MULTILINE))
     row = rows[learner].replace("those of `q-learning`", rows["q-learning"])
     run = Run(learner=learner)

@@ -39,18 +39,23 @@ class Archive(NamedTuple):
 
 
 def write_archive(archive: Archive, path: Path) -> None:
-    arrays = {
-        name: np.asarray(a, a.dtype.newbyteorder("<"), "C") for name, a in archive.arrays.items()
+    arrays = archive.arrays
+    forms = {
+        name: ["move" if array.dtype == MOVE else array.dtype.newbyteorder("<").str, array.shape]
+        for name, array in arrays.items()
     }
-    forms = {n: ["move" if a.dtype == MOVE else a.dtype.str, a.shape] for n, a in arrays.items()}
     head = json.dumps({"format": FORMAT, "version": VERSION, **archive.head, "arrays": forms})
     if len(head) + sum(array.nbytes for array in arrays.values()) > MAX_BYTES:
         raise _too_large(path)
     with replacing(path) as file, zipfile.ZipFile(file, "w") as members:
         members.writestr("run.json", head, zipfile.ZIP_DEFLATED, compresslevel=1)
-        for name, array in arrays.items():
+        for name in arrays:
             method = zipfile.ZIP_STORED if name.startswith("curve/") else zipfile.ZIP_DEFLATED
-            members.writestr(name, array.reshape(-1).view(np.uint8).data, method, compresslevel=1)
+            members.writestr(name, _little_endian(arrays[name]), method, compresslevel=1)
+
+
+def _little_endian(array: NDArray[Any]) -> bytes:
+    return array.astype(array.dtype.newbyteorder("<"), copy=False).tobytes()
 
 
 def read_archive(path: Path, with_arrays: bool = True) -> Archive:

@@ -31,7 +31,8 @@ def archive_of(playhead: Playhead, count: int | None, stopped_by: str | None) ->
     origin, history, spec = playhead.origin, playhead.history, playhead.origin.spec
     if spec.is_built_in or playhead.is_settled:
         playhead.take_fingerprint()
-    arrays = {f"curve/{name}": np.array(c) for name, c in history.curve._asdict().items()}
+    # Views, to spare memory. The curve cannot grow until they are let go.
+    arrays = {f"curve/{name}": np.asarray(c) for name, c in history.curve._asdict().items()}
     head = {
         "kind": "run",
         "info": {

@@ -39,9 +39,9 @@ def peek(path: Path) -> SavedInfo:
 
 
 def save_run(run: Timeline, path: str | Path, force: bool = False) -> None:
-    path, archive = Path(path), run.to_archive()
+    path = Path(path)
     check_writable(path)
-    found = "free" if force else _relation(archive, path)
+    found = "free" if force else relation(run, path)
     if found == "further":
         raise InputError(
             _(
@@ -58,19 +58,19 @@ def save_run(run: Timeline, path: str | Path, force: bool = False) -> None:
                 path=path,
             )
         )
-    write_archive(archive, path)
+    archive = run.to_archive()
+    try:
+        write_archive(archive, path)
+    finally:
+        archive.arrays.clear()  # a traceback would hold on to them
 
 
 def relation(run: Timeline, path: Path) -> Relation:
     """What `path` holds: nothing, this run's past, its future, or anything else."""
-    return _relation(run.to_archive(), path)
-
-
-def _relation(new: Archive, path: Path) -> Relation:
     if not holds_data(path):
         return "free"
     try:
-        old = _read(path)
+        old, new = _read(path), run.to_archive()
         with damage_reported(path):
             if not _are_one_run(old, new):
                 return "other"
