@@ -15,6 +15,7 @@ from maze_tui import (
     Learner,
     LearnerError,
     Option,
+    Planner,
     Run,
     ValueLearner,
     load_maze,
@@ -226,6 +227,11 @@ def from_counts(self):
     return self.model[0].total() * 0.618 % 1
 
 
+def cached_policy(self, state):
+    self.shown[state] = Greedy.policy(self, state)
+    return self.shown[state]
+
+
 def ordinary(attributes=lambda self: {}, **methods):
     def setup(self):
         Greedy.setup(self)
@@ -255,6 +261,9 @@ ORDINARY = {
     "counters": ordinary(
         lambda self: {"model": collections.defaultdict(collections.Counter)}, noise=from_counts
     ),
+    "a cache that showing it fills": ordinary(
+        lambda self: {"shown": np.zeros((48, 4))}, policy=cached_policy
+    ),
     "ties broken at random when shown": ordinary(
         policy=lambda self, s: np.eye(4)[np.argmax(self.q[s] + 0 * random.random() * self.noise())]
     ),
@@ -281,6 +290,7 @@ def test_ordinary_state_seeds_rewinds_and_resumes_into_the_very_same_run(kind):
         run.advance()
         assert state_of(run) == expected and not run.diverged
         run.seek(150)
+        run.verdict()
         save_run(run, "run")
     with restoring(LearnerSpec.of(learner)):
         (run := load_run("run", learner)).advance()
@@ -360,3 +370,19 @@ def test_a_log_handler_made_on_loading_still_writes(capsys):
         load_maze("book"), None, Run(learner="q-learning").settings
     ).observe(load_maze("book").table[0][1][0])
     assert capsys.readouterr().err == "moved\n"
+
+
+class Sweeps(Planner):
+    def back_up(self, state):
+        worth = self.action_values(state)
+        self.store(state, max(worth), worth, "Mine.")
+        return worth.index(max(worth))
+
+    def policy(self, state):
+        return np.eye(4)[np.argmax(self.action_values(state))]
+
+
+def test_a_planner_of_ones_own_stops_and_explains_itself():
+    run = train("book", Sweeps)
+    assert (run.stopped_by, run.learner.v[0]) == ("rule", -4)
+    assert run.explain(0).sentence == "V(S0) stayed at -4. Mine."

@@ -91,6 +91,8 @@ def _is_shortest_best(maze: World) -> bool:
 def _average_habit(verdict: Verdict) -> str:
     maze, moves, chance = verdict.maze, verdict.expected_steps, verdict.goal_chance
     fields = {"moves": brief(moves), "shortest": maze.shortest_steps, "chance": _percent(chance)}
+    if chance == 0:
+        return _("It never reaches a goal.")
     if chance < 1 - 1e-9:
         return _("It reaches a goal in {chance} of its episodes.", **fields)
     if math.isinf(moves):

@@ -31,7 +31,7 @@ def _has_numba() -> bool:
 
 def _is_as_shipped(now: Moment) -> bool:
     """A kernel would not see a method that a program has put in the place of one of ours."""
-    owners = [now.learner, *type(now.learner).__mro__]
+    owners = [now.learner, *now.kind.__mro__]
     methods = (each for owner in owners for each in vars(owner).values() if isfunction(each))
     return all(str(each.__module__).startswith("maze_tui.") for each in methods)
 

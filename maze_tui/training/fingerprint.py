@@ -19,7 +19,7 @@ Fingerprint = dict[str, str]  # by attribute
 def fingerprint(now: Moment) -> Fingerprint:
     """It calls none of the learner's methods. Lone numbers are left out: they may be times."""
     modules = now.own_code.modules.values() if now.own_code else ()
-    scopes = [*map(vars, modules), vars(type(now.learner)), vars(now.learner)]
+    scopes = [*map(vars, modules), vars(now.kind), vars(now.learner)]
     prints = {"rng": sha256(repr(now.stepper.rng.getstate()).encode()).hexdigest()[:16]}
     for name, value in (item for scope in scopes for item in scope.items()):
         is_learnt = not (name.startswith("__") or name == "_witness" or isinstance(value, Number))
@@ -28,11 +28,22 @@ def fingerprint(now: Moment) -> Fingerprint:
     return prints
 
 
-def differences(old: Fingerprint, new: Fingerprint) -> list[str]:
+def differences(recorded: Fingerprint, now: Moment) -> list[str]:
+    """The attributes that have come out otherwise, the generator last."""
+    found = fingerprint(now)
+    differing = _unlike(recorded, found)
+    # A cache that `policy` fills depends on what was on show, and is not learnt.
+    for states in (now.maze.states, now.maze.states[:1]) if differing else ():
+        with now.looking():
+            for state in states:
+                now.learner.policy(state)
+        differing -= _unlike(found, fingerprint(now))
+    return sorted(differing, key=lambda name: (name == "rng", name))
+
+
+def _unlike(old: Fingerprint, new: Fingerprint) -> set[str]:
     """An attribute that an edit added or took away is no difference."""
-    return sorted(
-        (name for name in old.keys() & new.keys() if old[name] != new[name]), key="rng".__eq__
-    )
+    return {name for name in old.keys() & new.keys() if old[name] != new[name]}
 
 
 def _numbers_in(value: Any, depth: int) -> Iterator[bytes]:

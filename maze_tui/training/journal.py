@@ -35,7 +35,7 @@ class Scribe:
     def _read(self) -> dict[str, Any]:
         now = self.now
         with now.looking():
-            self._tables = {n: t for n, t in tables_of(now).items() if n not in now.learner.derived}
+            self._tables = {n: t for n, t in tables_of(now).items() if n not in now.kind.derived}
             return {name: table.array(now.maze.cells) for name, table in self._tables.items()}
 
     def note(self, table: str, state: int, action: int, cause: object) -> None:
@@ -176,12 +176,15 @@ class Journal:
     @contextmanager
     def _harmless(self, now: Moment, replayer: Playhead) -> Iterator[None]:
         """If the replay does not lead back to this very moment, it has nothing true to say."""
-        before, was = Checkpoint.of(now) if now.own_code else None, _learnt(now)
+        before, was = (Checkpoint.of(now), fingerprint(now)) if now.own_code else (None, {})
         is_true = False
         try:
             with suppress(Diverged, LearnerError):
                 yield
-                is_true = not differences(was, _learnt(replayer.now))
+                if before:
+                    is_true = not differences(was, replayer.now)
+                else:
+                    is_true = _bytes_of(now) == _bytes_of(replayer.now)
         finally:
             if not is_true:
                 self._lessons.clear()
@@ -193,7 +196,7 @@ class Journal:
         now, history = self._playhead.now, self._playhead.history
         learner, stepper = now.learner, now.stepper
         most = (
-            len(now.maze.states) if learner.plans else max(20, WRITES // learner.writes_per_move())
+            len(now.maze.states) if now.kind.plans else max(20, WRITES // learner.writes_per_move())
         )
         if now.own_code:
             most = max(4, min(most, OWN_ENTRIES // now.maze.cells))
@@ -202,7 +205,7 @@ class Journal:
             began, ended = began - history.curve.moves[now.episodes - 2], began
         floor = max(self._turns(), default=0)
         first = max(began, now.steps - most, floor)
-        learns_at_end = not learner.plans and (now.own_code or not _observes(learner))
+        learns_at_end = not now.kind.plans and (now.own_code or not _observes(learner))
         spans = [(ended - 1, ended)] if floor < ended <= first and learns_at_end else []
         return [*spans, (first, now.steps)] if first < now.steps else spans
 
@@ -233,10 +236,5 @@ def _observes(learner: Learner) -> bool:
     return type(learner).observe is not Learner.observe
 
 
-def _learnt(now: Moment) -> dict[str, str]:
-    if now.own_code:
-        return fingerprint(now)
-    return {
-        name: str(hash(table.array(now.maze.cells).tobytes()))
-        for name, table in tables_of(now).items()
-    }
+def _bytes_of(now: Moment) -> list[bytes]:
+    return [table.array(now.maze.cells).tobytes() for table in tables_of(now).values()]

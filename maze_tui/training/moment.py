@@ -20,7 +20,8 @@ class Moment:
         self, maze: World, kind: type[Learner] | OwnCode, settings: Settings, seed: int
     ) -> None:
         self.own_code = kind if isinstance(kind, OwnCode) else None
-        kind = kind.kind if isinstance(kind, OwnCode) else kind
+        # What it is, is read from the class: a user's learner may have attributes of any name.
+        self.kind = kind = kind.kind if isinstance(kind, OwnCode) else kind
         rng = random.Random(seed)
         with self.calling():
             self.learner = kind(maze, rng, settings)
@@ -31,12 +32,12 @@ class Moment:
         self.adopt(maze, settings)
 
     def fresh(self) -> "Moment":
-        return Moment(self.maze, type(self.learner), self.settings, 0)
+        return Moment(self.maze, self.kind, self.settings, 0)
 
     def adopt(self, maze: World, settings: Settings) -> None:
         """Without telling the learner."""
         self.maze, self.settings = maze, settings
-        self.signature = (type(self.learner), *map(type, settings.values()))
+        self.signature = (self.kind, *map(type, settings.values()))
         self.stepper.enter(maze, int(settings[MAX_MOVES.name]))
         self.stepper.threshold = float(settings[STOP_EPSILON.name])
 
@@ -55,12 +56,12 @@ class Moment:
                 learner.world_changed(old)
         self.adopt(maze, settings)
         stepper.changed_at = stepper.steps
-        if not self.current and (maze.starts != old.starts or learner.plans):
+        if not self.current and (maze.starts != old.starts or self.kind.plans):
             stepper.state = stepper.first_state()
 
     def _can_go_on_in(self, maze: World) -> bool:
         """Whether the episode under way still makes sense there."""
-        if self.learner.plans:
+        if self.kind.plans:
             return maze.states == self.maze.states
         has_lost_none = all(
             set(a) <= set(b) for a, b in zip(self.maze.actions, maze.actions, strict=True)

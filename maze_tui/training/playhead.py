@@ -131,7 +131,7 @@ class Playhead:
         if ending == "rule" and was_steered:  # the user walked this episode to see what it teaches
             return
         self.history.ending = ending
-        if ending == "rule" and now.learner.settles:
+        if ending == "rule" and now.kind.settles:
             self.set_ending(ending, drops_update=True)
             if not verdict_on(self.now).solved:
                 self.set_ending(None)
@@ -184,7 +184,7 @@ class Playhead:
 
     def abandon_future(self, episodes: int) -> None:
         now = self.now
-        self.history.abandon(now.steps, episodes, telling_column(now.maze, now.learner.plans))
+        self.history.abandon(now.steps, episodes, telling_column(now.maze, now.kind.plans))
         self.checkpoints.forget_after(now.steps)
         self.edition += 1
         self._begin_rule()
@@ -243,7 +243,7 @@ class Playhead:
                 if now.steps == history.frontier and not history.ending:
                     self._begin_rule()
         recorded = history.prints.get(now.steps)
-        if recorded and (differing := differences(recorded, fingerprint(now))):
+        if recorded and (differing := differences(recorded, now)):
             self._branch_off(now, now.episodes, differing)
         return has_turned
 

@@ -39,10 +39,10 @@ class StopRule:
 
     def instruct(self, now: Moment, is_on: bool) -> None:
         """Tell the loop when to come back for a check."""
-        stepper, learner = now.stepper, now.learner
-        stepper.waits_for_calm = learner.settles or learner.plans
+        stepper = now.stepper
+        stepper.waits_for_calm = now.kind.settles or now.kind.plans
         stepper.next_check = stepper.last_step = stepper.last_episode = NEVER
-        if is_on and learner.learns:
+        if is_on and now.kind.learns:
             stepper.next_check = self.next_check
             stepper.last_step = self.first_step + move_limit(now.maze)
             stepper.last_episode = self.first_episode + EPISODE_LIMIT
@@ -51,11 +51,11 @@ class StopRule:
 
     def check(self, now: Moment) -> str | None:
         """Why the run stops with the episode that has just finished, if it does."""
-        stepper, learner = now.stepper, now.learner
-        if not learner.learns:
+        stepper = now.stepper
+        if not now.kind.learns:
             return "limit"
         passes = self.record(now)
-        if learner.settles or learner.plans:
+        if now.kind.settles or now.kind.plans:
             self.since_episode, self.since_step = now.episodes, now.steps
             has_held = stepper.is_calm
         else:
@@ -70,7 +70,7 @@ class StopRule:
     def record(self, now: Moment) -> bool:
         """Check the policy, and count it toward the solved stretch."""
         verdict = self._last = verdict_on(now, unless_as=self._last)
-        passes = verdict.confirms(own_values(now)) if now.learner.plans else verdict.solved
+        passes = verdict.confirms(own_values(now)) if now.kind.plans else verdict.solved
         if passes and not self.held_checks:
             self.since_episode, self.since_step = now.episodes, now.steps
         self.held_checks = (self.held_checks + 1) * passes

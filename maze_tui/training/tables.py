@@ -19,7 +19,7 @@ def tables_of(now: Moment) -> dict[str, Table]:
     tables = {"π": Table(learner.policy), **learner.tables()}
     if now.own_code and type(learner).tables is Learner.tables:
         tables |= {name: table for name, table in found_tables(learner).items() if name != "π"}
-    first = learner.first_table if learner.first_table in tables else "π"
+    first = now.kind.first_table if now.kind.first_table in tables else "π"
     if now.own_code:
         tables = {name: _where_it_acts(now, table) for name, table in tables.items()}
     return {first: tables[first], **tables}

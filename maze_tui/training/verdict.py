@@ -197,7 +197,7 @@ def verdict_on(now: Moment, unless_as: Verdict | None = None) -> Verdict:
         return unless_as
     if now.own_code:
         _check_distribution(pi, now)
-    return Verdict(now.maze, pi, epsilon, now.learner.on_policy and epsilon is not None)
+    return Verdict(now.maze, pi, epsilon, now.kind.on_policy and epsilon is not None)
 
 
 def own_values(now: Moment) -> Floats:
@@ -217,7 +217,7 @@ def _check_distribution(pi: Floats, now: Moment) -> None:
             _(
                 "{learner}.policy({state}) gave {row}, which is not a distribution over the "
                 "actions {actions}",
-                learner=type(now.learner).__name__,
+                learner=now.kind.__name__,
                 state=state,
                 row=pi[state].round(3).tolist(),
                 actions=now.maze.actions[state],

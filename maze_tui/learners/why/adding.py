@@ -33,7 +33,7 @@ _WEIGHTS = {"add": "1/T", "subtract": "−1/T", "unweighted": "1/10", "baseline"
 def explain_adding(
     maze: World, state: int, lessons: Sequence[Lesson], pi: Row, rule: str
 ) -> Explanation:
-    lead = _("Δθ is negative for a move taken less than expected. So adding Δθ also subtracts.")
+    lead = _("Δθ is negative for a move taken less than expected. Adding it also subtracts.")
     if not lessons:
         sentence = _("No update yet: θ changes when an episode reaches the goal.")
         return Explanation(f"S{state}", sentence, lead=lead, rivals=RIVALS)
