@@ -141,7 +141,7 @@ class Watcher(Terminal):
     def key(self, keys, until=None):
         """Seconds from the last of `keys` to the frame that shows its result."""
         self.send(keys[:-1])
-        self.wait_for(lambda: self.watch(0.05) == 0 and "…" not in "".join(self.lines[1:]))
+        self.wait_for(lambda: self.watch(0.1) == 0)
         before, sent = self.text, time.perf_counter()
 
         def has_changed():
@@ -156,6 +156,7 @@ def screen(case, run):
     with Watcher("--resume", "opened.mazerun", "--paused") as watcher:
         key = watcher.key
         yield "screen: resume, to the first frame", watcher.wait_for("quit") - watcher.started
+        watcher.wait_for(lambda: "…" not in "".join(watcher.lines[1:]))  # the exact check
         yield "screen: `b`, the first time", key("b")
         for name in "bsew":
             yield f"screen: `{name}`", median(key(name) for _ in range(4))
