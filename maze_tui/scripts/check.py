@@ -7,12 +7,13 @@ import numpy as np
 
 from maze_tui.language import N_
 from maze_tui.scripts.findings import BUG, NOTE, RULES, Finding, Reading, Stated, later
+from maze_tui.scripts.recorder.log import GAMMA_NAMES
 from maze_tui.scripts.rules import behaviour, entries
-from maze_tui.scripts.rules.differences import at_update, difference
+from maze_tui.scripts.rules.differences import LEAST_EVIDENCE, at_update, difference
 from maze_tui.scripts.rules.monte_carlo import read_monte_carlo, waits_for_the_end
 from maze_tui.scripts.rules.policy_gradient import read_policy_gradient
 from maze_tui.scripts.rules.value_updates import read_value_updates
-from maze_tui.scripts.tape import GAMMA_NAMES, Tape
+from maze_tui.scripts.tape import Tape
 from maze_tui.scripts.trainings.assemble import assemble, table_groups, training_moves
 from maze_tui.scripts.trainings.training import Training
 
@@ -103,9 +104,10 @@ def _more_findings(training: Training, reading: Reading, stated: Stated) -> Iter
             level = BUG if stated.rule else NOTE
             yield Finding.at(training, changes[0], "unexplained", level, what, later(said))
         return
-    if not training.is_policy:
+    if not training.is_policy and reading.checked > len(training) / 2:
         may_be_costs = reading.rule != "q-learning" and training.environment["world"] is None
-        if not unrewarded and (choice := behaviour.not_greedy(training, may_be_costs)):
+        choice = behaviour.not_greedy(training, may_be_costs)
+        if choice and (choice.level == BUG or not unrewarded):
             yield choice
     yield from _against_intentions(training, reading, stated)
 
@@ -117,6 +119,14 @@ def _never_changed(training: Training) -> Finding:
             "{table} changes, but its keys do not match the environment's states and actions."
         )
         return Finding("unexplained", NOTE, [later(said, table=name)])
+    is_blank = training.is_integer and not np.nan_to_num(training.ledger.initial).any()
+    if is_blank and np.count_nonzero(training.reward) >= LEAST_EVIDENCE:
+        said = N_(
+            "{table} never changed, though move {move:,} paid {reward:g}. It holds whole numbers, "
+            "so every small step is cut to 0. Use dtype=float."
+        )
+        note = later(said, table=name, move=move + 1, reward=training.reward[move])
+        return Finding.at(training, move, "integer-table", BUG, note)
     said = N_(
         "{table} never changed, though move {move:,} paid {reward:g}. Check that the update is "
         "run for every move, the last one too, and that its result is stored."
@@ -141,7 +151,13 @@ def _against_intentions(training: Training, reading: Reading, stated: Stated) ->
     elif stated.eta and reading.last_eta is None and not _is_near(stated.eta, reading.eta):
         said = N_("You stated η {stated:g}, but the updates fit η {found:g}.")
         found = "wrong-step", later(said, stated=stated.eta, found=reading.eta)
-    elif reading.gamma == 0 and meant and min(meant) > 0 and stated.gamma is None:
+    elif (
+        reading.gamma == 0
+        and not reading.findings
+        and meant
+        and min(meant) > 0
+        and stated.gamma is None
+    ):
         said = N_(
             "The script's γ is {gamma:g}, but no update looks ahead: each target is the reward "
             "alone. Check the test for the episode's end."
@@ -150,7 +166,13 @@ def _against_intentions(training: Training, reading: Reading, stated: Stated) ->
     if found:
         finding = at_update(training, reading, first, found[0], BUG)
         yield replace(finding, sentences=[found[1]])
-    elif stated.rule:  # with the rule stated, there is no other that an update might follow
+    elif reading.gamma and meant and not any(_is_near(each, reading.gamma) for each in meant):
+        said = N_("The script has a γ of {gamma:g}, but its updates fit {rule}.")
+        finding = at_update(training, reading, first, "wrong-target", NOTE)
+        yield replace(finding, sentences=[later(said, gamma=meant[0], rule=reading.title)])
+    if (
+        stated.rule and not found
+    ):  # with the rule stated, there is no other that an update might follow
         reading.findings[:] = [
             replace(each, level=BUG) if each.kind == "unexplained" and reading.unexplained else each
             for each in reading.findings

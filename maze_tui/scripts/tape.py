@@ -3,6 +3,7 @@
 import json
 import re
 import tokenize
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,7 +25,6 @@ def _record_type(format: str, names: str) -> np.dtype[Any]:
 MOVES = _record_type(MOVE.format, "episode state action next reward flags")
 WRITES = _record_type(WRITE.format, "move entry value batch table line context flags")
 MOST_SOURCE_LINES = 20_000
-ETA_NAMES, GAMMA_NAMES = "alpha|eta|lr|rate|step|η|α", "gamma|discount|γ"  # for `Tape.numbers`
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Tape:
     output: list[str]
     moves: Array
     episodes: Array  # a row for each: its environment, and the loop that played it
-    writes: Array
+    writes: Array  # table by table, so that each one's are a slice
 
     def all(self, kind: str) -> list[dict[str, Any]]:
         return self.events.get(kind, [])
@@ -45,6 +45,10 @@ class Tape:
     @property
     def ending(self) -> dict[str, Any]:
         return self.all("end")[0]
+
+    def writes_of(self, table: int) -> Array:
+        tables = self.writes["table"]
+        return self.writes[bisect_left(tables, table) : bisect_right(tables, table)]
 
     def form_of(self, table: int) -> dict[str, Any]:
         """Its `type`, and its `shape` if it is an array."""
@@ -88,6 +92,7 @@ def read_tape(
     writes = _records(folder / "writes", WRITES)
     known = (writes["move"] <= len(moves)) & (writes["table"] < len(events["table"]))
     writes = _while(known & (writes["line"] <= len(events["line"])), writes)
+    writes = writes[np.argsort(writes["table"], kind="stable")]
     files = {event.get("file") for event in events["line"] + events["end"]} | {script}
     sources = {file: _lines_of(file) for file in files if file and file != script}
     sources[script] = _lines_of(script) if source is None else source.split("\n")[:-1]

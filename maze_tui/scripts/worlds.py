@@ -19,8 +19,10 @@ Transition = tuple[int, int, int]  # a state, an action and the next state
 def world_of(training: Training, gamma: float | None) -> tuple[World, bool]:
     """And whether it is the true one. A wrapper may have made the environment's table untrue."""
     cells = len(training.states)
-    codes = (training.state.astype(np.int64) * training.width + training.action) * cells
-    codes, firsts, counts = np.unique(codes + training.next, return_index=True, return_counts=True)
+    codes = (training.entry % training.size).astype(np.int64)
+    codes *= cells
+    codes += training.next
+    codes, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
     seen = [(*divmod(code // cells, training.width), code % cells) for code in codes.tolist()]
     with suppress(InputError):
         world = _book_maze(training, seen) if "open" in training.environment else _gym(training)

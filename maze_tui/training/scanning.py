@@ -5,6 +5,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from maze_tui.learners.updates import Lesson
 from maze_tui.training.condition_terms import COUNTERS, Entry, Logged, Probe, Readings, read
 from maze_tui.training.run import Run
 from maze_tui.training.tables import tables_of
@@ -63,7 +64,7 @@ class _FromNotes:
 
     def __init__(self, run: Run, probes: frozenset[Probe]) -> None:
         self.timeline: Timeline = run
-        self._run, self._probes = run, probes
+        self._run = run
         self._entries = [probe for probe in probes if isinstance(probe, Entry)]
         self._fields = [p for p in probes if isinstance(p, str) and p not in COUNTERS]
         self._states = {entry.state for entry in self._entries}
@@ -78,6 +79,9 @@ class _FromNotes:
             stepper, tables = now.stepper, tables_of(now)
             step = stepper.forgotten + len(stepper.moves) + (not stepper.is_closing)
             self._noted[step] = [tables[e.table].row(e.state)[e.action] for e in self._entries]
+
+    def lessons(self, state: int | None) -> list[Lesson]:
+        return []
 
     def read_on(self, most: int) -> Readings:
         run, first = self._run, self._run.steps
@@ -96,8 +100,8 @@ class _FromNotes:
             for field, values in fields.items():
                 values += [getattr(move, field) for move in moves]
         steps = np.arange(first, run.steps + 1)
-        ends = run.curve.steps_in(episodes) if "episode" in self._probes else 0
-        ends += np.cumsum(run.curve.moves[episodes : run.episodes], dtype=np.int64)
+        ends = np.cumsum(run.curve.moves[episodes : run.episodes], dtype=np.int64)
+        ends += run.steps - len(run.now.current) - ends[-1:]
         found: Readings = {field: np.array(values, dtype=float) for field, values in fields.items()}
         found |= {"move": steps, "episode": episodes + np.searchsorted(ends, steps, side="right")}
         return found | dict(zip(self._entries, self._filled(steps, opening).T, strict=True))

@@ -53,6 +53,11 @@ RIGHT = {
         True,
     ),
     "random on purpose": ({"explores": "True"}, "q-learning", True),
+    "softmax": (
+        {"explores": "False", "choices": "[v + np.random.gumbel() for v in ROW(s)]"},
+        "q-learning",
+        True,
+    ),
     "copied each move": (
         {"setup": "import copy", "after_step": "Q = copy.copy(Q)"},
         "q-learning",
@@ -131,6 +136,10 @@ UNUSUAL = {
         "setup": "N = defaultdict(int)",
         "after_step": "N[s2] += 1; r += N[s2] ** -0.5",
     },
+    "frozen targets": {
+        "each_episode": "W = [list(ROW(p)) for p in range(S)]",
+        "ahead": "max(W[s2])",
+    },
     "clipped errors": {"update": "AT(s, a) += alpha * max(-0.2, min(0.2, target - AT(s, a)))"},
 }
 STEP = "AT(s, a) += alpha * (target - AT(s, a))"
@@ -162,6 +171,7 @@ WRONG = {
     "reset ignored": ({"setup": "s = 0", "reset": "env.reset()"}, "wrong-entry"),
     "forgets": ({"each_episode": "Q = TABLE"}, "table-reset"),
     "ε reversed": ({"explores": "random.random() > epsilon"}, "not-greedy"),
+    "stale action": (SARSA | {"advance": "s = s2"}, "not-greedy"),
     "argmin": ({"greedy": "min"}, "not-greedy"),
 }
 

@@ -123,6 +123,8 @@ def test_blackjack_is_followed_through_the_scripts_own_numbering():
             LAKE.but(value=0.0, explores="False", choices="[-b for b in range(A)]"),
             [("never-rewarded", "bug")],
         ),
+        (LAKE.but(table="np.zeros((S, A), int)", episodes=600), [("integer-table", "bug")]),
+        (CLIFF.but(target="r + ahead * (not ended)"), [("wrong-target", "note")]),
         (LAKE.but(value=0.0, episodes=4), [("never-rewarded", "note")]),
     ],
 )

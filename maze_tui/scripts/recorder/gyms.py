@@ -8,6 +8,7 @@ from typing import Any
 from .recorder import Recorder, Stream
 
 MOST_STATES = 100_000
+_TRANSPARENT = "OrderEnforcing", "PassiveEnvChecker"  # they change nothing, so save the cost
 
 
 class Gyms:
@@ -36,6 +37,8 @@ class Gyms:
             kinds.extend(each for each in kind.__subclasses__() if each not in kinds)
 
     def _patch_class(self, kind: Any) -> None:
+        if kind.__name__ in _TRANSPARENT:
+            return
         for name, wrap in ("reset", self._reset), ("step", self._step), ("render", _unseen):
             method = vars(kind).get(name)
             is_abstract = kind.__name__ == "Env" and name == "reset"  # it only seeds
@@ -63,7 +66,7 @@ class Gyms:
         return reset
 
     def _step(self, original: Any) -> Any:
-        recorder = self.recorder
+        recorder, tracer, look = self.recorder, self.recorder.tracer, self.recorder.watcher.look
 
         def step(env: Any, action: Any, *arguments: Any, **options: Any) -> Any:
             if self.is_inside:
@@ -72,7 +75,7 @@ class Gyms:
                 return original(env, action)
             frame, stream = sys._getframe(1), self.streams.get(id(env))
             if stream:
-                recorder.look(frame)
+                look(frame, tracer.stop() if tracer.frames else 0)
                 recorder.prepare(stream, frame)
             self.is_inside = True
             try:
@@ -88,7 +91,7 @@ class Gyms:
                 cut_off = result[2] and _timed_out(env, stream, result[-1])
                 ended = result[2] and not cut_off
                 recorder.move(stream, action, float(result[1]), result[0], ended, cut_off)
-            recorder.tracer.consider(frame)
+            tracer.consider(frame)
             return result
 
         return step

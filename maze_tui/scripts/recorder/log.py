@@ -14,6 +14,7 @@ ENDED, CUT_OFF = 1, 2
 # A batch is what one look at one table found.
 WRITE = struct.Struct("<iidIHHBB")
 LOADED, REBOUND, BORN, GONE = 1, 2, 4, 8
+ETA_NAMES, GAMMA_NAMES = "alpha|eta|lr|rate|step|η|α", "gamma|discount|γ"  # of variables
 MOST_WRITES = 5_000_000
 _FILES = "events", "moves", "writes"
 
@@ -62,10 +63,7 @@ class Numbering:
         self.numbers: "dict[Any, int]" = {}
 
     def of(self, thing: Any) -> int:
-        try:
-            return self.numbers[thing]
-        except (KeyError, TypeError):
-            key = plain(thing)
+        key = plain(thing)
         if key not in self.numbers:
             self.log.event(self.kind, key=key)
             self.numbers[key] = len(self.numbers)

@@ -9,6 +9,8 @@ from itertools import islice
 from types import FrameType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any, Iterator
 
+from .tables import item_of
+
 MOST_STEPS = 4  # from a variable to a table, as in trainer.agents[0].q
 MOST_PARTS = 12  # a longer list or dict holds data, not agents or tables
 MOST_THINGS = 3_000
@@ -33,10 +35,6 @@ def own_frames(frame: "FrameType | None") -> "list[FrameType]":
             frames.append(frame)
         frame = frame.f_back
     return frames
-
-
-def _item(container: Any, key: Any) -> Any:
-    return dict.get(container, key) if isinstance(container, dict) else container[key]
 
 
 class Place:
@@ -102,7 +100,7 @@ def _parts(place: Place, thing: Any) -> "Iterator[tuple[Place, Any]]":
         if len(thing) <= MOST_PARTS:
             for key, part in list(thing.items() if isinstance(thing, dict) else enumerate(thing)):
                 if isinstance(key, str) or not isinstance(part, (int, float)):
-                    yield place.then(f"{place.name}[{key!r}]", (_item, key)), part
+                    yield place.then(f"{place.name}[{key!r}]", (item_of, key)), part
     elif kind is FunctionType:
         if is_own(thing.__code__.co_filename):
             yield from _captured(place, thing)
@@ -126,11 +124,11 @@ def _captured(place: Place, function: Any) -> "Iterator[tuple[Place, Any]]":
     """What a function holds in its closure and as defaults."""
     code, defaults = function.__code__, function.__defaults__ or ()
     inner = [
-        place.then(name, (getattr, "__closure__"), (_item, at), (getattr, "cell_contents"))
+        place.then(name, (getattr, "__closure__"), (item_of, at), (getattr, "cell_contents"))
         for at, name in enumerate(code.co_freevars)
     ]
     named = code.co_varnames[code.co_argcount - len(defaults) : code.co_argcount]
     inner += [
-        place.then(name, (getattr, "__defaults__"), (_item, at)) for at, name in enumerate(named)
+        place.then(name, (getattr, "__defaults__"), (item_of, at)) for at, name in enumerate(named)
     ]
     return ((each, each.get(None)) for each in inner)

@@ -51,7 +51,7 @@ class Recorder:
 
     def reset(self, stream: Stream, state: Any, frame: "FrameType | None") -> None:
         stream.episode, stream.state, stream.length = None, self.states.of(state), 0
-        self.watcher.context = AFTER_RESET
+        self.watcher.context, self.watcher.move = AFTER_RESET, None
         self.tracer.consider(frame)
 
     def prepare(self, stream: Stream, frame: "FrameType | None") -> None:
@@ -75,7 +75,7 @@ class Recorder:
         is_lost = idle >= 8 and idle & (idle - 1) == 0 and idle % 3 == 2  # 8, 32, 128, ...
         if (loop == loops and loops < 200) or is_lost or log.moves >= self.next_search:
             self._search(frame)
-        self.watcher.read_epsilons(frame)
+        self.watcher.read_settings(frame)
         log.add_move(MOVE.pack(-1, stream.number, loop, 0, 0.0, 0))  # in place of an event
         stream.episode, self.writes_before = self.episodes, log.writes
         self.episodes += 1
@@ -90,10 +90,14 @@ class Recorder:
     ) -> None:
         log, watcher = self.log, self.watcher
         flags = ENDED if ended else CUT_OFF if cut_off else 0
-        left, taken = watcher.move = stream.state, self.actions.of(action)
-        stream.state = self.states.of(state)
+        try:
+            taken, after = self.actions.numbers[action], self.states.numbers[state]
+        except (KeyError, TypeError):
+            taken, after = self.actions.of(action), self.states.of(state)
+        left, stream.state = stream.state, after
+        watcher.move = left, taken
         stream.length += 1
-        log.add_move(MOVE.pack(stream.episode, left, taken, stream.state, reward, flags))
+        log.add_move(MOVE.pack(stream.episode, left, taken, after, reward, flags))
         watcher.context = self.contexts.get((flags, reward)) or self._new_context(flags, reward)
         log.moves += 1
         if not log.moves % FLUSH_EVERY:

@@ -9,6 +9,9 @@ from typing import Any, Callable
 from .log import BORN, GONE
 
 MOST_ENTRIES = 400_000
+# Comparing a whole dict takes longer than the move. Once every change has been the guessed one
+# for so many looks, the rest is compared only now and then, and after each reset.
+TRUSTED_AFTER, THOROUGH_EVERY = 3_000, 4
 NAN = float("nan")
 
 
@@ -27,6 +30,11 @@ def is_number(thing: Any) -> bool:
 
 def _inside(container: Any) -> Any:
     return container.values() if isinstance(container, dict) else container
+
+
+def item_of(container: Any, key: Any) -> Any:
+    """A defaultdict must not gain a key by being looked at."""
+    return dict.get(container, key) if isinstance(container, dict) else container[key]
 
 
 def depth_of(thing: Any, actions: "int | None") -> "int | None":
@@ -66,6 +74,8 @@ class Array:
         self.form = array.shape, array.dtype
         self.width = array.itemsize
         self.seen = bytearray(array.tobytes())
+        self.array: Any = None  # the last one looked at
+        self.bytes: Any = None  # a live view of it, if its layout allows
         self.guesses: "dict[Any, int]" = {}
 
     def describe(self) -> "dict[str, Any]":
@@ -78,14 +88,15 @@ class Array:
         return is_array(other) and (other.shape, other.dtype) == self.form
 
     def changes(self, array: Any, move: Any) -> "list[tuple[int, float, int]]":
-        now, seen, width = array.tobytes(), self.seen, self.width
-        if seen == now:
-            return []
+        if array is not self.array:
+            is_plain = array.flags.c_contiguous and type(array).__name__ == "ndarray"
+            self.array, self.bytes = array, array.reshape(-1).view("u1").data if is_plain else None
+        now, seen, width = self.bytes or array.tobytes(), self.seen, self.width
         entry = self.guesses.get(move, 0)
         start, end = entry * width, entry * width + width
         was, seen[start:end] = seen[start:end], now[start:end]
         if seen == now:
-            return [(entry, array.item(entry), 0)]
+            return [] if was == now[start:end] else [(entry, array.item(entry), 0)]
         seen[start:end] = was
         read, bits = sys.modules["numpy"].frombuffer, f"u{width}" if width <= 8 else f"V{width}"
         entries = (read(now, bits) != read(bytes(seen), bits)).nonzero()[0].tolist()
@@ -106,6 +117,7 @@ class Nested:
         self.known: "dict[Any, dict[Any, list[Any]]]" = {}  # by path and column: [entry, value]
         self.entries = 0
         self.guesses: "dict[Any, int]" = {}
+        self.calm = 0  # looks since anything changed that was not guessed
         self.type = "float64"
 
     def describe(self) -> "dict[str, Any]":
@@ -118,6 +130,20 @@ class Nested:
         return isinstance(other, (list, dict))
 
     def changes(self, outer: Any, move: Any) -> "list[tuple[int, float, int]]":
+        found: "list[tuple[int, float, int]]" = []
+        guess = self.guesses.get(move)
+        self.calm += 1
+        is_trusted = self.calm > TRUSTED_AFTER and self.calm % THOROUGH_EVERY
+        if (
+            is_trusted
+            and guess is not None
+            and outer is self.outer
+            and len(outer) == len(self.seen)
+        ):
+            item = item_of(outer, self.paths[guess][0])
+            if self.depth == 1 and (not self.views or item is self.items[guess]):
+                self._read(guess, item, found)
+                return found
         items = self._items(outer)
         if outer is not self.outer or len(items) != len(self.seen):
             if outer is self.outer and isinstance(outer, list):
@@ -126,14 +152,15 @@ class Nested:
         if self.views and not _are_same(items, self.items):
             return self._rebuild(outer)
         live, seen = self.views or items, self.seen
-        found: "list[tuple[int, float, int]]" = []
-        guess = self.guesses.get(move)
         if guess is not None and guess < len(seen) and seen[guess] != live[guess]:
             self._read(guess, items[guess], found)
         if seen != live:
             for index in list(compress(count(), map(operator.ne, seen, live))):
                 self._read(index, items[index], found)
                 self.guesses[move] = index
+            if found and (guess is not None or move is None):
+                self.calm = 0
+            self.guesses.pop(None, None)
         return found
 
     def _items(self, outer: Any) -> "list[Any]":
@@ -154,7 +181,7 @@ class Nested:
         found: "list[tuple[int, float, int]]" = []
         kept = len(self.paths)
         if paths[:kept] != self.paths:
-            kept = 0
+            kept, self.guesses = 0, {}
             for path in set(self.paths).difference(paths):
                 self._forget(self.known[path].values(), found)
         self.outer, self.paths, self.items = outer, paths, items

@@ -5,7 +5,7 @@ from collections import Counter
 from types import FrameType
 from typing import Any
 
-from .log import BORN, LOADED, REBOUND, WRITE, Log, plain
+from .log import BORN, GAMMA_NAMES, LOADED, REBOUND, WRITE, Log, plain
 from .places import Place, survey
 from .tables import Array, Nested, NotATable, depth_of, is_array, is_number
 
@@ -13,6 +13,7 @@ MOST_WATCHES = 24
 MOST_TRIES = 3  # a place may hold something else later, or a dict turn out deeper
 MOST_TABLES = 60_000
 _EPSILON = re.compile(r"(?<![a-z])eps(?![a-z])|epsilon|explor|ε", re.IGNORECASE)
+_GAMMA = re.compile(GAMMA_NAMES, re.IGNORECASE)
 _NOT_IN_FORCE = re.compile(r"min|max|decay|start|end|final|init|first|last|step", re.IGNORECASE)
 _UNLIKE_A_TABLE = (NotATable, TypeError, ValueError, BufferError, AttributeError, OverflowError)
 
@@ -31,12 +32,14 @@ class Watcher:
         self.actions: "int | None" = None
         self.watches: "list[Watch]" = []
         self.epsilons: "dict[Any, list[Any]]" = {}  # by place: [place, table number, value]
+        self.gammas: "dict[Any, Place]" = {}
         self.tries: "Counter[Any]" = Counter()
         self.numbers: "set[tuple[str, float]]" = set()
         self.tables = self.batches = 0
         self.move: Any = None  # the last state and action, from which a table guesses its change
         self.context = 0  # what kind of move that was
         self.unplaced: "set[tuple[int, int, int]]" = set()  # kinds of write of unknown line
+        self.settled: "set[tuple[int, int, int]]" = set()  # those placed often enough
         self.placed: "Counter[tuple[int, int, int]]" = Counter()
 
     def search(self, frame: "FrameType | None") -> None:
@@ -66,11 +69,17 @@ class Watcher:
         if (name, number) not in self.numbers and len(self.numbers) < 200:
             self.numbers.add((name, number))
             self.log.event("number", name=name, value=number)
+        if _GAMMA.search(name) and len(self.gammas) < MOST_WATCHES:
+            self.gammas[place.key] = place
         is_epsilon = _EPSILON.search(name) and not _NOT_IN_FORCE.search(name)
         if is_epsilon and place.key not in self.epsilons and len(self.epsilons) < MOST_WATCHES:
             self.epsilons[place.key] = [place, self._declare(place, role="epsilon"), None]
 
-    def read_epsilons(self, frame: "FrameType | None") -> None:
+    def read_settings(self, frame: "FrameType | None") -> None:
+        for place in list(self.gammas.values()):
+            gamma = place.get(frame)
+            if is_number(gamma) and 0 <= gamma <= 1:
+                self._note_number(place, float(gamma))
         for epsilon in self.epsilons.values():
             value = epsilon[0].get(frame)
             if is_number(value) and value != epsilon[2]:
@@ -146,9 +155,11 @@ class Watcher:
     def _changed(self, watch: Watch, found: "list[Any]", flags: int, line: int) -> None:
         self._write(watch.number, found, flags, line)
         kind = watch.number, self.context, flags
-        if self.placed[kind] < 4 and any(change[2] != BORN for change in found):
+        if kind not in self.settled and any(change[2] != BORN for change in found):
             if line:
                 self.placed[kind] += 1
+                if self.placed[kind] == 4:
+                    self.settled.add(kind)
             else:
                 self.unplaced.add(kind)
 

@@ -37,6 +37,13 @@ class Choices:
         self.chance = (others / is_tried.sum(axis=1))[kept]  # that a random action strays
         self.is_worst = is_worst[each, training.action[moves]][kept]
         self.worst_chance = (is_worst.sum(axis=1) / is_tried.sum(axis=1))[kept]
+        self.spread = (np.fmax.reduce(now, axis=1) - np.fmin.reduce(now, axis=1))[kept]
+
+    def is_blind(self, epsilon: Array) -> bool:
+        """Whether even a very bad action is taken as often as ε says. A softmax would shun it."""
+        is_wide = self.spread >= np.quantile(self.spread, 0.9)
+        expected = float(np.sum((epsilon * self.worst_chance)[is_wide]))
+        return bool(self.is_worst[is_wide].sum() >= expected - 3 * expected**0.5)
 
     def likelihood(self, epsilon: Array | float) -> float:
         chance = np.clip(epsilon * self.chance, 1e-3, 1 - 1e-3)
@@ -94,6 +101,11 @@ def not_greedy(training: Training, may_be_costs: bool) -> Finding | None:
     if acting_epsilon(training) is not None or choices.late_epsilon < 0.5:
         return None
     move = int(choices.moves[choices.strays.argmax()])
+    if (training.is_last | (training.next_action == training.action)).all() and training.episode[
+        -1
+    ] > 5:
+        stuck = N_("Each episode repeats its first action. The action variable is never set again.")
+        return _about_choice(training, move, "not-greedy", BUG, later(stuck))
     share = later(
         N_("Late in training, about {share:.0%} of the actions are still random."),
         share=choices.late_epsilon,
@@ -102,7 +114,8 @@ def not_greedy(training: Training, may_be_costs: bool) -> Finding | None:
         epsilon = values[choices.moves]
         rivals = max(choices.likelihood(epsilon), choices.likelihood(1.0))
         is_reversed = choices.likelihood(1 - epsilon) > rivals + CERTAIN
-        if is_reversed and choices.agrees(1 - epsilon) and values[-1] < 0.5:
+        is_reversed &= choices.agrees(1 - epsilon) and choices.is_blind(1 - epsilon)
+        if is_reversed and values[-1] < 0.5:
             cause = N_(
                 "But {name} is {value:.3g}. The test is reversed: explore if random < {name}."
             )

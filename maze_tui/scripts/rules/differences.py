@@ -26,7 +26,7 @@ def difference(training: Training, reading: Reading, update: int) -> Sentence:
     if len(book.step):
         step, entry, right = int(book.step[update]), book.entry[update], book.value[update]
     else:
-        entry = training.entry[update]
+        entry = training.ledger.entry[training.ledger.during(step)[0]]
     before = float(training.ledger.at(entry, step - 1))
     after = float(training.ledger.at(entry, step, wiped=False))
     old, new, value = told_apart(before, after, right)

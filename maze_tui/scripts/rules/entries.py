@@ -33,7 +33,10 @@ def lag_of(training: Training) -> int:
 def _wrong_addresses(training: Training) -> Iterator[tuple[str, Array, Array]]:
     state, action, after = training.state, training.action, training.next
     starts = np.flatnonzero(np.roll(training.is_last, 1))
-    then = np.where(training.is_last, action, training.next_action)
+    earlier = np.where(np.roll(training.is_last, 1), -1, np.roll(state, 1))
+    then = np.where(
+        training.is_last, -training.size, training.next_action.astype(np.int32)
+    )  # not known
     yield N_("All {count:,} updates write the row of the next state."), after, action
     yield (
         N_(
@@ -45,7 +48,7 @@ def _wrong_addresses(training: Training) -> Iterator[tuple[str, Array, Array]]:
     )
     yield N_("All {count:,} updates write the entry of the next action."), state, then
     yield N_("All {count:,} updates write the entry of the next state and action."), after, then
-    yield N_("All {count:,} updates write the row of the state before."), np.roll(state, 1), action
+    yield N_("All {count:,} updates write the row of the state before."), earlier, action
     greedy = np.nan_to_num(
         training.worth(state[:20_000], np.arange(len(state))[:20_000]), nan=-np.inf
     )
@@ -65,11 +68,11 @@ def wrong_entry(training: Training) -> tuple[Finding, Array] | None:
         training.change_counts
     ):
         return None
-    is_inner = ~(training.is_last | np.roll(training.is_last, 1))[moves] & (moves < 20_000)
     for diagnosis, states, actions in _wrong_addresses(training):
         entries = states * training.width + actions
-        fits = entries[moves] == written
-        if (is_inner & is_wrong).sum() >= LEAST_EVIDENCE and fits[is_inner].mean() > 0.99:
+        fits, is_known = entries[moves] == written, (entries[moves] >= 0) & (moves < 20_000)
+        entries = np.where(entries < 0, own, entries)
+        if (is_known & is_wrong).sum() >= LEAST_EVIDENCE and fits[is_known].mean() > 0.99:
             first = int(np.argmax(is_wrong & fits))
             return _misplaced(
                 training, moves[first], written[first], diagnosis, len(moves)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from maze_tui.scripts.findings import Stated
+from maze_tui.scripts.recorder.log import GAMMA_NAMES
 from maze_tui.scripts.rules.formulas import Formula, Updates
 from maze_tui.scripts.rules.step_size import StepSize, best_step_size, commonest
-from maze_tui.scripts.tape import GAMMA_NAMES, Array
+from maze_tui.scripts.tape import Array
 
 BLOCK, BLOCK_STARTS = 600, (0, 0.1, 0.35, 0.7)  # neighbours share their η, so the sample has runs
 CHUNK = 50_000
@@ -87,7 +88,8 @@ def fit(sample: Updates, formula: Formula, stated: Stated) -> Fit:
     for gamma in gammas:
         error = x + (gamma or 0) * y
         size, share = best_step_size(change, error, sample.noise, sample.clocks, stated.eta)
-        if share > best.share:
+        # With no lookahead, all entries take the same course, and a varying η can follow any.
+        if share > best.share and (size.eta or gamma != 0):
             best = Fit(formula, gamma, size, share)
         if share == 1 and size.eta:
             break

@@ -7,6 +7,7 @@ import numpy as np
 from maze_tui.language import N_
 from maze_tui.learners.targets import one_step, toward
 from maze_tui.scripts.findings import BUG, NOTE, Reading, Stated, Textbook, later
+from maze_tui.scripts.recorder.log import GAMMA_NAMES
 from maze_tui.scripts.rules.differences import (
     LEAST_EVIDENCE,
     at_update,
@@ -14,7 +15,7 @@ from maze_tui.scripts.rules.differences import (
     unexplained,
 )
 from maze_tui.scripts.rules.step_size import Noise, StepSize, best_step_size
-from maze_tui.scripts.tape import GAMMA_NAMES, Array
+from maze_tui.scripts.tape import Array
 from maze_tui.scripts.trainings.training import Training, visit_numbers
 
 SAMPLE = 300  # changes

@@ -7,6 +7,7 @@ from itertools import chain, product
 import numpy as np
 
 from maze_tui.scripts.findings import Stated
+from maze_tui.scripts.recorder.log import ETA_NAMES, GAMMA_NAMES
 from maze_tui.scripts.rules import formulas
 from maze_tui.scripts.rules.behaviour import picks_lowest
 from maze_tui.scripts.rules.differences import LEAST_EVIDENCE
@@ -24,7 +25,7 @@ from maze_tui.scripts.rules.fitting import (
 from maze_tui.scripts.rules.formulas import Formula, Updates
 from maze_tui.scripts.rules.step_size import StepSize
 from maze_tui.scripts.rules.variants import expected_sarsas, fit_without_rewards, with_own_rewards
-from maze_tui.scripts.tape import ETA_NAMES, GAMMA_NAMES, Array
+from maze_tui.scripts.tape import Array
 
 _USUAL = (0.1, 0.5, 0.9, 0.95, 0.99, 1.0, 0.8, 0.7, 0.6, 0.4, 0.3, 0.2, 0.05, 0.01)
 
@@ -86,8 +87,7 @@ class Inference:
             if formula.diagnosis == formulas.LOWEST and picks_lowest(self.training) is not None:
                 continue  # its rewards are costs
             found = self._fit(formula)
-            # A varying η can stand in for a factor, and a small γ for a scaled reward.
-            if found.share < 0.99 or (found.gamma is not None and found.gamma < 0.3):
+            if found.share < 0.99 or not self._is_plausible(found):
                 continue
             outcome = hold(self.updates, found)
             inner = changed & ~(self.training.is_last & ~ended)
@@ -102,6 +102,13 @@ class Inference:
             if is_whole and is_other and nearest and self._is_in_script(found, unlike=nearest.fit):
                 return outcome
         return None
+
+    def _is_plausible(self, fit: Fit) -> bool:
+        """A small γ can stand in for a scaled reward, and an η that varies for nearly anything."""
+        if fit.size.eta is None:
+            is_named = fit.gamma in self.training.tape.numbers(GAMMA_NAMES)
+            return bool(fit.gamma) and (is_named or fit.size.clock == "time")
+        return fit.size.eta <= 1 and (fit.gamma is None or fit.gamma >= 0.3)
 
     def _is_in_script(self, fit: Fit, unlike: Fit) -> bool:
         """Where little is paid, a mistake can look like another η and γ. The variables tell."""

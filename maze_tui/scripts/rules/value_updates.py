@@ -7,6 +7,7 @@ import numpy as np
 from maze_tui.language import N_
 from maze_tui.learners.targets import one_step, toward
 from maze_tui.scripts.findings import BUG, NOTE, Finding, Reading, Sentence, Stated, Textbook, later
+from maze_tui.scripts.recorder.log import GAMMA_NAMES
 from maze_tui.scripts.rules import entries, formulas
 from maze_tui.scripts.rules.departures import FEW, Departures, differing
 from maze_tui.scripts.rules.differences import difference, settle_step_size
@@ -19,7 +20,6 @@ from maze_tui.scripts.rules.fitting import (
 )
 from maze_tui.scripts.rules.formulas import Updates
 from maze_tui.scripts.rules.one_step import Inference
-from maze_tui.scripts.tape import GAMMA_NAMES
 from maze_tui.scripts.trainings.training import Training
 
 
@@ -59,7 +59,9 @@ class _Reader:
         """Planning, traces and n-step methods. What fits is counted, and nothing is accused."""
         nearest = self.inference.nearest_rule()
         reading, training = self.reading, self.training
-        if nearest and (nearest.fit.size.eta or nearest.fit.share > 0.9):
+        is_telling = nearest and (nearest.fit.size.eta or nearest.fit.share > 0.9)
+        moves = np.count_nonzero(training.change_counts[~training.is_last])
+        if nearest and is_telling and self.inference.explained(nearest) > 0.1 * moves > 0:
             self._adopt(nearest)
             reading.checked = reading.explained
             reading.textbook.value[nearest.code < FITS] = np.nan
@@ -116,7 +118,7 @@ class _Reader:
         right = fit.formula
         if right.kind:
             right = next(each for each in self.inference.rights if each.rule == right.rule)
-        value, target = np.empty((2, len(training)))
+        value, target = np.empty(len(training)), np.empty(len(training), dtype=np.float32)
         for part in chunks(self.updates):
             ahead = np.where(part.ended, 0, right.ahead(part))
             gamma = np.nan if fit.gamma is None else fit.gamma

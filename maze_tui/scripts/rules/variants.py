@@ -46,7 +46,7 @@ def _implied_epsilons(updates: Updates, eta: float, gamma: float) -> Array:
 def _transitions(updates: Updates) -> Array:
     training, moves = updates.training, updates.moves
     pair = updates.entry.astype(np.int64) % training.size * len(training.states)
-    return np.asarray((pair + training.next[moves]) * 2 + training.is_last[moves])
+    return np.asarray((pair + training.next[moves]) * 2 + updates.ended)
 
 
 def _kinds_of_move(updates: Updates) -> Array:
@@ -89,8 +89,11 @@ def with_own_rewards(updates: Updates, outcome: Outcome, changed: Array) -> Iter
             (np.where(is_right, part.reward, implied), _kinds_of_move(part), _transitions(part))
         )
     implied, *groupings = (np.concatenate(column) for column in zip(*parts, strict=True))
-    used = np.flatnonzero(changed & np.isfinite(implied))
-    for groups in groupings if len(used) else ():
+    is_used = changed & np.isfinite(implied)
+    is_cut = updates.training.is_last & ~updates.training.ended  # Sarsa's next action is not seen
+    for groups, among in zip(groupings, (is_used, is_used & ~is_cut), strict=True):
+        if not len(used := np.flatnonzero(among)):
+            return
         order = used[np.lexsort((implied[used], groups[used]))]
         names, firsts, counts = np.unique(groups[order], return_index=True, return_counts=True)
         digits = 3 if fit.size.eta is None else 10

@@ -30,21 +30,19 @@ class Stretch:
         if self.is_wipe is not None:
             is_change &= ~self.is_wipe
         moves = self.writes["move"][is_change if is_change.any() else self.writes["value"] != 0]
-        return np.unique(moves[moves > self.first] - 1)
+        return np.asarray(moves[(np.diff(moves, prepend=-1) > 0) & (moves > self.first)] - 1)
 
 
 def stretch_between(tape: Tape, table: int, first: int, last: int) -> Stretch:
-    writes = tape.writes[tape.writes["table"] == table]
+    writes = tape.writes_of(table)
     begin, end = np.searchsorted(writes["move"], [first + 1, last + 1])
     return Stretch(table, _state_after(writes, int(begin)), writes[begin:end], first, last)
 
 
 def stretches_of(tape: Tape, table: int) -> Iterator[Stretch]:
-    own = np.flatnonzero(tape.writes["table"] == table)
-    if not len(own):
+    writes = tape.writes_of(table)
+    if not len(writes):
         return
-    writes = tape.writes[own]
-    del own
     loaded = int(np.count_nonzero(writes["flags"] & LOADED))
     first = int(writes["move"][0]) if loaded else 0
     before, origin = _earlier_values(writes)

@@ -153,7 +153,7 @@ class Training:
         found = []
         for number, table in enumerate(self.tape.all("table")):
             if table["role"] == "epsilon":
-                writes = self.tape.writes[self.tape.writes["table"] == number]
+                writes = self.tape.writes_of(number)
                 latest = np.searchsorted(writes["move"], self.source, side="right") - 1
                 if len(writes) and latest[-1] >= 0:
                     found.append((table["name"], writes["value"][latest.clip(0)]))
