@@ -23,6 +23,7 @@ SEQUENCES = [
     "Hk\r",
     "ewc",
     "mkkk\r\r",
+    "mkkkk\r\r",
     "smkk\rle\r\rj\r",
     "t\r\r",
 ]

@@ -116,6 +116,14 @@ async def test_a_world_with_other_actions_can_be_steered_but_not_edited():
         assert "not a maze" in player.text
 
 
+async def test_steering_shows_where_the_next_episode_starts():
+    run = Run("gym:Taxi-v4", "q-learning", seed=1, max_moves=5)
+    async with playing(run) as player:
+        await player.press("e", "t")
+        assert run.now.state != run.now.previous[0].state
+        assert f"▶S{run.now.state}" in player.text and "episode 2 · move 0" in player.text
+
+
 async def test_in_a_world_with_no_map_the_cursor_goes_down_the_table():
     table = {s: {a: [(1.0, s + a, -1, s + a == 3)] for a in (0, 1)} for s in range(3)}
     world = world_from_table("chain", table | {3: {0: [(1.0, 3, 0, True)]}}, {0: 1.0})
@@ -133,7 +141,9 @@ async def test_a_draft_outlives_ctrl_c_even_with_no_route():
         await player.pilot.press("ctrl+c")
     assert len(DRAFTS.newest_first()) == 1
     async with playing() as player:
-        await player.press("m", "up", "enter")
+        await player.press("m")
+        await player.pick("drafts")
+        await player.press("enter")
         assert player.app.screen.maze == draft and "no route" in player.text
 
 

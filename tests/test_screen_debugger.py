@@ -1,8 +1,7 @@
 """Running until a condition, an entry's history, and recordings, on the screen."""
 
-from maze_tui.scripts import open_saved
-
 from maze_tui import Run, train
+from maze_tui.scripts import open_saved
 from tests.helpers import buggy_script, cli, playing
 from tests.terminal import Terminal
 

@@ -83,6 +83,8 @@ def toggle_steering(controller: Controller) -> None:
     viewpoint = controller.viewpoint
     viewpoint.steering, viewpoint.history = not viewpoint.steering, None
     controller.pacer.pause()
+    if viewpoint.steering:
+        controller.pacer.show_next_start()
     if not viewpoint.wants_why:
         viewpoint.cursor = None
 

@@ -154,6 +154,8 @@ class Controller:
             first_row=viewpoint.first_row,
             **self._particulars(),
         )
+        if pacer.replayed == 0 and not timeline.stopped_by:  # the next episode is about to begin
+            scene = replace(scene, moves=(), episode=timeline.episodes + 1)
         if not viewpoint.why:
             self.explainer.forget()
         elif not (is_quick or pacer.is_jumping):

@@ -80,6 +80,11 @@ class Pacer:
     def resume(self) -> None:
         self.paused, self._next_beat = False, time.monotonic()
 
+    def show_next_start(self) -> None:
+        """Between episodes, show the agent where its next move starts."""
+        if self.timeline.steps and not (self.timeline.now.current or self.timeline.stopped_by):
+            self.replayed = 0
+
     def change_speed(self, notches: int) -> None:
         """To the next of `SPEEDS`, up or down. A time-lapse ends."""
         beyond = [speed for speed in SPEEDS[::notches] if (speed > self.speed) == (notches > 0)]

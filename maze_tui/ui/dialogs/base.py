@@ -37,9 +37,13 @@ class Dialog(ModalScreen[Result]):
     def compose(self) -> ComposeResult:
         with Vertical(id="box") as box:
             box.border_title = self.literal(self.heading)
-            box.border_subtitle = self.literal(_("↑↓ move · enter accept · esc cancel"))
+            box.border_subtitle = self.literal(self.key_hints)
             yield from self.contents()
             yield Static(id="hint")
+
+    @property
+    def key_hints(self) -> str:
+        return _("↑↓ move · enter accept · esc cancel")
 
     def contents(self) -> ComposeResult:
         raise NotImplementedError

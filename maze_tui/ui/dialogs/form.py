@@ -76,6 +76,12 @@ class Form(Dialog[Result]):
         super().__init__(heading)
         self.fields, self.parse = fields, parse
 
+    @property
+    def key_hints(self) -> str:
+        if any(field.choices for field in self.fields):
+            return _("↑↓ move · ←→ choose · enter accept · esc cancel")
+        return super().key_hints
+
     def contents(self) -> ComposeResult:
         yield from map(self.row, self.fields)
 

@@ -47,16 +47,15 @@ def pick_world(current: World) -> Asking[Pick]:
     entries += [
         Entry(_("random…"), _("make a random maze"), _random_form, starts_group=True),
         Entry(_("file…"), _("read a maze from a file, or from Gymnasium"), _file_form),
+        Entry(_("drafts…"), _("open a maze that was left in the editor"), _draft_menu),
         Entry(_("older runs…"), _("open a run that was saved by itself"), _older_menu),
         Entry(_("edit"), _("change this maze in the editor"), partial(_draft_of, current)),
         Entry(_("new…"), _("draw a maze in the editor"), _new_form),
     ]
-    for path in DRAFTS.newest_first():
-        about = _("left in the editor on {date}", date=_date_of(path))
-        entries.append(Entry(_("draft"), about, partial(_reopened, path)))
     chosen: Callable[[], Pick | Form[Pick] | Menu] = yield Menu(_("Mazes and runs"), entries)
-    picked = chosen()
-    return (yield picked) if isinstance(picked, Form | Menu) else picked
+    following = chosen()
+    picked: Pick | Path = (yield following) if isinstance(following, Form | Menu) else following
+    return Draft(read_draft(picked)) if isinstance(picked, Path) else picked
 
 
 def _draft_of(world: World) -> Draft:
@@ -65,8 +64,11 @@ def _draft_of(world: World) -> Draft:
     return Draft(world)
 
 
-def _reopened(path: Path) -> Draft:
-    return Draft(read_draft(path))
+def _draft_menu() -> Menu:
+    entries = [Entry(_date_of(path), "", path) for path in DRAFTS.newest_first()]
+    if not entries:
+        raise InputError(_("There is no draft yet."))
+    return Menu(_("Drafts"), entries)
 
 
 def _size_field() -> Field:

@@ -167,6 +167,8 @@ class RunScreen(LiveScreen):
         if action is None:
             from maze_tui.ui.dialogs.moments import action_menu
 
+            self.controller.pacer.show_next_start()
+            self.redraw()
             action = yield action_menu(self.controller.timeline)
         changes.steer(self.controller, action)
 
