@@ -12,13 +12,22 @@ from pathlib import Path
 from typing import IO, Literal
 
 from maze_tui.errors import InputError
-from maze_tui.language import _
+from maze_tui.language import N_, _
 
 OutputKind = Literal["csv", "figure", "maze"]
 _CSV_HEADINGS = (b"episode,steps,return", b"contender,seed,solved")
 _FIGURE_MARKS = (b"\x89PNG", b"%PDF", b"<?xml")
 _FIGURE_MAKER = re.compile(rb"(Software\0|/Creator \(|<dc:title>)Matplotlib")
 _SAMPLE_BYTES, _LARGEST_PDF = 4096, 50_000_000
+
+# The system's commonest reasons. Python gives them in English, whatever the locale.
+N_("No such file or directory")
+N_("Is a directory")
+N_("Not a directory")
+N_("Permission denied")
+N_("No space left on device")
+N_("Disk quota exceeded")
+N_("Read-only file system")
 
 
 def user_path(text: str) -> Path:
@@ -38,7 +47,7 @@ def explained(verb: Literal["read", "write"], path: Path) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        reason = error.strerror or error
+        reason = _(error.strerror) if error.strerror else error
         if verb == "read":
             raise InputError(_("cannot read {path}: {reason}", path=path, reason=reason)) from error
         raise InputError(_("cannot write {path}: {reason}", path=path, reason=reason)) from error
@@ -64,7 +73,7 @@ def check_writable(path: Path) -> None:
             probe.touch(exist_ok=False)
         except OSError as error:
             reason = _("no new file can be made in the folder {folder}", folder=folder)
-            raise OSError(error.errno, f"{reason} ({error.strerror})") from error
+            raise OSError(error.errno, f"{reason} ({_(error.strerror or '')})") from error
         probe.unlink()
 
 

@@ -16,7 +16,7 @@ from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import FAINT, PLAIN, STRONG, Line, Sheet, width_of
 from maze_tui.drawing.views import Heat, States, View, current_view, existing, is_greedy, rows_of
 from maze_tui.language import _
-from maze_tui.text import compact, short_number
+from maze_tui.text import cells_in, compact, short_number
 from maze_tui.world.layout import Layout, layout_of
 from maze_tui.world.maze import CLIFF, GOAL, HOLE, Position
 from maze_tui.world.mdp import World
@@ -194,7 +194,9 @@ def _draw_legend(
         }
         for letter, spot in paying.items():
             paint = palette.goal if spot.is_prize else palette.hazard
-            notes.append(sheet.line((letter, paint.strong), (f" {spot.pays}", FAINT)))
+            is_as_short = cells_in(spot.names[0]) <= min(2, board.kit.width)  # as 穴 is
+            mark = spot.names[0] if is_as_short else letter
+            notes.append(sheet.line((mark, paint.strong), (f" {spot.pays}", FAINT)))
     others = [way for way in board.kit.headings if isinstance(way, str) and board.kit.height < 5]
     notes += [sheet.line(name[0], (f" {name}", FAINT)) for name in others]
     if any(board.ground.rules.wind):

@@ -93,7 +93,7 @@ def _start(python: str, folder: Path) -> "subprocess.Popen[bytes]":
             )
         except OSError as error:
             raise InputError(
-                _("cannot run {python}: {reason}", python=python, reason=error.strerror)
+                _("cannot run {python}: {reason}", python=python, reason=_(error.strerror or ""))
             ) from error
 
 

@@ -101,6 +101,8 @@ def hints(
         return [*finding, "step", "back", "until", "history", "why", pause]
     if went_wrong(timeline, final):
         return [("go_there", N_("rewind to where it went wrong")), "options", "why", "reset"]
+    if viewpoint.wants_why and not timeline.episodes:  # it may have nothing to explain yet
+        return [episode, ("why", N_("close")), "point", *rivals, "idea", "history", "back"]
     if viewpoint.wants_why:
         return ["point", ("why", N_("close")), *rivals, "idea", episode, "history", "back"]
     if timeline.stopped_by:

@@ -12,9 +12,25 @@ from textual.widgets import Input, Static
 
 from maze_tui.errors import InputError
 from maze_tui.language import _
-from maze_tui.text import spelled
+from maze_tui.text import spelled, wrapped
 from maze_tui.ui.keys import Result
 from maze_tui.ui.terminal import TerminalApp
+
+
+class Hint(Static):
+    """Textual breaks lines only at spaces, which Japanese does not have."""
+
+    text = ""
+
+    def show(self, text: str) -> None:
+        self.text = text
+        self.refresh(layout=True)
+
+    def get_content_height(self, container: object, viewport: object, width: int) -> int:
+        return len(wrapped(self.text, max(2, width)))
+
+    def render(self) -> Content:
+        return Content("\n".join(wrapped(self.text, max(2, self.size.width))))
 
 
 class Dialog(ModalScreen[Result]):
@@ -39,7 +55,7 @@ class Dialog(ModalScreen[Result]):
             box.border_title = self.literal(self.heading)
             box.border_subtitle = self.literal(self.key_hints)
             yield from self.contents()
-            yield Static(id="hint")
+            yield Hint(id="hint")
 
     @property
     def key_hints(self) -> str:
@@ -53,8 +69,8 @@ class Dialog(ModalScreen[Result]):
         raise NotImplementedError
 
     def hint(self, text: str, is_problem: bool = False) -> None:
-        for line in self.query("#hint").results(Static):
-            line.set_class(is_problem, "problem").update(self.literal(text))
+        for line in self.query(Hint):
+            line.set_class(is_problem, "problem").show(self.literal(text).plain)
 
     def action_accept(self) -> None:
         try:

@@ -59,7 +59,7 @@ class Editor(SheetScreen[Edited], HelpfulScreen[Edited]):
                 "point",
                 "↑↓←→",
                 N_("move the cursor (hjkl too)"),
-                N_("move"),
+                N_("cursor"),
                 "",
                 DIRECTIONS,
             ),
