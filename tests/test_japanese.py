@@ -28,7 +28,8 @@ ALLOWED = {*KEPT.split(), *LEARNERS, *BUILT_IN, *OPTIONS}
 
 
 def english_in(text):
-    return set(re.findall(r"[a-z][a-z-]+[a-z](?:-8x8)?", text.lower())) - ALLOWED
+    prose = re.sub(r"\S+\.mazerun", "", text.lower())
+    return set(re.findall(r"[a-z][a-z-]+[a-z](?:-8x8)?", prose)) - ALLOWED
 
 
 @pytest.mark.parametrize(
@@ -75,7 +76,7 @@ def test_an_output_that_cannot_show_japanese_gets_english_and_the_reason(capsys)
     "command",
     [
         f"{TRAIN} --json --explain --csv out.csv",
-        "train --seed 3 --eta 50 --json --explain",
+        "train --seed 3 --eta 50 --episodes 20 --json --explain",
         "train --maze cliff --learner sarsa --seed 1 --episodes 3 --json --explain",
         "train --learner policy-iteration --seed 1 --json --explain",
         "compare sarsa random-walk --seeds 2 --episodes 3 --json --csv out.csv",
@@ -129,11 +130,10 @@ def test_no_space_follows_a_japanese_full_stop():
 
 
 WALK = [
-    ("", "方策（各行動の確率）"),
-    ("w", "e エピソード"),
+    ("", "e エピソード"),
     ("e", "Δθ（最短経路なら）"),
     ("i", "理由 2"),
-    ("escape w question_mark", "いつでも"),
+    ("escape question_mark", "いつでも"),
     ("escape o", "方策勾配法（小川本 2.3 節。本では"),
     ("down", "学習率"),
     ("escape g", "その終わりへ移動します"),
@@ -154,10 +154,12 @@ WALK = [
 async def test_the_main_screens_have_no_english(size):
     set_language("ja")
     async with playing(size=size) as player:
+        if size == (80, 24):  # a large screen opens Why by itself
+            await player.press("w")
         for keys, wanted in WALK:
             await player.press(*keys.split())
             await player.until(wanted)
-            assert english_in(player.text) <= {"mazerun", "book-policy-gradient"}, player.text
+            assert english_in(player.text) == set(), player.text
             assert max(map(cell_len, player.lines)) <= size[0]
             assert not re.search("。 [^ │]", player.text)
 

@@ -7,6 +7,7 @@ from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import ACCENT, BAD, FAINT, PLAIN, STRONG, Line, Sheet
 from maze_tui.language import _
 from maze_tui.learners.updates import Explanation, Row
+from maze_tui.learners.why.writes import heading_of
 from maze_tui.text import cells_in, fitted, padded
 
 LEAST_ARM, LONGEST_ARM = 5, 16  # of a bar, to either side of zero
@@ -44,13 +45,13 @@ def _draw_numbers(sheet: Sheet, explanation: Explanation, names: Sequence[str]) 
     lines: list[Line] = [
         [(padded(name, label), PLAIN)] for name in ["", *(names[a] for a in actions)]
     ]
-    bars = {sheet.spell(_(heading)): row for heading, row in explanation.bars.items()}
+    bars = {sheet.spell(heading_of(heading)): row for heading, row in explanation.bars.items()}
     left_over = {
         heading: row
         for heading, row in explanation.columns.items()
         if not any(row is barred for barred in bars.values())
     }
-    columns = {sheet.spell(_(heading)): row for heading, row in left_over.items()}
+    columns = {sheet.spell(heading_of(heading)): row for heading, row in left_over.items()}
     widths = {heading: _column_width(heading, row, actions) for heading, row in columns.items()}
     room = sheet.width - label
     if bars:

@@ -8,9 +8,13 @@ from maze_tui.learners.updates import Explanation, Lesson, Row, Update
 from maze_tui.text import significant
 from maze_tui.world.mdp import World
 
-# Headings are keys in JSON, so they are translated only where they are drawn.
-HEADINGS = (N_("Q was"), N_("Q now"), N_("θ was"), N_("θ now"), N_("π was"), N_("π now"))
-HEADINGS_OF_V = (N_("V was"), N_("V now"))
+_OF_ANY_TABLE = {"was": N_("{table} was"), "now": N_("{table} now")}
+
+
+def heading_of(column: str) -> str:
+    """Columns' names are keys in JSON, so they are translated only where they are drawn."""
+    table, _space, when = column.rpartition(" ")
+    return _(_OF_ANY_TABLE[when], table=table) if table and when in _OF_ANY_TABLE else _(column)
 
 
 def entry_name(maze: World, table: str, state: int, action: int | None = None) -> str:
