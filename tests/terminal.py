@@ -179,6 +179,13 @@ class Terminal:
         )
 
 
+def tuned(settings):
+    """The program, with some of its waits changed."""
+    imports = "from maze_tui.ui.terminal import driver, guard, link"
+    start = "from maze_tui.cli.main import main; raise SystemExit(main())"
+    return [sys.executable, "-c", f"{imports}; {settings}; {start}"]
+
+
 def take_terminal():
     fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 

@@ -1,7 +1,6 @@
 """A user's learner that will not give the screen back, on a real pty."""
 
 import signal
-import sys
 from pathlib import Path
 
 import pytest
@@ -9,7 +8,7 @@ import pytest
 from maze_tui import load_run
 from maze_tui.training.autosave import RUNS
 from maze_tui.training.saved import peek
-from tests.terminal import PROGRAM, Terminal, wait_until, wake_ups
+from tests.terminal import PROGRAM, Terminal, tuned, wait_until, wake_ups
 
 LEARNER = """\
 import time
@@ -31,13 +30,8 @@ class Mine(ValueLearner):
             {line}
         self.update(move, max(self.q[move.next_state]))
 """
-IMPATIENT = """
-import sys
-from maze_tui.cli.main import main
-from maze_tui.ui.terminal import guard
-guard.ALARMS_UNTIL_STUCK = 10
-sys.exit(main())"""
-NEVER_GIVES_UP = [sys.executable, "-c", IMPATIENT.replace("= 10", "= 10**6")]
+IMPATIENT = tuned("guard.ALARMS_UNTIL_STUCK = 8")
+NEVER_GIVES_UP = tuned("guard.ALARMS_UNTIL_STUCK = 10**6")
 SPINS, SLEEPS, PAUSES = "spin()", "time.sleep(1000)", "breakpoint()"
 
 
@@ -97,16 +91,16 @@ def test_a_dropped_link_ends_it_even_with_no_signal(line):
     [(SLEEPS, "mine.py:17: TimeoutError"), (SPINS, "TimeoutError"), ("input()", "breakpoint()")],
 )
 def test_left_alone_it_is_stopped_with_its_line_and_the_screen_goes_on(line, notice):
-    with at_fourth_move(line, [sys.executable, "-c", IMPATIENT]) as terminal:
+    with at_fourth_move(line, IMPATIENT) as terminal:
         terminal.wait_for(notice)
         terminal.press("b", "move 2")
 
 
 def test_breakpoint_gives_pdb_and_c_gives_the_screen_back():
-    with at_fourth_move(PAUSES, [sys.executable, "-c", IMPATIENT]) as terminal:
+    with at_fourth_move(PAUSES, IMPATIENT) as terminal:
         terminal.wait_for("(Pdb)")
         assert "mine.py" in terminal.text and terminal.screen.shell_screen is None
-        terminal.watch(1.3)  # thinking at the prompt is not being stuck
+        terminal.watch(1)  # thinking at the prompt is not being stuck
         terminal.press("p self.moves * 1111\r", "4444")
         terminal.press("n\r", "--Return--")
         terminal.press("c\r", "move 6")

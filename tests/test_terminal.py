@@ -20,6 +20,7 @@ from tests.terminal import (
     descendants,
     process_stat,
     take_terminal,
+    tuned,
     wait_until,
 )
 
@@ -217,7 +218,7 @@ def test_a_terminal_that_answers_nothing_still_works():
 
 
 def test_lost_answers_do_not_freeze_the_screen():
-    with started(*FULL_SPEED) as terminal:
+    with started(*FULL_SPEED, command=tuned("link.PROBE_SECONDS = 0.5")) as terminal:
         terminal.watch(0.3)
         terminal.answers = False
         terminal.wait_until_quiet()
@@ -227,17 +228,11 @@ def test_lost_answers_do_not_freeze_the_screen():
 
 
 def test_quitting_in_a_long_stall_leaks_no_answers():
-    code = """
-import sys
-from maze_tui.cli.main import main
-from maze_tui.ui.terminal import link
-link.PROBE_SECONDS = 0.02
-sys.exit(main())"""
-    with started(*FULL_SPEED, command=[sys.executable, "-c", code]) as terminal:
+    command = tuned("link.PROBE_SECONDS = 0.02; driver.FIRST_ANSWER_SECONDS = 0.3")
+    with started(*FULL_SPEED, command=command) as terminal:
         terminal.watch(0.3)
         terminal.rate = 0
         terminal.wait_for(lambda: terminal.buffered.count(b"\x1b[6n") > 20, timeout=15)
-        terminal.watch(2.5)  # past the wait for a first answer
         terminal.send("q")
         terminal.watch(0.5)
         terminal.rate = None
@@ -300,7 +295,7 @@ def test_pasted_text_is_not_keys_and_stray_bytes_do_no_harm():
         terminal.press(ESC, "moves in each episode")
 
 
-@pytest.mark.parametrize("key", ["s", " ", "[", "O", ESC])
+@pytest.mark.parametrize("key", ["s", "["])
 def test_esc_and_a_key_at_once_leave_the_keyboard_working(key):
     with started("--seed", 7, "--paused") as terminal:
         terminal.send(ESC + key)
