@@ -117,6 +117,7 @@ def test_version_1_files_keep_opening(learner):
     assert state_of(load_run("again")) == state_of(run)
     opened, steps = state_of(run), run.steps
     run.advance(50)
+    onward = state_of(run)
     run.seek(0)
     assert run.steps == 0
     run.seek(steps)
@@ -125,6 +126,8 @@ def test_version_1_files_keep_opening(learner):
         run.seek(0)
         run.advance(steps)
         assert not run.diverged and state_of(run) == opened
+        run.advance(50)
+        assert state_of(run) == onward
 
 
 @pytest.mark.parametrize("learner", VERSION_2)

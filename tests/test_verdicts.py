@@ -125,6 +125,22 @@ def test_a_stop_on_the_lake_has_held_for_a_hundred_episodes(learner):
         assert run.verdict().solved == (episode >= since)
 
 
+def test_a_value_within_the_tolerance_is_not_enough_without_an_optimal_route():
+    ring = Maze(12, "." * 11 + "G" + "." * 12, rules=Rules(move_reward=-1, goal_reward=-100))
+    pi = np.eye(4)[[1] * 23 + [0]]
+    assert Verdict(ring, pi).solved
+    pi[0] = [0, 0, 1, 0]  # two moves more: -112 against -110, where the tolerance is 11
+    assert Verdict(ring, pi).value == -112 and not Verdict(ring, pi).solved
+
+
+def test_true_values_do_not_stop_a_planner_whose_policy_is_wrong_off_the_route():
+    run = train("book", "value-iteration")
+    pi, values = run.pi, np.array(run.learner.v)
+    assert Verdict(run.maze, pi).confirms(values)
+    pi[2] = [0, 0, 1, 0]
+    assert Verdict(run.maze, pi).solved and not Verdict(run.maze, pi).confirms(values)
+
+
 def test_gamma_is_the_discount_of_the_task():
     run = train("frozen-lake", "value-iteration", gamma=0.8)
     assert run.stopped_by == "rule" and run.learner.v[0] == pytest.approx(0.0154, abs=1e-4)

@@ -78,7 +78,7 @@ class PolicyGradient(SoftmaxLearner):
         return change
 
     def explain(self, state: int) -> Explanation:
-        lessons = self._witness.lessons(None)
+        lessons = self._witness.lessons(state) or self._witness.lessons(None)
         return explain_adding(self.maze, state, lessons, self.pi[state], self.rule)
 
     def advice(self) -> str:

@@ -1,7 +1,7 @@
 """The one stream of update records. It is made on demand, by replay, and is never saved."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -86,6 +86,7 @@ class Journal:
     def __init__(self, playhead: Playhead) -> None:
         self._playhead, playhead.witness = playhead, self
         self._lessons: deque[Lesson] = deque()
+        self._by_state: tuple[object, dict[int, list[Lesson]]] = (None, {})  # and its stamp
         self._scribe: Scribe | None = None
         self._stamp: object = None
         self._was_read = False
@@ -99,11 +100,13 @@ class Journal:
         self.catch_up()
         if state is None:
             return list(self._lessons)
-        own = (
-            each._replace(updates=[u for u in each.updates if u.state == state])
-            for each in self._lessons
-        )
-        return [each for each in own if each.updates]
+        if self._by_state[0] != self._stamp:
+            index: dict[int, list[Lesson]] = {}
+            for lesson in self._lessons:
+                for each, updates in _grouped(lesson.updates, "state").items():
+                    index.setdefault(each, []).append(lesson._replace(updates=updates))
+            self._by_state = (self._stamp, index)
+        return self._by_state[1].get(state, [])
 
     def latest(self) -> Lesson | None:
         self.catch_up()
@@ -223,13 +226,18 @@ class Journal:
                 return
             if now.own_code:
                 scribe.compare()
-            by_step: dict[int, list[Update]] = {}
-            for update in scribe.updates:
-                by_step.setdefault(update.step, []).append(update)
+            by_step = _grouped(scribe.updates, "step")
             moves = now.moves_between(first, now.steps)
             self._lessons += (
                 Lesson(episode, moves[at - first - 1], each) for at, each in by_step.items()
             )
+
+
+def _grouped(updates: Sequence[Update], field: str) -> dict[int, list[Update]]:
+    groups: dict[int, list[Update]] = {}
+    for update in updates:
+        groups.setdefault(getattr(update, field), []).append(update)
+    return groups
 
 
 def _observes(learner: Learner) -> bool:
