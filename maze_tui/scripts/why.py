@@ -16,7 +16,9 @@ FIRST_WINDOW = 256
 def explain(learnt: Learnt, step: int, state: int) -> Explanation:
     training, reading = learnt.training, learnt.reading
     ledger, book, width = training.ledger, reading.textbook, training.width
-    title = f"S{state} · {reading.title}" if reading.rule else f"S{state}"
+    key = training.states[state]
+    title = f"S{state}" if key == (state,) else f"S{state} = ({', '.join(map(str, key))})"
+    title += f" · {reading.title}" if reading.rule else ""
     logs = (book.step, book.entry), (ledger.step, ledger.entry)
     at, entry = max(_latest(learnt, *log, step, state) for log in logs)
     if not at:
@@ -90,7 +92,7 @@ def _formula(learnt: Learnt) -> str:
 
 def _comparison(learnt: Learnt, entries: Array, before: Array, yours: Array, right: Array) -> str:
     slack = 1e3 * learnt.training.precision
-    for entry, old, new, value in zip(entries, before, yours, right, strict=True):
+    for entry, old, new, value in np.column_stack([entries, before, yours, right]).tolist():
         if abs(new - value) > slack * (abs(new) + abs(old)):
             mine, theirs = told_apart(new, value)
             return _(

@@ -122,10 +122,9 @@ def _execute(job: "dict[str, Any]") -> None:
 def _failure(error: BaseException, script: str) -> "dict[str, Any]":
     frames = traceback.extract_tb(error.__traceback__)
     shown = [frame for frame in frames if not frame.filename.startswith(str(Path(__file__).parent))]
-    if shown:
-        print("Traceback (most recent call last):", file=sys.stderr)
     lines = traceback.format_list(shown) + traceback.format_exception_only(type(error), error)
-    print("".join(lines), end="", file=sys.stderr)
+    with suppress(ValueError):  # the script may have closed it
+        sys.stderr.write("Traceback (most recent call last):\n" * bool(shown) + "".join(lines))
     own = [(frame.filename, frame.lineno) for frame in frames if is_own(frame.filename)]
     file, line = own[-1] if own else (script, None)
     text = str(error)

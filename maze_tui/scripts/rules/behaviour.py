@@ -89,6 +89,15 @@ def _about_choice(training: Training, move: int, kind: str, level: str, *said: S
 
 def not_greedy(training: Training, may_be_costs: bool) -> Finding | None:
     choices = choices_of(training)
+    repeats = (training.next_action == training.action)[~training.is_last]
+    is_long = (
+        len(repeats) >= max(LEAST_CHOICES, 2 * training.episode[-1]) and training.episode[-1] > 5
+    )
+    if is_long and repeats.all() and len(np.unique(training.action)) > 1:
+        stuck = N_("Each episode repeats its first action. The action variable is never set again.")
+        return _about_choice(
+            training, int(training.is_last.argmin()) + 1, "not-greedy", BUG, later(stuck)
+        )
     if len(choices.moves) < LEAST_CHOICES:
         return None
     if (move := picks_lowest(training)) is not None:
@@ -101,11 +110,6 @@ def not_greedy(training: Training, may_be_costs: bool) -> Finding | None:
     if acting_epsilon(training) is not None or choices.late_epsilon < 0.5:
         return None
     move = int(choices.moves[choices.strays.argmax()])
-    if (training.is_last | (training.next_action == training.action)).all() and training.episode[
-        -1
-    ] > 5:
-        stuck = N_("Each episode repeats its first action. The action variable is never set again.")
-        return _about_choice(training, move, "not-greedy", BUG, later(stuck))
     share = later(
         N_("Late in training, about {share:.0%} of the actions are still random."),
         share=choices.late_epsilon,

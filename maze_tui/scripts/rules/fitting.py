@@ -7,7 +7,7 @@ import numpy as np
 
 from maze_tui.scripts.findings import Stated
 from maze_tui.scripts.recorder.log import GAMMA_NAMES
-from maze_tui.scripts.rules.formulas import Formula, Updates
+from maze_tui.scripts.rules.formulas import RESAMPLED, Formula, Updates
 from maze_tui.scripts.rules.step_size import StepSize, best_step_size, commonest
 from maze_tui.scripts.tape import Array
 
@@ -84,6 +84,8 @@ def fit(sample: Updates, formula: Formula, stated: Stated) -> Fit:
     gammas: list[float | None] = [stated.gamma]
     if stated.gamma is None and np.nan_to_num(y).any():
         gammas = [each for each in dict.fromkeys(_gammas(sample, change, x, y)) if 0 <= each <= 1]
+    elif stated.gamma is None and formula.kind == RESAMPLED.kind:  # only its choices look ahead
+        gammas = [*sample.training.tape.numbers(GAMMA_NAMES)[:1]] or gammas
     best = Fit(formula, None, StepSize(1.0), 0.0)
     for gamma in gammas:
         error = x + (gamma or 0) * y

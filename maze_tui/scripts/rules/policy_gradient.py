@@ -23,6 +23,8 @@ def read_policy_gradient(training: Training, stated: Stated) -> Reading:
     entry = ((rows % len(training.states))[:, None] * width + np.arange(width)).ravel()
     visits = np.repeat(counts.reshape(-1, width).sum(axis=1), width)
     exists = np.isfinite(ledger.initial[entry]) & training.ended[ends - 1][episode]
+    if not exists.any():
+        return Reading()
     episode, entry, taken, visits = (each[exists] for each in (episode, entry, counts, visits))
     step, length = ends[episode], lengths[episode]
     old, new = ledger.at(entry, step - 1), ledger.at(entry, step, wiped=False)

@@ -70,10 +70,12 @@ def fit_without_rewards(sample: Updates, formula: Formula) -> Fit | None:
     etas, gammas = commonest(weights[:, 0]), commonest(weights[:, 1] / weights[:, 0])
     if not (etas and gammas):
         return None
+    slack = 1 / sample.noise.clear
     eta, gamma = (
-        next(x for x in each if abs(x - each[-1]) < 1e-4 * abs(x) + 1e-9) for each in (etas, gammas)
+        next(x for x in each if abs(x - each[-1]) < slack * abs(x) + 1e-9)
+        for each in (etas, gammas)
     )
-    share = float(np.mean(abs(weights[:, 0] - eta) < 1e-3 * eta))
+    share = float(np.mean(abs(weights[:, 0] - eta) < 5 * slack * eta))
     is_sound = 0 < eta <= 1 and 0 < gamma <= 1 and share > 0.5
     return Fit(formula, gamma, StepSize(eta), share) if is_sound else None
 
@@ -91,7 +93,8 @@ def with_own_rewards(updates: Updates, outcome: Outcome, changed: Array) -> Iter
     implied, *groupings = (np.concatenate(column) for column in zip(*parts, strict=True))
     is_used = changed & np.isfinite(implied)
     is_cut = updates.training.is_last & ~updates.training.ended  # Sarsa's next action is not seen
-    for groups, among in zip(groupings, (is_used, is_used & ~is_cut), strict=True):
+    ways = (is_used, updates.rewards), (is_used & ~is_cut, np.nan)
+    for groups, (among, unseen) in zip(groupings, ways, strict=True):
         if not len(used := np.flatnonzero(among)):
             return
         order = used[np.lexsort((implied[used], groups[used]))]
@@ -99,6 +102,6 @@ def with_own_rewards(updates: Updates, outcome: Outcome, changed: Array) -> Iter
         digits = 3 if fit.size.eta is None else 10
         medians = np.array([float(f"{r:.{digits}g}") for r in implied[order[firsts + counts // 2]]])
         places = np.searchsorted(names, groups).clip(max=len(names) - 1)
-        rewards = np.where(names[places] == groups, medians[places].round(12), updates.rewards)
+        rewards = np.where(names[places] == groups, medians[places].round(12), unseen)
         if np.mean(np.repeat(counts, counts) >= 3) > 0.7:  # or any update would fit
             yield replace(updates, rewards=rewards)
