@@ -1,7 +1,8 @@
 """What all screens share: keys from a table, actions that ask, notices and redrawing."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -10,6 +11,7 @@ from textual.screen import Screen
 
 from maze_tui.drawing.sheet import BAD, PLAIN, Sheet
 from maze_tui.errors import InputError
+from maze_tui.language import _
 from maze_tui.ui.keys import Asking, Key, Result
 from maze_tui.ui.terminal import Pane, TerminalApp
 
@@ -36,6 +38,16 @@ class KeyScreen(Screen[Result]):
 
     def failed(self, error: InputError) -> None:
         self.tell(str(error), BAD)
+
+    def export(self, name: str, save: Callable[[Path, bool], None]) -> Asking[None]:
+        """Ask where the figure goes, and `save(path, force)` it."""
+        from maze_tui.ui.dialogs.files import ask_for_figure
+
+        path, force = yield from ask_for_figure(name)
+        self.tell(_("Drawing the figure…"))
+        self.redraw()  # loading Matplotlib takes a second
+        save(path, force)
+        self.tell(_("Saved to {path}.", path=path))
 
     def on_mount(self) -> None:
         self.redraw()

@@ -3,6 +3,7 @@
 import shlex
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 from maze_tui.drawing.sheet import ACCENT, FAINT, GOOD, STRONG, Sheet
@@ -13,7 +14,6 @@ from maze_tui.language import N_, _
 from maze_tui.learners import LEARNERS
 from maze_tui.training.run import Run
 from maze_tui.training.study import Study
-from maze_tui.ui.dialogs.files import ask_for_figure
 from maze_tui.ui.dialogs.form import Field, Form, Values
 from maze_tui.ui.keys import UP_AND_DOWN, Asking, Key, always, footer, grouped
 from maze_tui.ui.screens.base import SheetScreen, bindings
@@ -152,9 +152,7 @@ class RaceScreen(SheetScreen[Run], HelpfulScreen[Run]):
 
         if not self.study.done:
             raise InputError(_("Let the race finish first."))
-        path, force = yield from ask_for_figure("race.png")
-        save_study_figure(self.study, path, force)
-        self.tell(_("Saved to {path}.", path=path))
+        yield from self.export("race.png", partial(save_study_figure, self.study))
 
 
 def _words(text: str) -> list[str]:

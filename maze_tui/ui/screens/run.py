@@ -1,6 +1,7 @@
 """What each key does on the main screen. Dialogs and other screens load when first needed."""
 
 import shlex
+from functools import partial
 from typing import ClassVar
 
 from maze_tui.drawing.panes import LEGEND
@@ -219,11 +220,8 @@ class RunScreen(LiveScreen):
 
     def action_export(self) -> Asking[None]:
         from maze_tui.drawing.figure import save_figure
-        from maze_tui.ui.dialogs.files import ask_for_figure
 
-        path, force = yield from ask_for_figure("policy.png")
-        save_figure(self.controller.timeline, path, force)
-        self.tell(_("Saved to {path}.", path=path))
+        yield from self.export("policy.png", partial(save_figure, self.controller.timeline))
 
     def action_save(self) -> Asking[None]:
         from maze_tui.ui.dialogs.files import ask_for_run_file
