@@ -353,3 +353,9 @@ def test_an_input_method_can_be_left_on():
         terminal.press("\u3000", "running")
         terminal.send("ｑ")
         assert terminal.wait_for_exit() == 0
+
+
+def test_leaving_with_keys_still_queued_for_a_dialog_is_no_crash():
+    with started("--paused") as terminal:
+        terminal.send("g12\x03" + "3" * 200)
+        assert terminal.wait_for_exit() == 130 and terminal.is_as_found()

@@ -120,7 +120,9 @@ def latency():
         stock = key_to_paint(*FULL_SPEED, *arguments, command=STOCK)
         yield result(scene, key_to_paint(*FULL_SPEED, *arguments), stock=stock)
         yield result(f"{scene}, Why open", key_to_paint(*FULL_SPEED, *arguments, keys="w"))
-    with started("--maze", "random:64x64", "--learner", "q-learning", keys="c") as terminal:
+    race = ("--maze", "random:32x32", "--maze-seed", 5, "--learner", "q-learning")
+    with started(*race, "--episodes", 30_000, keys="c") as terminal:
+        terminal.wait_for(lambda: re.search(r"· [1-9]\d* of", terminal.text), timeout=120)
         rate, delays = terminal.watch(2) / 2, []
         for marked in ["▶ 2", "▶ 1"] * 8:
             terminal.watch(0.15)

@@ -188,6 +188,8 @@ class Terminal(FrameDriver):
         self.app.call_later(self._delivered)
 
     def _delivered(self, waited: bool = False) -> None:
+        if self.app.is_leaving or not self.app.screen_stack:
+            return
         if self.app.focused and not waited:
             self._loop.call_later(TYPING_SECONDS, self._delivered, True)
             return
