@@ -149,3 +149,8 @@ def test_example_8_3_only_dyna_q_plus_finds_the_shortcut(kappa, finds_it):
         return median(run.curve.moves[run.episodes - 20 : run.episodes]) < 16
 
     assert sum(takes_the_shortcut(seed) == finds_it for seed in range(30)) >= 27
+
+
+def test_wind_blows_upward_from_the_column_that_a_move_starts_in():
+    (move,) = load_maze("windy").table[36][1]  # right from 3,6, where the wind is 2
+    assert divmod(move.next_state, 10) == (1, 7)
