@@ -116,20 +116,20 @@ def _never_changed(training: Training) -> Finding:
     name, move = training.names[0], int(np.argmax(training.reward != 0))
     if not training.keys:
         said = N_(
-            "The table {table} changes, but its keys do not match the environment's states and actions."
+            "The keys of the table {table} do not match the environment's states and actions."
         )
         return Finding("unexplained", NOTE, [later(said, table=name)])
     is_blank = training.is_integer and not np.nan_to_num(training.ledger.initial).any()
     if is_blank and np.count_nonzero(training.reward) >= LEAST_EVIDENCE:
         said = N_(
-            "The table {table} never changed, though move {move:,} paid {reward:g}. It holds whole numbers, "
-            "so every small step is cut to 0. Use dtype=float."
+            "The table {table} never changed, though move {move:,} paid {reward:g}. "
+            "It holds whole numbers, so every small step is cut to 0. Use dtype=float."
         )
         note = later(said, table=name, move=move + 1, reward=training.reward[move])
         return Finding.at(training, move, "integer-table", BUG, note)
     said = N_(
-        "The table {table} never changed, though move {move:,} paid {reward:g}. Check that the update is "
-        "run for every move, the last one too, and that its result is stored."
+        "The table {table} never changed, though move {move:,} paid {reward:g}. Check that the "
+        "update is run for every move, the last one too, and that its result is stored."
     )
     note = later(said, table=name, move=move + 1, reward=training.reward[move])
     return Finding.at(training, move, "unexplained", NOTE, note)

@@ -30,6 +30,8 @@ def explain(learnt: Learnt, step: int, state: int) -> Explanation:
     if not reading.rule:
         return Explanation(title, move, columns, actions, _("This update was not checked."))
     right, targets = before.copy(), np.full(width, np.nan)
+    if len(book.step) and at > book.step[-1]:
+        right[yours != before] = np.nan
     bounds = np.array([at, at + 1], dtype=book.step.dtype)
     for update in range(*np.searchsorted(book.step, bounds).tolist()):
         if book.entry[update] // width == entry // width:

@@ -151,6 +151,7 @@ WRONG = {
         "wrong-step",
     ),
     "old value not taken away": (SARSA | {"update": "AT(s, a) += alpha * target"}, "wrong-step"),
+    "= in expected sarsa": ({"update": STEP.replace("+=", "="), "ahead": EXPECTED}, "wrong-step"),
     "old value dropped": ({"update": "AT(s, a) = alpha * target"}, "wrong-step"),
     "η on the reward alone": (
         {

@@ -71,6 +71,11 @@ def test_returns_added_up_forward_are_a_wrong_target():
     assert kinds(found, "bug") == ["wrong-target"]
 
 
+def test_a_wrong_step_is_named_in_monte_carlo_too():
+    found = diagnosed(monte_carlo(CLIFF, FIRST, CONSTANT.replace("+=", "=")))
+    assert (found.reading.rule, kinds(found, "bug")) == ("monte-carlo", ["wrong-step"])
+
+
 def test_blackjack_is_followed_through_the_scripts_own_numbering():
     agent = Agent("blackjack").but(table="np.zeros((30, 10, 2, A))", episodes=1500)
     source = agent.source.replace(

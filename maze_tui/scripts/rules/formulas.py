@@ -92,6 +92,7 @@ class Formula:
     apply: Callable[[Array, Array, Array, Any, float], Array] = by_the_book
     kind: str = ""  # of the finding, if it calls for one
     diagnosis: str = ""
+    meant: "Formula | None" = None  # the textbook's, if this is not
 
 
 def _pick(rows: Array, columns: Array) -> Array:
@@ -152,9 +153,11 @@ Q_LEARNING = Formula("q-learning", best)
 MASKED = Formula("q-learning", best, _best_if_masked)
 SARSA = Formula("sarsa", taken, _any_after_last)
 DOUBLE_Q = Formula("double-q", _others_value, _others_tied)
-RESAMPLED = Formula("sarsa", best, lambda updates: updates.next_row, kind="next-action-unused")
+RESAMPLED = Formula(
+    "sarsa", best, lambda updates: updates.next_row, kind="next-action-unused", meant=SARSA
+)
 
-_WRONG_STEPS: dict[str, Callable[[Array, Array, Array, Any, float], Array]] = {
+WRONG_STEPS: dict[str, Callable[[Array, Array, Array, Any, float], Array]] = {
     N_("All {count:,} updates fit `=` where `+=` was meant."): (
         lambda old, r, ahead, eta, gamma: eta * (r + gamma * ahead - old)
     ),
@@ -226,12 +229,12 @@ _SARSA_AHEADS: dict[str, Ahead] = {
 def mistakes_in(right: Formula) -> list[Formula]:
     rule, ahead, choices = right.rule, right.ahead, right.choices
     found = [
-        Formula(rule, ahead, choices, apply, kind, diagnosis)
-        for kind, applies in (("wrong-step", _WRONG_STEPS), ("wrong-target", _WRONG_SUMS))
+        Formula(rule, ahead, choices, apply, kind, diagnosis, right)
+        for kind, applies in (("wrong-step", WRONG_STEPS), ("wrong-target", _WRONG_SUMS))
         for diagnosis, apply in applies.items()
     ]
-    aheads = _SARSA_AHEADS if right is SARSA else _WRONG_AHEADS
+    aheads = {SARSA: _SARSA_AHEADS, Q_LEARNING: _WRONG_AHEADS}.get(right, {})
     return found + [
-        Formula(rule, wrong, kind="wrong-target", diagnosis=diagnosis)
+        Formula(rule, wrong, kind="wrong-target", diagnosis=diagnosis, meant=right)
         for diagnosis, wrong in aheads.items()
     ]

@@ -1,6 +1,7 @@
 """Reads a training whose table changes only when an episode is over."""
 
 from collections.abc import Callable, Iterator
+from itertools import product
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from maze_tui.scripts.rules.differences import (
     settle_step_size,
     unexplained,
 )
-from maze_tui.scripts.rules.step_size import Noise, StepSize, best_step_size
+from maze_tui.scripts.rules.formulas import WRONG_STEPS
+from maze_tui.scripts.rules.step_size import Noise, StepSize, best_step_size, commonest
 from maze_tui.scripts.tape import Array
 from maze_tui.scripts.trainings.training import Training, visit_numbers
 
@@ -102,7 +104,29 @@ def read_monte_carlo(training: Training, stated: Stated) -> Reading:
             reading = _hold(Visits(training, len(training)), returns, *found, diagnosis)
             if reading.explained > reading.unexplained:
                 return reading
-    return Reading()
+    return _wrong_step(sample, gammas) or Reading()
+
+
+def _wrong_step(sample: Visits, gammas: list[float]) -> Reading | None:
+    """Judged by the first entries that were visited once in their episode."""
+    old, new, noise = sample.old, sample.new, sample.noise
+    used = (sample.visits == 1) & ~sample.is_guessed
+    for gamma, (diagnosis, apply) in product(gammas, WRONG_STEPS.items()):
+        target = sample.returns(gamma)[sample.first]
+        base, whole = (apply(old, target, 0 * old, eta, 0) for eta in (0, 1))
+        for eta in commonest(((new - base) / (whole - base))[used & sample.changed]):
+            right = toward(old, target, eta)
+            fits = used & (abs(apply(old, target, 0 * old, eta, 0) - new) <= noise.size)
+            differing = np.flatnonzero(fits & noise.tells(right - new))
+            if 0 < eta < 1 and fits.sum() == used.sum() and len(differing) >= 4 * LEAST_EVIDENCE:
+                count = int(fits.sum())
+                reading = Reading("monte-carlo", eta, gamma=gamma, checked=count, explained=count)
+                reading.textbook = Textbook(sample.step, sample.entry, right, target)
+                said = later(diagnosis, count=count)
+                found = at_update(sample.training, reading, differing[0], "wrong-step", BUG, said)
+                reading.findings.append(found)
+                return reading
+    return None
 
 
 def _fit(sample: Visits, returns: _Returns, gammas: list[float]) -> tuple[float, StepSize] | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, product
+from itertools import chain, islice, product
 
 import numpy as np
 
@@ -24,7 +24,12 @@ from maze_tui.scripts.rules.fitting import (
 )
 from maze_tui.scripts.rules.formulas import Formula, Updates
 from maze_tui.scripts.rules.step_size import StepSize
-from maze_tui.scripts.rules.variants import expected_sarsas, fit_without_rewards, with_own_rewards
+from maze_tui.scripts.rules.variants import (
+    expected_sarsas,
+    fit_without_rewards,
+    named_expected_sarsas,
+    with_own_rewards,
+)
 from maze_tui.scripts.tape import Array
 
 _USUAL = (0.1, 0.5, 0.9, 0.95, 0.99, 1.0, 0.8, 0.7, 0.6, 0.4, 0.3, 0.2, 0.05, 0.01)
@@ -83,7 +88,8 @@ class Inference:
     def mistake(self, nearest: Outcome | None) -> Outcome | None:
         """A known mistake that explains all that the textbook's formula does not."""
         changed, ended = self.changed, self.training.ended
-        for formula in chain.from_iterable(map(formulas.mistakes_in, self.rights)):
+        rights = chain(self.rights, islice(named_expected_sarsas(self.training), 1))
+        for formula in chain.from_iterable(map(formulas.mistakes_in, rights)):
             if formula.diagnosis == formulas.LOWEST and picks_lowest(self.training) is not None:
                 continue  # its rewards are costs
             found = self._fit(formula)
@@ -93,21 +99,28 @@ class Inference:
             inner = changed & ~(self.training.is_last & ~ended)
             is_whole = outcome.count(inner, MISFIT) <= 0.002 * inner.sum()
             is_whole &= outcome.count(changed & ended, MISFIT) <= 0.1 * (changed & ended).sum()
-            shown = changed & (outcome.code >= FITS)
-            evidence = nearest.count(shown, MISFIT) if nearest else shown.sum()
-            is_better = not nearest or evidence > 0.9 * nearest.count(inner, MISFIT)
-            if is_whole and is_better and evidence >= LEAST_EVIDENCE:
-                return outcome
-            is_other = nearest and nearest.fit.gamma not in (None, found.gamma)
-            if is_whole and is_other and nearest and self._is_in_script(found, unlike=nearest.fit):
+            if is_whole and self._tells_apart(outcome, nearest, inner):
                 return outcome
         return None
+
+    def _tells_apart(self, mistake: Outcome, nearest: Outcome | None, among: Array) -> bool:
+        """Whether the textbook cannot give the same: with the mistake's η and γ, or any others."""
+        found, shown = mistake.fit, self.changed & (mistake.code == FITS)
+        meant = hold(self.updates, replace(found, formula=found.formula.meant or found.formula))
+        if meant.count(shown, MISFIT) < LEAST_EVIDENCE:
+            return False
+        if nearest is None:
+            return True
+        evidence = nearest.count(among & (mistake.code >= FITS), MISFIT)
+        if evidence >= max(LEAST_EVIDENCE, 0.9 * nearest.count(among, MISFIT)):
+            return True
+        is_other = nearest.fit.gamma not in (None, found.gamma)
+        return is_other and self._is_in_script(found, unlike=nearest.fit)
 
     def _is_plausible(self, fit: Fit) -> bool:
         """A small γ can stand in for a scaled reward, and an η that varies for nearly anything."""
         if fit.size.eta is None:
-            is_named = fit.gamma in self.training.tape.numbers(GAMMA_NAMES)
-            return bool(fit.gamma) and (is_named or fit.size.clock == "time")
+            return bool(fit.gamma) and fit.size.clock == "time"
         return fit.size.eta <= 1 and (fit.gamma is None or fit.gamma >= 0.3)
 
     def _is_in_script(self, fit: Fit, unlike: Fit) -> bool:

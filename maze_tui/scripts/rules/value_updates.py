@@ -115,9 +115,7 @@ class _Reader:
         settle_step_size(reading, fit.size, outcome.eta[is_shown])
         reading.explained = self.inference.explained(outcome)
         reading.checked = int((outcome.code >= FITS).sum()) + self.inference.misfits(outcome)
-        right = fit.formula
-        if right.kind:
-            right = next(each for each in self.inference.rights if each.rule == right.rule)
+        right = fit.formula.meant or fit.formula
         value, target = np.empty(len(training)), np.empty(len(training), dtype=np.float32)
         for part in chunks(self.updates):
             ahead = np.where(part.ended, 0, right.ahead(part))

@@ -10,6 +10,13 @@ from maze_tui.scripts.rules.fitting import FITS, Fit, Outcome, chunks, solve_nei
 from maze_tui.scripts.rules.formulas import Formula, Updates, best, expected
 from maze_tui.scripts.rules.step_size import StepSize, commonest, running_median
 from maze_tui.scripts.tape import Array
+from maze_tui.scripts.trainings.training import Training
+
+
+def named_expected_sarsas(training: Training) -> Iterator[Formula]:
+    """With each of the script's variables that is named like ε."""
+    for _name, values in training.epsilons()[:3]:
+        yield Formula("expected-sarsa", partial(expected, epsilons=values))
 
 
 def expected_sarsas(updates: Updates, sample: Updates) -> Iterator[Formula]:
@@ -17,12 +24,10 @@ def expected_sarsas(updates: Updates, sample: Updates) -> Iterator[Formula]:
     top, mean = best(sample), expected(sample, 1.0)
     weights = solve_neighbours(sample.new - sample.old, sample.reward - sample.old, top, mean)
     etas, ahead = weights[:, 0], weights[:, 1] + weights[:, 2]
-    epsilons: list[Array | float] = [
-        each for each in commonest(weights[:, 2] / ahead) if 1e-6 < each <= 1.5
-    ]
-    epsilons += [values for _name, values in sample.training.epsilons()[:3]]
+    epsilons = [each for each in commonest(weights[:, 2] / ahead) if 1e-6 < each <= 1.5]
     for epsilon in epsilons:
         yield Formula("expected-sarsa", partial(expected, epsilons=epsilon))
+    yield from named_expected_sarsas(sample.training)
     if len(weights):
         eta, gamma = (float(f"{np.median(each):.2g}") for each in (etas, ahead / etas))
         if 0 < eta <= 1 and 0 < gamma <= 1:
@@ -93,7 +98,7 @@ def with_own_rewards(updates: Updates, outcome: Outcome, changed: Array) -> Iter
     implied, *groupings = (np.concatenate(column) for column in zip(*parts, strict=True))
     is_used = changed & np.isfinite(implied)
     is_cut = updates.training.is_last & ~updates.training.ended  # Sarsa's next action is not seen
-    ways = (is_used, updates.rewards), (is_used & ~is_cut, np.nan)
+    ways = (is_used, updates.rewards), (is_used & ~is_cut, np.array(np.nan))
     for groups, (among, unseen) in zip(groupings, ways, strict=True):
         if not len(used := np.flatnonzero(among)):
             return
