@@ -55,6 +55,7 @@ class Checker:
             cost = copying + time.thread_time() - began
             self._rest_until = now + max(LEAST_REST, min(5.0, REST_FACTOR * cost))
 
-        self._job = (threading.Thread(target=solve, daemon=True), verdict, self.timeline.stamp)
+        # Not a daemon: SciPy's solver, cut off by the end of Python, spoils the exit status.
+        self._job = (threading.Thread(target=solve), verdict, self.timeline.stamp)
         self._job[0].start()
         return POLL_SECONDS
