@@ -132,7 +132,7 @@ def latency():
         terminal.send("q")  # it ends its workers
         terminal.wait_for_exit()
     yield result("race", median(delays) * 1000)
-    yield row("bytes: race", f"{rate / 1000:.1f} kB/s", "≤ 6", rate <= 6000)
+    yield row("bytes: race", f"{rate:,.0f} B/s", "≤ 6,000", rate <= 6000)
 
 
 def idling(seconds=3):
