@@ -7,28 +7,24 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
+from maze_tui.cli.debug_report import print_diagnosis, report
 from maze_tui.cli.output import (
     Signalled,
     is_terminal,
-    json_line,
     long_job,
-    output_sheet,
-    styled_text,
     warn,
 )
-from maze_tui.drawing.sheet import BAD, FAINT, STRONG, Sheet
 from maze_tui.errors import InputError
 from maze_tui.files import check_writable, holds_data, user_path
 from maze_tui.language import N_, _, ngettext
 from maze_tui.learners.options import Option
-from maze_tui.scripts import report as words
 from maze_tui.scripts.diagnosis import Diagnosis
-from maze_tui.scripts.findings import BUG, RULES, Finding, Stated
+from maze_tui.scripts.findings import RULES, Stated
 from maze_tui.scripts.launch import MOST_MOVES, record_script
 from maze_tui.scripts.recording import Recording
 from maze_tui.scripts.tape import Tape
 from maze_tui.training.autosave import RunSaver
-from maze_tui.training.conditions import Search, parse_condition
+from maze_tui.training.conditions import parse_condition
 from maze_tui.training.saved import peek, save_run
 
 SUMMARY = N_(
@@ -44,7 +40,6 @@ EXAMPLES = """
 """
 ETA, GAMMA = Option("eta", 0.1, low=1e-12, high=1), Option("gamma", 1.0, high=1)
 MAX_MOVES = Option("max-moves", MOST_MOVES, low=1, high=5_000_000)
-LAST_LINES = 6  # of the script's output, in a report
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -88,7 +83,7 @@ def run(arguments: Namespace) -> int:
     if not diagnosis.training:
         if arguments.save:
             warn(_("not saved: no table was recorded"))
-        return _print(diagnosis, arguments)
+        return print_diagnosis(diagnosis, arguments)
     recording = Recording(diagnosis)
     is_watched = is_terminal(sys.stdin) and is_terminal(sys.stdout)
     if arguments.json or arguments.report or not is_watched:
@@ -103,9 +98,9 @@ def run(arguments: Namespace) -> int:
             parse_condition(arguments.until, recording)
         saver = RunSaver(recording, arguments.save, force=arguments.force)
     except InputError:
-        _print(diagnosis, arguments)  # the script may have taken long
+        print_diagnosis(diagnosis, arguments)  # the script may have taken long
         raise
-    return show(recording, saver, arguments, paused=True) or _print(diagnosis, arguments)
+    return show(recording, saver, arguments, paused=True) or print_diagnosis(diagnosis, arguments)
 
 
 def _check_save(path: Path, force: bool) -> None:
@@ -148,57 +143,3 @@ def _record(arguments: Namespace) -> Tape:
             most_moves=most,
             goes_on=goes_on,
         )
-
-
-def report(recording: Recording, arguments: Namespace) -> int:
-    """Print the findings, and where `--until` holds. Returns the exit status."""
-    reached = None
-    if arguments.until is not None:
-        recording.seek(0)
-        search = Search(recording, parse_condition(arguments.until, recording))
-        search.go()
-        reached = recording.steps if search.found else 0
-    return _print(recording.diagnosis, arguments, reached)
-
-
-def _print(diagnosis: Diagnosis, arguments: Namespace, reached: int | None = None) -> int:
-    if getattr(arguments, "json", False):
-        data = words.as_data(diagnosis)
-        if reached:
-            data |= {"stopped_by": "until", "step": reached}
-        print(json_line(data), end="")
-        return diagnosis.status
-    sheet = output_sheet(arguments)
-    sheet.wrap(words.heading(diagnosis), STRONG)
-    for finding in diagnosis.findings:
-        _add_finding(sheet, finding, diagnosis.tape)
-    sheet.add()
-    sheet.wrap(" ".join(words.summary(diagnosis)))
-    if reached:
-        sheet.wrap(_("At move {step:,}: {condition}", step=reached, condition=arguments.until))
-    elif reached is not None:
-        sheet.wrap(_("Not found before the end: {condition}", condition=arguments.until))
-    if diagnosis.tape.output:
-        sheet.add()
-        sheet.add((_("The script's output ends:"), FAINT))
-        for line in diagnosis.tape.output[-LAST_LINES:]:
-            sheet.add((f"  {line}", FAINT))
-    print(styled_text(sheet), end="")
-    return diagnosis.status
-
-
-def _add_finding(sheet: Sheet, finding: Finding, tape: Tape) -> None:
-    sheet.add()
-    if finding.level == BUG:
-        sheet.add((_("Bug ({kind})", kind=finding.kind), BAD))
-    else:
-        sheet.add((_("Note ({kind})", kind=finding.kind), STRONG))
-    for line in finding.lines:
-        if is_terminal(sys.stdout):
-            sheet.wrap(line)
-        else:  # whole, for grep and for editors
-            sheet.lines.append(sheet.line(line))
-    if finding.place:
-        file, number = finding.place
-        for source in tape.sources.get(file, [])[number - 1 : number]:
-            sheet.add((f"  {number} | ", FAINT), source.strip())

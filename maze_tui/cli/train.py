@@ -64,9 +64,9 @@ def run(arguments: Namespace, notice: str = "") -> int:
         print(text, end="")
         status = 0
     else:
-        from maze_tui.cli import debug
+        from maze_tui.cli import debug_report
 
-        status = debug.report(cast("Recording", timeline), arguments)
+        status = debug_report.report(cast("Recording", timeline), arguments)
         problems = _save(saver) + _export(timeline, arguments)
     for problem in problems:  # only now, so that a full disk does not cost the result too
         warn(problem)

@@ -151,13 +151,7 @@ def _against_intentions(training: Training, reading: Reading, stated: Stated) ->
     elif stated.eta and reading.last_eta is None and not _is_near(stated.eta, reading.eta):
         said = N_("You stated η {stated:g}, but the updates fit η {found:g}.")
         found = "wrong-step", later(said, stated=stated.eta, found=reading.eta)
-    elif (
-        reading.gamma == 0
-        and not reading.findings
-        and meant
-        and min(meant) > 0
-        and stated.gamma is None
-    ):
+    elif reading.gamma == 0 and meant and min(meant) > 0 and stated.gamma is None:
         said = N_(
             "The script's γ is {gamma:g}, but no update looks ahead: each target is the reward "
             "alone. Check the test for the episode's end."

@@ -1,16 +1,16 @@
 """The world in which a script trained: the true one if it can be had, or else what was seen."""
 
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from maze_tui.errors import InputError
 from maze_tui.scripts.trainings.training import Training
-from maze_tui.world.catalog import load_maze
 from maze_tui.world.gym_worlds import world_from_table
 from maze_tui.world.maze import FLOOR, GOAL, Maze, wall_between
 from maze_tui.world.mdp import World
+from maze_tui.world.rules import PLAIN
 from maze_tui.world.table_world import Outcome, TableWorld
 
 Transition = tuple[int, int, int]  # a state, an action and the next state
@@ -66,9 +66,14 @@ def _book_maze(training: Training, seen: list[Transition]) -> World | None:
         )
         if is_inside and not is_open
     }
-    book: Any = load_maze("book" if training.is_policy else "book-value")
+    endings, others = (
+        np.unique(training.reward[each]) for each in (training.ended, ~training.ended)
+    )
+    if len(endings) != 1 or len(others) > 1 or (training.next[training.ended] != cells - 1).any():
+        return None  # its goal or its rewards are not of the book's kind
+    rules = replace(PLAIN, move_reward=float(others.sum()), goal_reward=float(endings[0]))
     start = int(training.state[0])
-    return Maze(columns, FLOOR * (cells - 1) + GOAL, start, frozenset(walls), book.rules, book.name)
+    return Maze(columns, FLOOR * (cells - 1) + GOAL, start, frozenset(walls), rules, "book")
 
 
 def _allows(world: World, training: Training, seen: list[Transition]) -> bool:

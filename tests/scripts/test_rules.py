@@ -281,3 +281,11 @@ def test_the_books_value_learners_are_checked_with_no_gymnasium(call, rule):
     assert (reading.rule, reading.eta, reading.gamma, kinds(found, "bug")) == (rule, 0.1, 0.9, [])
     assert (reading.checked, found.episodes) == (found.moves, 30)
     assert found.verdict.optimal_value == pytest.approx(0.729)
+
+
+def test_a_readers_own_rewards_are_those_of_the_verdict():
+    call = "Q_learning(s, a, 10 if after == 8 else -1, after, Q, 0.1, 0.9)"
+    found = diagnosed(BOOK + VALUES.replace("LEARN", call))
+    assert found.verdict.optimal_value == pytest.approx(-1 - 0.9 - 0.81 + 7.29)
+    uneven = diagnosed(BOOK + VALUES.replace("LEARN", call.replace("-1", "-after")))
+    assert (uneven.reading.rule, uneven.verdict) == ("q-learning", None)
