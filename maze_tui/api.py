@@ -11,7 +11,7 @@ from maze_tui.learners.value import ValueLearner
 from maze_tui.scripts.own_environment import record
 from maze_tui.training.run import Run, train
 from maze_tui.training.saved import load_run, save_run
-from maze_tui.training.study import Study
+from maze_tui.training.studies.study import Study
 from maze_tui.world.catalog import load_maze
 from maze_tui.world.maze import DOWN, LEFT, RIGHT, UP, Maze, Payout
 from maze_tui.world.mdp import Move, World

@@ -13,8 +13,8 @@ from rich.cells import cell_len
 import maze_tui
 from maze_tui.cli import main
 from maze_tui.cli.parser import COMMANDS, Parser
-from maze_tui.training import stopping
 from maze_tui.training.autosave import RUNS
+from maze_tui.training.judging import stopping
 from tests.helpers import ROOT, cli, cli_json, own_learner, refusal
 from tests.terminal import PROGRAM
 

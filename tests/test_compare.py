@@ -19,8 +19,8 @@ from PIL import Image
 
 from maze_tui import Study, language, train
 from maze_tui.drawing.study_figure import study_figure
-from maze_tui.training.standing import quartiles
-from maze_tui.training.trial import TrialRunner
+from maze_tui.training.studies.standing import quartiles
+from maze_tui.training.studies.trial import TrialRunner
 from tests.helpers import LEARNER_FILE, cli, cli_json, own_learner, refusal
 from tests.terminal import Terminal, descendants, process_stat, wait_until
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from maze_tui import InputError, Run
 from maze_tui.learners import LEARNERS
-from maze_tui.training.conditions import Search, parse_condition
-from maze_tui.training.entry_history import EntryHistory
+from maze_tui.training.searching.conditions import Search, parse_condition
+from maze_tui.training.searching.entry_history import EntryHistory
 from tests.helpers import own_learner
 
 

@@ -13,8 +13,8 @@ from maze_tui.drawing.maze import camera_on, draw_maze, draw_world
 from maze_tui.drawing.paints import SHADES_256
 from maze_tui.drawing.sheet import Sheet
 from maze_tui.drawing.views import beside
+from maze_tui.training.judging.verdict import Verdict
 from maze_tui.training.run import Run
-from maze_tui.training.verdict import Verdict
 from maze_tui.world.catalog import load_maze
 from maze_tui.world.maze import Maze
 from tests.pictures import Picture, cells_of, scene_of, scene_with

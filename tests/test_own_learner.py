@@ -24,8 +24,8 @@ from maze_tui import (
     train,
 )
 from maze_tui.learners.spec import LearnerSpec
+from maze_tui.training.own.sandbox import restoring
 from maze_tui.training.report import summary
-from maze_tui.training.sandbox import restoring
 from maze_tui.training.stepping import Stepper
 from tests.helpers import LEARNER_FILE, cli, cli_json, own_learner, refusal, state_of
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from maze_tui import InputError, Learner, Run, load_run, save_run, train
 from maze_tui.learners import LEARNERS
-from maze_tui.training import archive
+from maze_tui.training.storage import archive
 from tests.helpers import cli, refusal, state_of
 
 FIXTURES = Path(__file__).parent / "saved_runs"

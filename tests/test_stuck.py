@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from maze_tui.training.stuck import break_out, interruptible
+from maze_tui.training.own.stuck import break_out, interruptible
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a timer signal")
 STUCK = """

@@ -8,9 +8,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from maze_tui import Maze, Rules, Run, ValueLearner, load_maze, train
-from maze_tui.training import stopping
+from maze_tui.training.judging import stopping
+from maze_tui.training.judging.verdict import Verdict
 from maze_tui.training.report import describe, is_solved, outcome, summary
-from maze_tui.training.verdict import Verdict
 from maze_tui.world import chains, exact
 from tests import plain
 

@@ -21,8 +21,8 @@ from maze_tui.errors import InputError
 from maze_tui.files import check_distinct, replacing
 from maze_tui.language import N_, _, english
 from maze_tui.text import spreadsheet_text
-from maze_tui.training.standing import Standing
-from maze_tui.training.study import DEFAULT_SEEDS, DEFAULT_TIMEOUT, Study
+from maze_tui.training.studies.standing import Standing
+from maze_tui.training.studies.study import DEFAULT_SEEDS, DEFAULT_TIMEOUT, Study
 
 SUMMARY = N_("Run several learners over many seeds, on every core, and compare them.")
 USAGE = "CONTENDER [CONTENDER ...] [options]"

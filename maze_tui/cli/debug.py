@@ -24,8 +24,8 @@ from maze_tui.scripts.launch import MOST_MOVES, record_script
 from maze_tui.scripts.recording import Recording
 from maze_tui.scripts.tape import Tape
 from maze_tui.training.autosave import RunSaver
-from maze_tui.training.conditions import parse_condition
 from maze_tui.training.saved import peek, save_run
+from maze_tui.training.searching.conditions import parse_condition
 
 SUMMARY = N_(
     "Run your own script or notebook, and check each update of its table against the textbook. "

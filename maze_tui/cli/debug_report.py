@@ -16,7 +16,7 @@ from maze_tui.scripts.diagnosis import Diagnosis
 from maze_tui.scripts.findings import BUG, Finding
 from maze_tui.scripts.recording import Recording
 from maze_tui.scripts.tape import Tape
-from maze_tui.training.conditions import Search, parse_condition
+from maze_tui.training.searching.conditions import Search, parse_condition
 
 LAST_LINES = 6  # of the script's output
 

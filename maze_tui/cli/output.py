@@ -14,7 +14,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 from maze_tui.drawing.sheet import Sheet, terminal_colours
 from maze_tui.text import spelled
-from maze_tui.training.stuck import interruptible
+from maze_tui.training.own.stuck import interruptible
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -19,10 +19,10 @@ from maze_tui.files import check_distinct
 from maze_tui.language import N_, _, ngettext
 from maze_tui.slices import Slicer
 from maze_tui.training.autosave import SAVE_SECONDS, RunSaver, gone_further, option_words
-from maze_tui.training.conditions import Search, parse_condition
 from maze_tui.training.engine import take_hint
 from maze_tui.training.run import Run
 from maze_tui.training.saved import peek
+from maze_tui.training.searching.conditions import Search, parse_condition
 from maze_tui.training.timeline import Timeline
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import STRONG, Sheet
 from maze_tui.drawing.table import draw_rows
 from maze_tui.language import _, ngettext
+from maze_tui.training.judging.verdict import Verdict
 from maze_tui.training.report import last_episode, outcome
 from maze_tui.training.run import Run
-from maze_tui.training.verdict import Verdict
 
 MOST_STATES = 20  # of an episode; a longer list is no use to a reader
 

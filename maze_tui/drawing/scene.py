@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from maze_tui.learners.updates import Explanation, Table, Update
 from maze_tui.training.curve import Curve
+from maze_tui.training.judging.verdict import Verdict
 from maze_tui.training.timeline import Fact, Timeline
-from maze_tui.training.verdict import Verdict
 from maze_tui.world.mdp import Move, World
 
 TRAIL_MOVES = 400

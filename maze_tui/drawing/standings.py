@@ -7,8 +7,8 @@ from maze_tui.drawing.sheet import AGENT, BAD, FAINT, Sheet
 from maze_tui.drawing.study_chart import colour_of, label_of
 from maze_tui.language import N_, _, ngettext
 from maze_tui.text import brief, cells_in, compact, padded
-from maze_tui.training.standing import Standing
-from maze_tui.training.study import Study
+from maze_tui.training.studies.standing import Standing
+from maze_tui.training.studies.study import Study
 
 # A heading may have two lines.
 HEADINGS = {

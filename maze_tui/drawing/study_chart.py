@@ -8,8 +8,8 @@ from maze_tui.drawing.curve import best_level, curve_name
 from maze_tui.drawing.sheet import FAINT, Sheet
 from maze_tui.language import _
 from maze_tui.training.curve import telling_column
-from maze_tui.training.standing import Standing
-from maze_tui.training.study import Study
+from maze_tui.training.studies.standing import Standing
+from maze_tui.training.studies.study import Study
 
 COLOURS = ("cyan", "magenta", "green", "red", "blue")
 LABELS = "123456789abcdefghijklmnopqrstuvwxyz"

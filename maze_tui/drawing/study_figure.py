@@ -9,8 +9,8 @@ from maze_tui.drawing.standings import study_title
 from maze_tui.drawing.study_chart import Sweep, plotted, sweep_of
 from maze_tui.language import _
 from maze_tui.text import brief
-from maze_tui.training.standing import Standing
-from maze_tui.training.study import Study
+from maze_tui.training.studies.standing import Standing
+from maze_tui.training.studies.study import Study
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

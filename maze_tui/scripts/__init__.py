@@ -10,8 +10,8 @@ if TYPE_CHECKING:
 
 def open_saved(path: str | Path, learner: Any = None, engine: str = "auto") -> "Run | Recording":
     """Whichever the file holds. The checker is loaded only for a recording."""
-    from maze_tui.training.archive import damage_reported, read_archive
     from maze_tui.training.saved import load_run, peek
+    from maze_tui.training.storage.archive import damage_reported, read_archive
 
     path = Path(path)
     if peek(path).kind != "recording":

@@ -13,11 +13,11 @@ from maze_tui.scripts import report, why
 from maze_tui.scripts.diagnosis import Diagnosis, Learnt
 from maze_tui.scripts.tape import Array
 from maze_tui.scripts.tape_format import tape_archive
-from maze_tui.training.archive import Archive
-from maze_tui.training.condition_terms import Entry, Probe
 from maze_tui.training.curve import Curve
+from maze_tui.training.judging.verdict import Verdict
+from maze_tui.training.searching.condition_terms import Entry, Probe
+from maze_tui.training.storage.archive import Archive
 from maze_tui.training.timeline import ENDLESS, Fact
-from maze_tui.training.verdict import Verdict
 from maze_tui.world.mdp import Move
 
 NEARBY_LINES = 8

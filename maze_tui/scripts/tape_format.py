@@ -9,7 +9,7 @@ import numpy as np
 
 from maze_tui.scripts.findings import Stated
 from maze_tui.scripts.tape import MOVES, WRITES, Array, Tape
-from maze_tui.training.archive import Archive
+from maze_tui.training.storage.archive import Archive
 
 
 def _identity(described: dict[str, Any], arrays: dict[str, Array]) -> str:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from maze_tui.learners.options import Settings
-from maze_tui.training import plain_data
 from maze_tui.training.moment import Moment
-from maze_tui.training.sandbox import Contents
+from maze_tui.training.own import plain_data
+from maze_tui.training.own.sandbox import Contents
 from maze_tui.training.stepping import Stepper
 from maze_tui.world.arrays import Records, as_moves
 from maze_tui.world.mdp import Move, World

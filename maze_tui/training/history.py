@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from maze_tui.learners.options import Settings
 from maze_tui.training.curve import Curve, even_edges
-from maze_tui.training.fingerprint import Fingerprint
+from maze_tui.training.own.fingerprint import Fingerprint
 from maze_tui.training.stepping import NEVER
 from maze_tui.world.mdp import World
 

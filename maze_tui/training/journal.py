@@ -13,8 +13,8 @@ from maze_tui.learners.causes import Backup
 from maze_tui.learners.own_code import muted
 from maze_tui.learners.updates import WHOLE_ROW, Lesson, Update
 from maze_tui.training.checkpoints import Checkpoint
-from maze_tui.training.fingerprint import differences, fingerprint
 from maze_tui.training.moment import Moment
+from maze_tui.training.own.fingerprint import differences, fingerprint
 from maze_tui.training.playhead import NEARBY, Diverged, Playhead
 from maze_tui.training.stepping import NEVER
 from maze_tui.training.tables import tables_of

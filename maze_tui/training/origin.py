@@ -4,7 +4,7 @@ from maze_tui.learners.options import GAMMA, Settings
 from maze_tui.learners.own_code import OwnCode
 from maze_tui.learners.spec import LearnerSpec
 from maze_tui.training.moment import Moment
-from maze_tui.training.sandbox import outside_state
+from maze_tui.training.own.sandbox import outside_state
 from maze_tui.world.mdp import World
 
 

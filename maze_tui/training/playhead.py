@@ -11,13 +11,13 @@ from maze_tui.learners.updates import Witness
 from maze_tui.training.checkpoints import Checkpoint, Checkpoints
 from maze_tui.training.curve import telling_column
 from maze_tui.training.engine import Engine
-from maze_tui.training.fingerprint import differences, fingerprint
 from maze_tui.training.history import History
+from maze_tui.training.judging.stopping import StopRule
+from maze_tui.training.judging.verdict import verdict_on
 from maze_tui.training.moment import Moment
 from maze_tui.training.origin import Origin
+from maze_tui.training.own.fingerprint import differences, fingerprint
 from maze_tui.training.stepping import NEVER, NOT_STEERED
-from maze_tui.training.stopping import StopRule
-from maze_tui.training.verdict import verdict_on
 
 NEARBY = 1000  # how far behind a rewind's target a passing checkpoint is left
 

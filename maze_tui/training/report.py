@@ -8,11 +8,11 @@ import numpy as np
 from maze_tui.language import N_, _, ngettext
 from maze_tui.text import brief
 from maze_tui.training.curve import even_edges, telling_column
-from maze_tui.training.describing import describe as describe
+from maze_tui.training.judging.describing import describe as describe
+from maze_tui.training.judging.stopping import EPISODE_LIMIT, HELD_EPISODES, move_limit
+from maze_tui.training.judging.verdict import Verdict, own_values
 from maze_tui.training.run import Run
 from maze_tui.training.stepping import STALL_MOVES
-from maze_tui.training.stopping import EPISODE_LIMIT, HELD_EPISODES, move_limit
-from maze_tui.training.verdict import Verdict, own_values
 from maze_tui.world.maze import BLOCK, Maze
 
 LEAP = 0.5  # half of some cell's probability, moved by one episode

@@ -15,10 +15,10 @@ from maze_tui.learners.spec import LearnerSpec
 from maze_tui.training.checkpoints import Checkpoint, Checkpoints
 from maze_tui.training.engine import Engine
 from maze_tui.training.history import History
+from maze_tui.training.judging.stopping import MAX_EPISODES, StopRule
 from maze_tui.training.origin import Origin
 from maze_tui.training.playhead import Playhead
 from maze_tui.training.run_state import RunState
-from maze_tui.training.stopping import MAX_EPISODES, StopRule
 from maze_tui.training.timeline import ENDLESS
 from maze_tui.world.catalog import load_maze
 from maze_tui.world.maze import Maze

@@ -7,17 +7,17 @@ from maze_tui.learners.base import Learner
 from maze_tui.learners.options import Settings
 from maze_tui.learners.spec import LearnerSpec
 from maze_tui.learners.updates import Explanation, Table, Update
-from maze_tui.training.archive import Archive
 from maze_tui.training.curve import Curve
 from maze_tui.training.facts import facts_of
 from maze_tui.training.journal import Journal
+from maze_tui.training.judging.stopping import EPISODE_LIMIT, StopRule, move_limit
+from maze_tui.training.judging.verdict import Verdict, verdict_on
 from maze_tui.training.moment import Moment
 from maze_tui.training.playhead import Playhead
-from maze_tui.training.run_format import archive_of
-from maze_tui.training.stopping import EPISODE_LIMIT, StopRule, move_limit
+from maze_tui.training.storage.archive import Archive
+from maze_tui.training.storage.run_format import archive_of
 from maze_tui.training.tables import shown_tables
 from maze_tui.training.timeline import Fact
-from maze_tui.training.verdict import Verdict, verdict_on
 from maze_tui.world.exact import Floats
 from maze_tui.world.mdp import World
 

@@ -11,10 +11,10 @@ from maze_tui.language import _
 from maze_tui.learners import LEARNERS
 from maze_tui.learners.base import Learner
 from maze_tui.learners.spec import LearnerSpec
-from maze_tui.training import version_1
-from maze_tui.training.archive import Archive, damage_reported, read_archive, write_archive
 from maze_tui.training.run import Run
-from maze_tui.training.run_format import load_into, world_in
+from maze_tui.training.storage import version_1
+from maze_tui.training.storage.archive import Archive, damage_reported, read_archive, write_archive
+from maze_tui.training.storage.run_format import load_into, world_in
 from maze_tui.training.timeline import Timeline
 
 Relation = Literal["free", "replaceable", "further", "other"]

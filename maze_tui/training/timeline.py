@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from maze_tui.learners.updates import Explanation, Table, Update
-from maze_tui.training.archive import Archive
 from maze_tui.training.curve import Curve
-from maze_tui.training.verdict import Verdict
+from maze_tui.training.judging.verdict import Verdict
+from maze_tui.training.storage.archive import Archive
 from maze_tui.world.mdp import Move, World
 
 ENDLESS = sys.maxsize

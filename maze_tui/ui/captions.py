@@ -5,10 +5,10 @@ import math
 from maze_tui.drawing.sheet import BAD, FAINT, GOOD, PLAIN, Span
 from maze_tui.language import N_, _, ngettext
 from maze_tui.learners.updates import Explanation
+from maze_tui.training.judging.verdict import Verdict
 from maze_tui.training.report import is_solved, outcome
 from maze_tui.training.run import Run
 from maze_tui.training.timeline import Timeline
-from maze_tui.training.verdict import Verdict
 from maze_tui.ui import findings
 from maze_tui.ui.keys import Hint
 from maze_tui.ui.pacer import BOOK_SPEED, Pacer

@@ -4,8 +4,8 @@ import math
 import threading
 import time
 
+from maze_tui.training.judging.verdict import Verdict
 from maze_tui.training.timeline import Timeline
-from maze_tui.training.verdict import Verdict
 from maze_tui.world.exact import DENSE_STATES
 
 POLL_SECONDS = 0.03

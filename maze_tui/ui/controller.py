@@ -12,9 +12,9 @@ from maze_tui.errors import InputError, LearnerError
 from maze_tui.language import _
 from maze_tui.training.autosave import DraftSaver, RunSaver
 from maze_tui.training.engine import take_hint
+from maze_tui.training.judging.verdict import Verdict
 from maze_tui.training.run import Run
 from maze_tui.training.timeline import Timeline
-from maze_tui.training.verdict import Verdict
 from maze_tui.ui import captions, findings
 from maze_tui.ui.checker import Checker
 from maze_tui.ui.explainer import Explainer

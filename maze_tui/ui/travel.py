@@ -69,7 +69,7 @@ def to_next_finding(controller: Controller) -> None:
 
 
 def until(controller: Controller, text: str, backward: bool = False) -> None:
-    from maze_tui.training.conditions import Search, parse_condition
+    from maze_tui.training.searching.conditions import Search, parse_condition
 
     timeline = controller.timeline
     condition = parse_condition(text, timeline)
@@ -97,7 +97,7 @@ def until(controller: Controller, text: str, backward: bool = False) -> None:
 
 def open_history(controller: Controller, table: str, state: int, action: int) -> None:
     """The last write before this moment is selected."""
-    from maze_tui.training.entry_history import EntryHistory
+    from maze_tui.training.searching.entry_history import EntryHistory
 
     timeline, viewpoint = controller.timeline, controller.viewpoint
     controller.pacer.halt()

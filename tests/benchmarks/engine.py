@@ -78,7 +78,7 @@ def both(*arguments):
         printed = []
         seconds = timed(
             lambda: printed.append(python(tree, "-m", "maze_tui", *arguments, "--json"))
-        )  # noqa: B023
+        )
         yield seconds, json.loads(printed[0])
 
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import maze_tui
 from maze_tui.drawing.figure import save_figure
 from maze_tui.learners import LEARNERS
-from maze_tui.training.conditions import Search, parse_condition
-from maze_tui.training.entry_history import EntryHistory
+from maze_tui.training.searching.conditions import Search, parse_condition
+from maze_tui.training.searching.entry_history import EntryHistory
 from maze_tui.world.formats.writing import write_maze
 from tests.benchmarks.debugging import ARRAY, SCRIPT
 from tests.benchmarks.measuring import command, timed

@@ -11,9 +11,9 @@ from maze_tui.errors import InputError
 from maze_tui.scripts import open_saved
 from maze_tui.scripts.recording import Recording
 from maze_tui.scripts.report import as_data
-from maze_tui.training.conditions import Search, parse_condition
-from maze_tui.training.entry_history import EntryHistory
 from maze_tui.training.saved import save_run
+from maze_tui.training.searching.conditions import Search, parse_condition
+from maze_tui.training.searching.entry_history import EntryHistory
 from tests.helpers import cli
 from tests.scripts.agents import Agent, diagnosed
 

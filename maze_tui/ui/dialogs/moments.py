@@ -24,7 +24,7 @@ def episode_form(timeline: Timeline) -> Form[int]:
 
 
 def condition_form(timeline: Timeline, text: str, backward: bool) -> Form[tuple[str, bool]]:
-    from maze_tui.training.conditions import EXAMPLES, parse_condition
+    from maze_tui.training.searching.conditions import EXAMPLES, parse_condition
 
     def parse(values: Values) -> tuple[str, bool]:
         parse_condition(typed := half_width(values[CONDITION]), timeline)

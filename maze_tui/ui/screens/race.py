@@ -13,7 +13,7 @@ from maze_tui.errors import InputError
 from maze_tui.language import N_, _
 from maze_tui.learners import LEARNERS
 from maze_tui.training.run import Run
-from maze_tui.training.study import Study
+from maze_tui.training.studies.study import Study
 from maze_tui.ui.dialogs.form import Field, Form, Values
 from maze_tui.ui.keys import UP_AND_DOWN, Asking, Key, always, footer, grouped
 from maze_tui.ui.screens.base import SheetScreen, bindings

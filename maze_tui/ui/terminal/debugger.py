@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from types import FrameType
 from typing import Any
 
-from maze_tui.training.stuck import own_calls
+from maze_tui.training.own.stuck import own_calls
 
 
 class Debugger(pdb.Pdb):

@@ -17,7 +17,7 @@ from typing import Any, NoReturn
 from textual import events
 
 from maze_tui.language import _
-from maze_tui.training.stuck import break_out, own_calls
+from maze_tui.training.own.stuck import break_out, own_calls
 from maze_tui.ui.terminal.driver import Terminal
 from maze_tui.ui.terminal.host import Host
 from maze_tui.ui.terminal.keys import half_width

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from maze_tui.language import _
-from maze_tui.training.contender import Contender
+from maze_tui.training.judging.stopping import MAX_EPISODES
 from maze_tui.training.report import finite
-from maze_tui.training.stopping import MAX_EPISODES
-from maze_tui.training.trial import Finished, Profile, Refused, Trial, curve_edges
-from maze_tui.training.workers import Died, Hung
+from maze_tui.training.studies.contender import Contender
+from maze_tui.training.studies.trial import Finished, Profile, Refused, Trial, curve_edges
+from maze_tui.training.studies.workers import Died, Hung
 from maze_tui.world.exact import Floats
 
 LATE_SHARE = 5  # the last fifth of the episodes

@@ -6,7 +6,7 @@ import numpy as np
 
 from maze_tui.language import N_, _, ngettext
 from maze_tui.text import brief
-from maze_tui.training.verdict import Verdict
+from maze_tui.training.judging.verdict import Verdict
 from maze_tui.world.layout import Layout, layout_of
 from maze_tui.world.maze import CLIFF
 from maze_tui.world.mdp import Move, World

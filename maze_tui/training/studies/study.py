@@ -9,12 +9,12 @@ from maze_tui import language
 from maze_tui.errors import InputError
 from maze_tui.language import _, english
 from maze_tui.learners.options import GAMMA, Option, Setting
-from maze_tui.training.contender import Entrant, Vary, line_up
 from maze_tui.training.engine import Engine
 from maze_tui.training.run import EPISODES, SEED, Run
-from maze_tui.training.standing import Standing
-from maze_tui.training.trial import Conditions, Finished, Refused, TrialRunner
-from maze_tui.training.workers import Workers, core_count
+from maze_tui.training.studies.contender import Entrant, Vary, line_up
+from maze_tui.training.studies.standing import Standing
+from maze_tui.training.studies.trial import Conditions, Finished, Refused, TrialRunner
+from maze_tui.training.studies.workers import Workers, core_count
 from maze_tui.world.catalog import load_maze
 from maze_tui.world.mdp import World
 

@@ -6,8 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maze_tui.learners.updates import Lesson
-from maze_tui.training.condition_terms import COUNTERS, Entry, Logged, Probe, Readings, read
 from maze_tui.training.run import Run
+from maze_tui.training.searching.condition_terms import (
+    COUNTERS,
+    Entry,
+    Logged,
+    Probe,
+    Readings,
+    read,
+)
 from maze_tui.training.tables import tables_of
 from maze_tui.training.timeline import ENDLESS, Timeline
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from maze_tui.training.condition_parser import EXAMPLES, parse_condition
-from maze_tui.training.condition_terms import Condition
-from maze_tui.training.scanning import scanner_for
+from maze_tui.training.searching.condition_parser import EXAMPLES, parse_condition
+from maze_tui.training.searching.condition_terms import Condition
+from maze_tui.training.searching.scanning import scanner_for
 from maze_tui.training.timeline import ENDLESS, Timeline
 
 __all__ = ["EXAMPLES", "Condition", "Search", "parse_condition"]

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from maze_tui.training.judging.verdict import Verdict, own_values, verdict_on
 from maze_tui.training.moment import Moment
 from maze_tui.training.stepping import NEVER
-from maze_tui.training.verdict import Verdict, own_values, verdict_on
 from maze_tui.world.mdp import World
 
 EPISODE_LIMIT = 100_000

@@ -7,10 +7,10 @@ import numpy as np
 
 from maze_tui.learners import LEARNERS
 from maze_tui.learners.dyna_q import ENDED, UNKNOWN
-from maze_tui.training.archive import Archive
 from maze_tui.training.curve import Curve
-from maze_tui.training.plain_data import numbered_move, unpack
-from maze_tui.training.run_format import world_in
+from maze_tui.training.own.plain_data import numbered_move, unpack
+from maze_tui.training.storage.archive import Archive
+from maze_tui.training.storage.run_format import world_in
 from maze_tui.world.arrays import as_records
 from maze_tui.world.mdp import World
 

@@ -12,15 +12,15 @@ from maze_tui.errors import InputError
 from maze_tui.language import chosen, english, set_language
 from maze_tui.learners.options import GAMMA, Settings
 from maze_tui.learners.spec import LearnerSpec
-from maze_tui.training.contender import Contender
 from maze_tui.training.curve import Curve, even_edges, telling_column
 from maze_tui.training.engine import take_hint
 from maze_tui.training.facts import facts_of
+from maze_tui.training.judging.stopping import HELD_EPISODES
+from maze_tui.training.own.sandbox import restoring
 from maze_tui.training.report import is_solved
 from maze_tui.training.run import Run
-from maze_tui.training.sandbox import restoring
-from maze_tui.training.stopping import HELD_EPISODES
-from maze_tui.training.workers import watched_files
+from maze_tui.training.studies.contender import Contender
+from maze_tui.training.studies.workers import watched_files
 from maze_tui.world.exact import Floats
 from maze_tui.world.mdp import World
 

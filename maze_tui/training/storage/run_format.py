@@ -1,4 +1,4 @@
-"""A run as an archive, and back. docs/saved-runs.md gives the format."""
+"""A run as an archive, and back. docs/command-line.md gives the format."""
 
 import copy
 from dataclasses import asdict
@@ -9,16 +9,16 @@ from numpy.typing import NDArray
 
 from maze_tui.errors import InputError
 from maze_tui.learners.options import Settings, settle
-from maze_tui.training import plain_data
-from maze_tui.training.archive import Archive
 from maze_tui.training.checkpoints import Checkpoint
 from maze_tui.training.curve import Curve
 from maze_tui.training.history import Branch, History
+from maze_tui.training.judging.stopping import StopRule
 from maze_tui.training.moment import Moment
 from maze_tui.training.origin import Origin
+from maze_tui.training.own import plain_data
 from maze_tui.training.playhead import Playhead
 from maze_tui.training.stepping import Stepper
-from maze_tui.training.stopping import StopRule
+from maze_tui.training.storage.archive import Archive
 from maze_tui.world.arrays import MOVE, as_records
 from maze_tui.world.mdp import World
 from maze_tui.world.storage import world_data, world_from_data

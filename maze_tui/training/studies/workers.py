@@ -22,7 +22,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from maze_tui.errors import InputError
 from maze_tui.language import _
-from maze_tui.training.stuck import own_calls
+from maze_tui.training.own.stuck import own_calls
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")

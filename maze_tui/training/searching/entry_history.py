@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from maze_tui.learners.updates import Update
-from maze_tui.training.condition_terms import Entry, differs
-from maze_tui.training.scanning import scanner_for
+from maze_tui.training.searching.condition_terms import Entry, differs
+from maze_tui.training.searching.scanning import scanner_for
 from maze_tui.training.timeline import ENDLESS, Timeline
 
 

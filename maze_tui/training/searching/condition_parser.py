@@ -8,7 +8,7 @@ from functools import reduce
 
 from maze_tui.errors import InputError
 from maze_tui.language import _
-from maze_tui.training.condition_terms import Condition, Entry, Probe, Test, differs
+from maze_tui.training.searching.condition_terms import Condition, Entry, Probe, Test, differs
 from maze_tui.training.timeline import Timeline
 
 EXAMPLES = ("pi[0,down] > 0.9", "Q[3,up] changes", "state == 4 and action == down", "reward > 0")

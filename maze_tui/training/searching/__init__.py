@@ -1,0 +1,1 @@
+"""Finding moments in a timeline: where a condition holds, or an entry was written."""

@@ -1,0 +1,1 @@
+"""The saved-run format, and its migrations."""

@@ -1,0 +1,1 @@
+"""Several learners over many seeds, on every core."""
