@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> int:
     status = show(timeline, saver, arguments, arguments.paused)
     if status or isinstance(timeline, Run):
         return status
-    from maze_tui.cli.debug import report
+    from maze_tui.cli.debug_report import report
     from maze_tui.ui.findings import recording
 
     return report(

@@ -1,15 +1,16 @@
-"""Long jobs beside the release that first set the pace, checked out from git into a scratch folder."""
+"""Long jobs beside release 0.1.0, which is checked out from git into a scratch folder."""
 
 import json
 import os
 import subprocess
 import sys
 import tarfile
+import time
 from functools import cache
 from io import BytesIO
 from pathlib import Path
 
-from tests.benchmarks.measuring import row, timed
+from tests.benchmarks.measuring import row
 
 RELEASE = "82daea5"
 ROOT = Path(__file__).parents[2]
@@ -75,11 +76,9 @@ def moves_a_second():
 def both(*arguments):
     """Seconds for the whole process, and what it printed: the release's, then ours."""
     for tree in release(), ROOT:
-        printed = []
-        seconds = timed(
-            lambda: printed.append(python(tree, "-m", "maze_tui", *arguments, "--json"))
-        )
-        yield seconds, json.loads(printed[0])
+        began = time.perf_counter()
+        printed = python(tree, "-m", "maze_tui", *arguments, "--json")
+        yield time.perf_counter() - began, json.loads(printed)
 
 
 def comparison():
