@@ -19,7 +19,7 @@ from maze_tui.scripts.tape import MOVES, Tape, read_tape
 MOST_MOVES = 2_000_000
 MOST_SCRIPT_BYTES = 100_000_000  # a notebook holds its pictures
 MOST_OUTPUT_BYTES, MOST_OUTPUT_LINES, MOST_LINE_LENGTH = 500_000, 2_000, 1_000
-TICK_SECONDS, GRACE_SECONDS = 0.1, 2
+TICK_SECONDS, GRACE_SECONDS = 0.02, 2
 TOO_OLD = 36
 
 # Any Python can read this, so that one that is too old can say so.

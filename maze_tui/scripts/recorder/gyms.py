@@ -66,7 +66,9 @@ class Gyms:
         return reset
 
     def _step(self, original: Any) -> Any:
-        recorder, tracer, look = self.recorder, self.recorder.tracer, self.recorder.watcher.look
+        """This runs at every move, so it makes no call that it can spare."""
+        recorder = self.recorder
+        log, tracer, watcher = recorder.log, recorder.tracer, recorder.watcher
 
         def step(env: Any, action: Any, *arguments: Any, **options: Any) -> Any:
             if self.is_inside:
@@ -75,8 +77,9 @@ class Gyms:
                 return original(env, action)
             frame, stream = sys._getframe(1), self.streams.get(id(env))
             if stream:
-                look(frame, tracer.stop() if tracer.frames else 0)
-                recorder.prepare(stream, frame)
+                watcher.look(frame, tracer.stop() if tracer.frames else 0)
+                if stream.episode is None or log.moves >= recorder.next_care:
+                    recorder.prepare(stream, frame)
             self.is_inside = True
             try:
                 result = original(env, action, *arguments, **options)
@@ -91,7 +94,8 @@ class Gyms:
                 cut_off = result[2] and _timed_out(env, stream, result[-1])
                 ended = result[2] and not cut_off
                 recorder.move(stream, action, float(result[1]), result[0], ended, cut_off)
-            tracer.consider(frame)
+            if watcher.unplaced or tracer.owed[watcher.context]:
+                tracer.consider(frame)
             return result
 
         return step

@@ -12,7 +12,7 @@ from .tracer import Tracer
 from .watcher import Watcher
 
 AFTER_RESET, MOST_CONTEXTS = 0, 40  # the context of a move is its flags and its reward
-FLUSH_EVERY = 2_048
+FLUSH_EVERY, CARE_EVERY = 2_048, 32
 
 
 class Stream:
@@ -35,7 +35,7 @@ class Recorder:
         self.streams = self.episodes = 0
         self.loops: "dict[Any, int]" = {}
         self.contexts: "dict[tuple[int, float], int]" = {}
-        self.next_search = 0
+        self.next_search = self.next_flush = self.next_care = 0  # in moves
         self.searches = True  # unless the table is handed over, as the book's functions do
         self.idle_episodes = self.writes_before = 0
         self.has_gym = False
@@ -55,7 +55,7 @@ class Recorder:
         self.tracer.consider(frame)
 
     def prepare(self, stream: Stream, frame: "FrameType | None") -> None:
-        """Before a move, and after `look`."""
+        """Before a move, and after `look`. Within an episode it can wait until `next_care`."""
         log = self.log
         if log.moves >= self.most_moves:
             self.leave("moves")
@@ -65,6 +65,10 @@ class Recorder:
             self._begin_episode(stream, frame)
         elif log.moves >= self.next_search:
             self._search(frame)
+        if log.moves >= self.next_flush:
+            self.next_flush = log.moves + FLUSH_EVERY
+            log.flush()
+        self.next_care = min(self.most_moves, self.next_search, log.moves + CARE_EVERY)
 
     def _begin_episode(self, stream: Stream, frame: "FrameType | None") -> None:
         """A loop is known by the lines that lead to its moves. Each may have its own table."""
@@ -100,8 +104,6 @@ class Recorder:
         log.add_move(MOVE.pack(stream.episode, left, taken, after, reward, flags))
         watcher.context = self.contexts.get((flags, reward)) or self._new_context(flags, reward)
         log.moves += 1
-        if not log.moves % FLUSH_EVERY:
-            log.flush()
 
     def _new_context(self, flags: int, reward: float) -> int:
         if len(self.contexts) == MOST_CONTEXTS:
