@@ -39,6 +39,11 @@ def monte_carlo(style, when, how, returns=RETURNS):
     return style.but(**MONTE_CARLO, after_episode=learning)
 
 
+def test_double_q_loses_no_episode_where_most_moves_change_nothing():
+    found = diagnosed(Agent("lake").but(**DOUBLE, value=0.0, episodes=900))
+    assert (found.reading.rule, found.episodes, kinds(found)) == ("double-q", 900, [])
+
+
 def test_double_q_is_read_from_both_tables():
     found = diagnosed(CLIFF.but(**DOUBLE))
     reading = found.reading

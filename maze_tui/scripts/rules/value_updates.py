@@ -128,6 +128,8 @@ class _Reader:
                 aim = np.where(is_free, part.old + (part.new - part.old) / eta, aim)
                 result = np.where(is_free, part.new, result)
             value[part.moves], target[part.moves] = result, aim
+        if training.is_double:  # a move that changed nothing may have been the other table's turn
+            value[~self.changed & (outcome.code == MISFIT)] = np.nan
         steps = np.arange(1, len(training) + 1, dtype=np.int32) + self.updates.lag
         reading.textbook = Textbook(steps, training.entry, value, target)
 
