@@ -99,7 +99,7 @@ def test_left_alone_it_is_stopped_with_its_line_and_the_screen_goes_on(line, not
 def test_breakpoint_gives_pdb_and_c_gives_the_screen_back():
     with at_fourth_move(PAUSES, IMPATIENT) as terminal:
         terminal.wait_for("(Pdb)")
-        assert "mine.py" in terminal.text and terminal.screen.shell_screen is None
+        assert "mine.py" in "".join(terminal.lines) and terminal.screen.shell_screen is None
         terminal.watch(1)  # thinking at the prompt is not being stuck
         terminal.press("p self.moves * 1111\r", "4444")
         terminal.press("n\r", "--Return--")
