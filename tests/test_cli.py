@@ -262,7 +262,7 @@ def test_the_language_is_chosen_before_any_text_is_made(monkeypatch):
     monkeypatch.setattr(main, "set_language", asked.append)
     for arguments in "--lang ja --help", "maze book --lang=en", "maze book", "maze -- --lang=ja":
         cli(arguments)
-    assert asked == ["ja", "en", None, None]
+    assert asked == ["ja", "en", "en", "en"]  # the last two are the locale's
 
 
 def test_what_follows_two_dashes_reaches_the_script_untouched():
