@@ -18,7 +18,7 @@ class Naive(App):
     def __init__(self, flat_out):
         super().__init__()
         self.flat_out, self.paused = flat_out, False
-        self.training = maze_tui.Run(seed=1, episodes=10_000_000)
+        self.training = maze_tui.Run(seed=1, episodes=10_000_000, engine="python")
 
     def compose(self):
         yield Header()
