@@ -293,6 +293,15 @@ def test_an_old_branch_is_named_and_leaves_the_bars_their_heights():
     assert after[-2].index("┴") == 6 + 16
 
 
+def test_noisy_old_branches_are_thin_lines_that_leave_no_holes_in_the_bars():
+    noisy = (list(range(1, 501)), [5, 95] * 250)
+    one = replace(with_curve([1000] * 500), branches=[noisy])
+    lines = Picture(one).pane("curve").splitlines()
+    assert sum(bool(re.search("[\u2800-\u28ff]", line)) for line in lines) == 1
+    two = Picture(replace(one, branches=[noisy] * 2))
+    assert two.sheets["curve"].lines == Picture(one).sheets["curve"].lines
+
+
 def test_in_a_blur_the_table_stays_where_it_was():
     scene = scene_with("random:32x32", {"π": {"*": [0] * 4}}, state=700, first_row=100)
     assert "▶S700" in Picture(scene).pane("table")

@@ -104,8 +104,8 @@ class _Plot:
     def put(self, row: int, col: int, letter: str, style: str) -> None:
         """Inside a bar it is cut out of the bar. A bar's top is left as it is."""
         under, bar_style = self.grid[row][col]
-        if under == _BARS[-1]:
-            self.grid[row][col] = (letter, f"reverse {bar_style}")
+        if under == _BARS[-1] or bar_style.startswith("reverse "):
+            self.grid[row][col] = (letter, f"reverse {bar_style.removeprefix('reverse ')}")
         elif under not in _BARS[1:]:
             self.grid[row][col] = (letter, style)
 

@@ -1,6 +1,8 @@
 """A run's learning curve, under the faint curves of its old branches."""
 
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from maze_tui.drawing.chart import Series, columns_in, draw_chart
 from maze_tui.drawing.heat import round_up
@@ -14,6 +16,7 @@ from maze_tui.world.exact import solver_for
 from maze_tui.world.mdp import World
 
 FIRST_EXTENT = 20
+BRANCH_COLUMNS = 3  # for each point of an old branch
 
 
 def curve_name(world: World) -> str:
@@ -49,7 +52,7 @@ def draw_curve(sheet: Sheet, scene: Scene) -> None:
     column = telling_column(world, scene.plans)
     values = scene.curve.means(column, edges).tolist()
     series = [Series(tuple(edges[1:]), tuple(values), PALETTES[sheet.colours].curve, filled=True)]
-    series += [Series(tuple(x), tuple(y), FAINT, dotted=True) for x, y in branches]
+    series += [_smoothed(*branch, columns_in(sheet) / extent) for branch in branches]
     events = tuple(episode for episode in scene.events if episode <= extent)
     notes = [_("... old branch")] * bool(branches) + [f"┄ {caption}"] * bool(caption)
     notes += [_("┴ a change")] * bool(events)
@@ -61,6 +64,15 @@ def draw_curve(sheet: Sheet, scene: Scene) -> None:
     terminal = (sheet.ascii, sheet.colours, sheet.wide_shapes)
     is_log = column == "moves" or (level or 0) < 0
     sheet.lines += _chart(size, terminal, tuple(series), extent, level, events, unit, is_log)
+
+
+def _smoothed(episodes: Sequence[int], values: Sequence[float], scale: float) -> Series:
+    """An old branch, at `scale` columns an episode. With all its points it would be a cloud."""
+    count = min(len(values), max(2, round(episodes[-1] * scale / BRANCH_COLUMNS)))
+    bins = list(pairwise(len(values) * index // count for index in range(count + 1)))
+    middles = tuple(episodes[(first + end) // 2] for first, end in bins)
+    means = tuple(sum(values[first:end]) / (end - first) for first, end in bins)
+    return Series(middles, means, FAINT, dotted=True)
 
 
 @lru_cache(maxsize=2)
