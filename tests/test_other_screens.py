@@ -179,11 +179,14 @@ async def test_a_race_can_be_set_up_and_left_early():
 
 
 async def test_with_why_open_c_races_add_against_subtract(monkeypatch):
-    monkeypatch.setattr(race, "SEED_COUNT", 2)
-    monkeypatch.setattr(race, "FIXED_EPISODES", 100)
+    monkeypatch.setattr(race, "RIVAL_SEED_COUNT", 2)
     async with playing() as player:
         await player.press("e", "w")
         assert "c race add/subtract" in player.lines[-1]
         await player.press("c")
         await player.until("finished · 4 of 4 runs")
-        assert "rule=add" in player.text and "rule=subtract" in player.text
+        add, subtract = (line.split() for line in player.lines if "rule=" in line)
+        assert add[-5].endswith("add") and add[-2:] == ["gets", "better"]
+        assert subtract[-5].endswith("subtract") and subtract[-2:] == ["gets", "worse"]
+        assert 4 <= float(add[-3]) < 10 and float(subtract[-3].replace(",", "")) > 300
+        assert "solved" not in player.text

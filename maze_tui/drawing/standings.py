@@ -3,10 +3,12 @@
 from collections import defaultdict
 from itertools import product
 
+from maze_tui.drawing.curve import best_level
 from maze_tui.drawing.sheet import AGENT, BAD, FAINT, Sheet
-from maze_tui.drawing.study_chart import colour_of, label_of
+from maze_tui.drawing.study_chart import colour_of, label_of, plotted
 from maze_tui.language import N_, _, ngettext
 from maze_tui.text import brief, cells_in, compact, padded
+from maze_tui.training.curve import telling_column
 from maze_tui.training.studies.standing import Standing
 from maze_tui.training.studies.study import Study
 
@@ -23,7 +25,16 @@ HEADINGS = {
     "late_return": N_("late\nreturn"),
     "mean_return": N_("mean\nreturn"),
     "worst_seed": N_("worst\nseed"),
+    "first_moves": N_("moves\nat first"),
+    "last_moves": N_("moves\nat end"),
+    "first_returns": N_("reward\nat first"),
+    "last_returns": N_("reward\nat end"),
+    "trend": N_("result"),
 }
+TREND_NOTES = N_(
+    "The numbers are the two ends of each curve: the median of the seeds. Better or worse: the "
+    "middle half of the seeds ended outside the range where it began."
+)
 NAME_MARGIN = 4  # for the pointer and the label
 LEAST_ROOM = 30  # beside the names, for a sentence on a failure
 NOTHING = "-"
@@ -92,14 +103,20 @@ def chosen_settings(study: Study) -> str:
     )
 
 
-def draw_standings(sheet: Sheet, study: Study, selected: int | None = None) -> None:
-    bests = _bests(study)
+def draw_standings(
+    sheet: Sheet, study: Study, selected: int | None = None, as_trends: bool = False
+) -> None:
+    """`as_trends` says only which way each curve went, for a race too short to solve anything."""
+    bests = _best_end(study) if as_trends else _bests(study)
     names = [sheet.spell(name) for name in (*(each.name for each in study.standings), *bests)]
     beside_names = NAME_MARGIN + max(map(cells_in, names))
     # Where room is short, the gaps give way, then the quartiles; then names get their own lines.
     for indent, has_quartiles, gap in product((beside_names, 0), (True, False), (2, 1)):
-        rows = [*(_cells(study, each, has_quartiles) for each in study.standings), *bests.values()]
-        upper, lower, *lines = _aligned(sheet, rows, gap)
+        rows = [
+            _trend(study, each) if as_trends else _cells(study, each, has_quartiles)
+            for each in study.standings
+        ]
+        upper, lower, *lines = _aligned(sheet, [*rows, *bests.values()], gap)
         if indent + max(cells_in(lower), LEAST_ROOM) <= sheet.width:
             break
     for heading in upper, lower:
@@ -166,6 +183,25 @@ def _cells(study: Study, standing: Standing, has_quartiles: bool = False) -> Cel
         earned = standing.mean("mean_return") if study.vary else standing.late_return
         cells[name] = NOTHING if earned is None else brief(earned)
     return cells
+
+
+def _trend(study: Study, standing: Standing) -> Cells:
+    if not standing.walks:
+        return {}
+    column, band = telling_column(study.maze), standing.band
+    rose, fell = band.low[-1] > band.high[0], band.high[-1] < band.low[0]
+    is_better, is_worse = (fell, rose) if column == "moves" else (rose, fell)
+    return {
+        f"first_{column}": brief(band.median[0]),
+        f"last_{column}": brief(band.median[-1]),
+        "trend": _("gets better") if is_better else _("gets worse") if is_worse else _("not clear"),
+    }
+
+
+def _best_end(study: Study) -> dict[str, Cells]:
+    level = best_level(study.last_maze)[0] if plotted(study) else None
+    column = f"last_{telling_column(study.maze)}"
+    return {} if level is None else {_("best possible"): {column: brief(level)}}
 
 
 def _values(acting: float | None, value: float | None, marks: tuple[str, str]) -> Cells:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import ClassVar
 
 from maze_tui.drawing.sheet import ACCENT, FAINT, GOOD, STRONG, Sheet
-from maze_tui.drawing.standings import draw_standings, study_notes, study_title
+from maze_tui.drawing.standings import TREND_NOTES, draw_standings, study_notes, study_title
 from maze_tui.drawing.study_chart import draw_study_chart
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _
@@ -21,7 +21,8 @@ from maze_tui.ui.screens.pages import HelpfulScreen
 from maze_tui.ui.terminal import half_width
 
 USUAL_RIVALS = ("q-learning", "sarsa")
-SEED_COUNT = 100
+SEED_COUNT, RIVAL_SEED_COUNT = 100, 20
+FEW_CELLS = 16  # on which rivals finish in Python sooner than a first compilation would
 FIXED_EPISODES = 500  # where falls are possible, or a rival may never stop
 POLL_SECONDS, REDRAW_SECONDS = 0.005, 0.4
 CONTENDERS, SEEDS, EPISODES = N_("contenders"), N_("seeds"), N_("episodes")
@@ -46,13 +47,21 @@ class RaceScreen(SheetScreen[Run], HelpfulScreen[Run]):
         """Without `rivals`, the run's own learner races the usual ones."""
         super().__init__()
         self.source = run
-        others = [name for name in USUAL_RIVALS if name != run.spec.name]
-        episodes = FIXED_EPISODES if rivals or run.first_maze.has_hazards else None
-        episodes = episodes if rivals else run.count or episodes
-        self._begin(self._study(rivals or [run.current_spec.text, *others], SEED_COUNT, episodes))
+        self.has_rivals = bool(rivals)
+        if rivals:
+            engine = "python" if run.first_maze.cells <= FEW_CELLS else ""
+            self._begin(self._study(rivals, RIVAL_SEED_COUNT, FIXED_EPISODES, engine))
+        else:
+            others = [name for name in USUAL_RIVALS if name != run.spec.name]
+            episodes = run.count or (FIXED_EPISODES if run.first_maze.has_hazards else None)
+            self._begin(self._study([run.current_spec.text, *others], SEED_COUNT, episodes))
 
     def _study(
-        self, contenders: Sequence[str], seeds: int | str, episodes: int | str | None
+        self,
+        contenders: Sequence[str],
+        seeds: int | str,
+        episodes: int | str | None,
+        engine: str = "",
     ) -> Study:
         run = self.source
         return Study(
@@ -61,15 +70,19 @@ class RaceScreen(SheetScreen[Run], HelpfulScreen[Run]):
             seeds=seeds,
             episodes=episodes,
             changes=run.changes,
-            engine=run.engine.choice,
+            engine=engine or run.engine.choice,
         )
 
     def _begin(self, study: Study) -> None:
         self.study, self.selected, self._drawn = study, 0, (0, 0.0)
 
     @property
+    def shows_trends(self) -> bool:
+        return self.has_rivals and bool(self.study.episodes)
+
+    @property
     def legend(self) -> str:
-        return study_notes(self.study)
+        return _(TREND_NOTES) if self.shows_trends else study_notes(self.study)
 
     def on_mount(self) -> None:
         self.poller = self.set_interval(POLL_SECONDS, self._poll)
@@ -105,7 +118,7 @@ class RaceScreen(SheetScreen[Run], HelpfulScreen[Run]):
             ),
         )
         page.add()
-        draw_standings(page, study, self.selected)
+        draw_standings(page, study, self.selected, self.shows_trends)
         page.add()
         (notice := page.part()).wrap(*(self.notice if self.notice[0] else (study.hint, FAINT)))
         notice.fill_to(max(1, min(3, len(notice.lines))))
