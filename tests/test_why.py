@@ -134,3 +134,13 @@ def test_a_learner_that_writes_its_own_table_gets_the_move_and_the_entry():
 def test_a_departure_from_the_box_is_shown_and_can_be_turned_off(learner, words, off):
     assert words in train("book", learner, seed=0, episodes=1).explain(0).sentence
     assert words not in train("book", f"{learner},{off}", seed=0, episodes=1).explain(0).sentence
+
+
+def test_an_n_step_target_is_not_told_as_one_move():
+    run = Run("book-value", "sarsa:n-step=3,initial-value=0", seed=0)
+    for action in DOWN, RIGHT, DOWN, RIGHT:
+        run.steer(action)
+    first, second, last = (run.explain(state).sentence for state in (0, 3, 7))
+    assert "first of 3 moves. With the discount, they paid 0. They led to S7" in first
+    assert "first of 3 moves. With the discount, they paid 0.81. Then the episode ended" in second
+    assert last.startswith("Going right from S7 paid 1.")

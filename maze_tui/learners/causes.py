@@ -14,6 +14,7 @@ class Target(NamedTuple):
     eta: float
     next_state: int  # where `ahead` was read; −1 if nothing lay ahead
     source: str  # what `ahead` is, in words
+    moves: int = 1  # whose discounted rewards `reward` sums
 
 
 class Trace(NamedTuple):

@@ -90,7 +90,7 @@ class Sarsa(ValueLearner):
         error = target - self.q[state][action]
         self.step_toward(self.q[state], action, target, self.eta)
         if self.is_watched:
-            cause = Target(earned, discount, ahead, target, self.eta, after, NEXT)
+            cause = Target(earned, discount, ahead, target, self.eta, after, NEXT, self.time - time)
             self.note_cause("Q", state, action, cause)
         if self.lambda_:
             self.pass_back(error, state * self.maze.action_count + action)

@@ -39,7 +39,8 @@ def explain_values(
 def _with(explanation: Explanation, departures: Sequence[str]) -> Explanation:
     if not departures:
         return explanation
-    sentences = [explanation.sentence, *departures, _("For the exact box, turn on textbook.")]
+    way_out = _("The textbook differs here. To follow it, turn on the option textbook.")
+    sentences = [explanation.sentence, *departures, way_out]
     return replace(explanation, sentence=" ".join(sentences))
 
 
@@ -69,6 +70,17 @@ def _reason(maze: World, update: Update) -> tuple[str, str]:
     if isnan(cause.ahead):
         formula = N_("target = the return G · Q ← Q + {eta:.3g}·(target − Q)")
         reason = N_("After the agent first went {action} from here, the return was {target:.5g}.")
+    elif cause.moves > 1 and cause.next_state < 0:
+        reason = N_(
+            "Going {action} from S{state} was the first of {moves} moves. With the discount, they "
+            "paid {reward:.5g}. Then the episode ended. The target was {target:.5g}."
+        )
+    elif cause.moves > 1:
+        reason = N_(
+            "Going {action} from S{state} was the first of {moves} moves. With the discount, they "
+            "paid {reward:.5g}. They led to S{next_state}, worth {ahead:.5g} ({source}). The "
+            "target was {target:.5g}."
+        )
     elif cause.next_state < 0:
         reason = N_(
             "Going {action} from S{state} paid {reward:.5g}. The episode ended, so nothing lies "
