@@ -1,6 +1,7 @@
 """The map: every arrow, shade, number and name is where the tables and the world say."""
 
 import math
+import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -181,6 +182,13 @@ def test_q_stands_on_the_four_sides_of_a_cell_with_room():
         for digit in "1235"
     }
     assert found == {"1": [(-2, 0)], "2": [(0, 5)], "3": [(2, 0)], "5": [(0, -5)]}
+
+
+@pytest.mark.parametrize("height", range(18, 28))
+def test_the_q_of_two_neighbours_never_run_together(height):
+    tables = {"Q": {"*": [0.25] * 4}, "π": {"*": only(UP)}}
+    text = text_of(drawn(scene_with("shortcut", tables), 92, height))
+    assert ".25" in text and not re.search(r"\.250?\.25", text)
 
 
 def test_the_first_screen_gives_the_exact_moves_left_with_a_legend():

@@ -110,6 +110,18 @@ def test_a_slip_is_told_with_what_was_chosen():
     assert words in Picture(scene_of(run)).pane("counters")
 
 
+def test_an_exits_reward_is_shown_as_its_discounted_worth():
+    run = Run("bridge", "q-learning", seed=1)
+    next(move for move in run if move.next_state == 7)
+    assert "reward 0.9 = γ × exit 1" in Picture(scene_of(run)).pane("counters")
+
+
+def test_a_plain_axis_ends_at_zero_and_not_at_a_tiny_number():
+    draw_chart(sheet := Sheet(40, 8), [Series([0, 9], [1, 1e-12], "")], 9, None, log_values=False)
+    lines = ["".join(text for text, _ in line) for line in sheet.lines]
+    assert [line.split("┤")[0].strip() for line in lines if "┤" in line] == ["1", "0.5", "0"]
+
+
 def test_longer_episodes_have_taller_bars_and_none_covers_the_shortest_line():
     lines = Picture(with_curve([100] * 5 + [20] * 5 + [4] * 10), 120, 35).pane("curve").splitlines()
     heights = bar_heights(lines[1:-2])

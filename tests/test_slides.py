@@ -85,3 +85,11 @@ def test_a_notebook_shows_a_world_and_a_run_as_figures(world):
 def test_without_matplotlib_a_notebook_falls_back_to_text(monkeypatch):
     monkeypatch.setattr(figure, "find_spec", lambda name: None)
     assert load_maze("book")._repr_png_() is None
+
+
+def test_a_slide_says_that_the_world_it_shows_came_in_mid_run():
+    run = Run("shortcut", "dyna-q", seed=1, changes={50: load_maze("shortcut-open")})
+    run.advance(40)
+    assert "changed" not in slide_of(run, str).axes[0].get_title()
+    run.advance(20)
+    assert "changed in mid-run" in slide_of(run, str).axes[0].get_title()

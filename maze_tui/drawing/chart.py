@@ -143,7 +143,11 @@ def draw_chart(
     parts = [part for each in series for part in (each.values, *each.band)]
     if not log_values and any(each.filled for each in series):
         parts.append([0.0])  # so that a bar twice as tall is twice as much
-    low, high = _limits([v for part in parts for v in part if math.isfinite(v)], level)
+    values = [v for part in parts for v in part if math.isfinite(v)]
+    if not log_values:  # an axis should end at 0, not at 1e-12
+        unseen = max(map(abs, values), default=0) / 1000
+        values = [v if abs(v) > unseen else 0.0 for v in values]
+    low, high = _limits(values, level)
     is_ceiling, is_floor = level == high, level == low
     rows, cols = sheet.room - 2 - is_ceiling, sheet.width - GUTTER
     has_axis = is_floor or rows > 1 or bool(ticks)

@@ -7,7 +7,7 @@ from maze_tui.drawing.sheet import BAD, FAINT, Sheet
 from maze_tui.language import N_, _
 from maze_tui.text import brief, significant
 from maze_tui.world.layout import layout_of
-from maze_tui.world.maze import CLIFF, HOLE
+from maze_tui.world.maze import CLIFF, EXIT, HOLE
 
 _FALLS = {
     (CLIFF, False): N_("went {went}: cliff!"),
@@ -100,4 +100,10 @@ def _draw_mishap(sheet: Sheet, scene: Scene) -> None:
     if mishap := _FALLS.get((tile, slipped), N_("chose {chose}, slipped {went}") * slipped):
         return sheet.add((_(mishap, chose=chose, went=went), f"bold {BAD}"))
     earned = _("went {went}; reward {reward}", went=went, reward=brief(move.reward))
+    worth = layout.pays(layout.entered(move)) if layout and tile == EXIT else None
+    if worth and world.gamma < 1 and math.isclose(move.reward, world.gamma * worth):
+        # Otherwise a reward of 0.9 at an exit marked +1 looks like a bug.
+        earned = _(
+            "reward {reward} = γ × exit {worth}", reward=brief(move.reward), worth=brief(worth)
+        )
     return sheet.add((earned, FAINT))

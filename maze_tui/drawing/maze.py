@@ -158,7 +158,9 @@ def _looks(scene: Scene, view: View, board: Board) -> tuple[list[PlainLook], Hea
         numbers = [
             short_number(-v if heat.is_cost else v, room, heat.is_learnt) for v in values.tolist()
         ]
-    if view.symbol != "π" and not view.headings and kit.width >= 9 and kit.height >= 3:
+    # With no lane between two cells, their numbers would run together.
+    has_sides = board.window.scale.lanes and kit.width >= 9 and kit.height >= 3
+    if view.symbol != "π" and not view.headings and has_sides:
         room = min(5, (kit.width - 3) // 2)
         rows = np.where(exists, rows_of(view.table, world, states), np.nan).tolist()
         sides = [tuple([short_number(number, room) for number in row]) for row in rows]

@@ -17,6 +17,7 @@ from maze_tui.drawing.spots import Spot, spots_of
 from maze_tui.drawing.views import current_view, existing, is_greedy, rows_of
 from maze_tui.language import _, ngettext
 from maze_tui.text import brief, short_number
+from maze_tui.training.run import Run
 from maze_tui.training.timeline import Timeline
 from maze_tui.world.exact import Floats
 from maze_tui.world.layout import Layout, layout_of
@@ -31,7 +32,10 @@ MOST_TABLE_ROWS = 40  # that get a label each
 
 
 def slide_of(subject: Timeline | World, literal: Callable[[str], str]) -> Figure:
-    scene = None if isinstance(subject, World) else Scene.of(subject, verdict=subject.verdict())
+    scene = None
+    if not isinstance(subject, World):
+        events = subject.event_episodes if isinstance(subject, Run) else ()
+        scene = Scene.of(subject, verdict=subject.verdict(), events=events)
     world = subject if isinstance(subject, World) else subject.maze
     layout = layout_of(world)
     rows, cols = (layout.ground.rows, layout.ground.cols) if layout else (1, 1)
@@ -59,7 +63,8 @@ def _titles(world: World, scene: Scene | None, layout: Layout | None) -> tuple[s
     if scene.plans:
         done = ngettext("after {count:,} sweep", "after {count:,} sweeps", scene.episodes)
     seed = [] if scene.seed is None or scene.plans else [_("seed {seed}", seed=scene.seed)]
-    details = [done, *(fact.text for fact in scene.facts), *seed, *errand]
+    changed = [_("changed in mid-run")] * bool(scene.events)  # only the last settings are named
+    details = [done, *changed, *(fact.text for fact in scene.facts), *seed, *errand]
     return f"{world.name} · {scene.title}", " · ".join(details)
 
 
