@@ -39,7 +39,7 @@ def explain_values(
 def _with(explanation: Explanation, departures: Sequence[str]) -> Explanation:
     if not departures:
         return explanation
-    way_out = _("The textbook differs here. To follow it, turn on the option textbook.")
+    way_out = _("To follow the book, turn on the option textbook.")
     sentences = [explanation.sentence, *departures, way_out]
     return replace(explanation, sentence=" ".join(sentences))
 
