@@ -66,7 +66,8 @@ _WIDE = "\u2e80-\ua4cf\uf900-\ufaff\uff00-\uff60"
 _NEVER_FIRST = "。、，．・：；！？）」』】ーぁぃぅぇぉっゃゅょァィゥェォッャュョ々,.:;!?)"
 _NEVER_LAST = "（「『【("
 # What a line cannot be broken inside: a word, or one Japanese character, with its punctuation.
-_UNBROKEN = re.compile(f"[{_NEVER_LAST}]*(?:[{_WIDE}]|[^ {_WIDE}]+)[{_NEVER_FIRST}]*| +")
+_UNBROKEN = f"[{_NEVER_LAST}]*(?:[{_WIDE}]|[^ {_WIDE}]+)[{_NEVER_FIRST}]*| +"
+_UNSPACED = "[^ ]+| +"  # the same for other text, and far quicker to compile
 _SPACE_AFTER_STOP = re.compile("(?<=[。！？]) ")  # sentences are joined with one, as in English
 
 
@@ -137,7 +138,8 @@ def shortened(text: str, width: int, ending: str = "…") -> str:
 def wrapped(text: str, width: int) -> tuple[str, ...]:
     """Lines of at most `width` cells. Japanese has no spaces, and may break almost anywhere."""
     lines, room = [""], width
-    for word in _UNBROKEN.findall(_SPACE_AFTER_STOP.sub("", text)):
+    pattern = _UNBROKEN if cells_in(text) > len(text) else _UNSPACED
+    for word in re.findall(pattern, _SPACE_AFTER_STOP.sub("", text)):
         for piece in chop_cells(word, width) if cells_in(word) > width else [word]:
             size = cells_in(piece)
             if size > room:

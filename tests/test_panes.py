@@ -276,7 +276,7 @@ def test_at_any_size_the_panes_stay_apart_and_on_the_screen(world, width, height
         sheet = picture.sheets["maze"]
         assert len(sheet.lines) <= sheet.height
         assert len({len(cells_of(line)) for line in sheet.lines[:-1]}) == 1
-        assert sheet.used_width <= sheet.width
+        assert all(width_of(line) <= sheet.width for line in sheet.lines)
     if terminal.get("ascii") or terminal.get("wide_shapes"):
         assert picture.text.isascii()
     styles = [Style.parse(style or "none") for row in picture.cells for _, style in row]
@@ -328,7 +328,7 @@ def test_a_broken_learners_numbers_still_make_a_picture(row, size):
     for view in "Q", "π":
         picture = Picture(replace(scene, view=view, why=True, explanation=explanation), *size)
         assert len({len(cells_of(line)) for line in picture.sheets["maze"].lines[:-1]}) == 1
-        assert picture.sheets["table"].used_width <= picture.rects["table"].width
+        assert max(map(width_of, picture.sheets["table"].lines)) <= picture.rects["table"].width
 
 
 def test_the_source_pane_never_cuts_the_line_that_matters():

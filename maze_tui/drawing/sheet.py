@@ -83,10 +83,6 @@ class Sheet:
     def room(self) -> int:
         return self.height - len(self.lines)
 
-    @property
-    def used_width(self) -> int:
-        return max(map(width_of, self.lines), default=0)
-
     def spell(self, text: str) -> str:
         """`text` as it will be shown. Measure and pad after this, not before."""
         if text.isascii() and text.isprintable():

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Iterator, Mapping
-from hashlib import sha256
 from numbers import Number
 from types import FunctionType, ModuleType
 from typing import Any
@@ -18,6 +17,8 @@ Fingerprint = dict[str, str]  # by attribute
 
 def fingerprint(now: Moment) -> Fingerprint:
     """It calls none of the learner's methods. Lone numbers are left out: they may be times."""
+    from hashlib import sha256  # slow to load, and the built-in learners never need it
+
     modules = now.own_code.modules.values() if now.own_code else ()
     scopes = [*map(vars, modules), vars(now.kind), vars(now.learner)]
     prints = {"rng": sha256(repr(now.stepper.rng.getstate()).encode()).hexdigest()[:16]}
