@@ -12,7 +12,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from maze_tui import InputError, Learner, Run, load_run, save_run, train
+from maze_tui import (
+    InputError,
+    Learner,
+    Planner,
+    Run,
+    SoftmaxLearner,
+    ValueLearner,
+    load_run,
+    save_run,
+    train,
+)
 from maze_tui.learners import LEARNERS
 from maze_tui.training.storage import archive
 from tests.helpers import cli, refusal, state_of
@@ -171,6 +181,42 @@ def test_a_users_learner_opens_from_version_1_and_from_its_next_save():
     run.advance()
     save_run(run, "run")
     assert state_of(load_run("run", Tally)) == state_of(run)
+
+
+class OwnQ(ValueLearner):
+    def observe(self, move):
+        self.update(move, max(self.q[move.next_state]))
+
+
+class OwnPlanner(Planner):
+    def back_up(self, state):
+        worths = self.action_values(state)
+        self.store(state, max(worths), worths, "the best")
+        return worths.index(max(worths))
+
+    def policy(self, state):
+        return np.eye(4)[np.argmax(self.action_values(state))]
+
+
+class OwnSoftmax(SoftmaxLearner):
+    beta = 1.0
+
+    def observe(self, move):
+        row = self.theta[move.state]
+        self.theta[move.state] = [x - 0.1 * (a == move.action) for a, x in enumerate(row)]
+        self.reconfigured()
+
+
+@pytest.mark.parametrize("kind", [OwnQ, OwnPlanner, OwnSoftmax])
+def test_a_subclass_of_a_base_goes_on_from_version_1_and_replays_the_same(kind):
+    save_run(load_run(FIXTURES / f"version-1-{kind.__name__}.mazerun", kind), "run")
+    run, straight = load_run("run", kind), train("cliff", kind, seed=1, episodes=5, max_moves=40)
+    run.set_count(5)
+    run.advance()
+    assert state_of(run) == state_of(straight)
+    run.seek_episode(1)
+    run.advance()
+    assert state_of(run) == state_of(straight) and not run.diverged
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from maze_tui.learners.planner import Planner
+from maze_tui.learners.softmax import SoftmaxLearner
+from maze_tui.learners.value import ValueLearner
 from maze_tui.training.moment import Moment
 from maze_tui.world.mdp import World
 
 DEEPEST = 8
+# The base classes' room to work in. It is not learnt, and a version 1 file does not hold it.
+_SCRATCH = (
+    (ValueLearner, {"tied"}),
+    (SoftmaxLearner, {"weights"}),
+    (Planner, {"worths", "v_before"}),
+)
 Fingerprint = dict[str, str]  # by attribute
 
 
@@ -22,8 +31,9 @@ def fingerprint(now: Moment) -> Fingerprint:
     modules = now.own_code.modules.values() if now.own_code else ()
     scopes = [*map(vars, modules), vars(now.kind), vars(now.learner)]
     prints = {"rng": sha256(repr(now.stepper.rng.getstate()).encode()).hexdigest()[:16]}
+    ours = {"_witness"}.union(*(names for base, names in _SCRATCH if isinstance(now.learner, base)))
     for name, value in (item for scope in scopes for item in scope.items()):
-        is_learnt = not (name.startswith("__") or name == "_witness" or isinstance(value, Number))
+        is_learnt = not (name.startswith("__") or name in ours or isinstance(value, Number))
         if is_learnt and (numbers := b" ".join(_numbers_in(value, DEEPEST))):
             prints[name] = sha256(numbers).hexdigest()[:16]
     return prints

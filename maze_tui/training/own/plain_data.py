@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from maze_tui.learners.softmax import SoftmaxLearner
 from maze_tui.world.mdp import Move, World
 
 _COLLECTIONS: dict[str, Any] = {"tuple": tuple, "set": set, "frozenset": frozenset}
@@ -44,5 +45,7 @@ def set_attributes(learner: object, packed: dict[str, Any], maze: World) -> None
         if isinstance(value, dict) and isinstance(fresh, dict) and type(fresh) is not dict:
             fresh.clear()  # refilled in place, so that a defaultdict stays one
             fresh.update(value)
+        elif isinstance(learner, SoftmaxLearner) and name in ("theta", "pi"):
+            setattr(learner, name, [list(row) for row in value])  # its rows were tuples then
         else:
             setattr(learner, name, value)
