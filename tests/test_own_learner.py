@@ -222,6 +222,11 @@ def from_a_set(self):
     return self.rng.choice(list(self.seen)).state / 300
 
 
+def popped(self):
+    self.waiting.update(self.rng.sample(range(40), 2))
+    return self.waiting.pop() / 40
+
+
 def from_counts(self):
     self.model[self.rng.randrange(3)][self.rng.randrange(9)] += 1
     return self.model[0].total() * 0.618 % 1
@@ -258,6 +263,7 @@ ORDINARY = {
         lambda self: {"noise": (n * 0.618 % 1 for n in itertools.count()).__next__}
     ),
     "a set of named tuples": ordinary(lambda self: {"seen": set()}, noise=from_a_set),
+    "a set that is popped": ordinary(lambda self: {"waiting": set()}, noise=popped),
     "counters": ordinary(
         lambda self: {"model": collections.defaultdict(collections.Counter)}, noise=from_counts
     ),

@@ -51,6 +51,7 @@ class Contents:
         self._restorers: list[Callable[[], object]] = []
         self._sets: list[tuple[set[Any], list[Any]]] = []
         self._is_whole = True
+        self._removes = False  # whether the user's code may take members out of a set
         self.size = 0  # in bytes, roughly
         seen, queue = {id(root)}, [root]
         for item in queue:
@@ -62,7 +63,12 @@ class Contents:
 
     @property
     def can_restore(self) -> bool:
-        """A refilled set may list its members in another order, and so change the run."""
+        """A refilled set may list its members in another order, and so change the run.
+
+        It also remembers, out of sight, where it was last popped and what was taken out.
+        """
+        if self._sets and self._removes:
+            return False
         return self._is_whole and all(not old or list(now) == old for now, old in self._sets)
 
     def restore(self) -> None:
@@ -147,6 +153,7 @@ class Contents:
         parts = [*(function.__closure__ or ()), function.__defaults__, vars(function)]
         if function.__code__.co_filename in self._files:
             scope = function.__globals__
+            self._removes |= _may_remove(function.__code__)
             for name, is_set in _globals_in(function.__code__):
                 parts.append(scope.get(name))
                 if is_set and name in scope:
@@ -218,6 +225,12 @@ def _globals_in(code: CodeType) -> list[tuple[str, bool]]:
     ]
     inner = [each for each in code.co_consts if isinstance(each, CodeType)]
     return used + [pair for each in inner for pair in _globals_in(each)]
+
+
+@cache
+def _may_remove(code: CodeType) -> bool:
+    inner = [each for each in code.co_consts if isinstance(each, CodeType)]
+    return bool({"pop", "remove", "discard"} & {*code.co_names}) or any(map(_may_remove, inner))
 
 
 def outside_state(spec: LearnerSpec) -> Contents | None:
