@@ -164,3 +164,13 @@ def test_the_first_signal_ends_a_learner_that_never_finishes_loading():
         wait_until(Path("stuck").exists)
         terminal.send("\x03")
         assert terminal.wait_for_exit() == 130 and "Traceback" not in terminal.text
+
+
+def test_sigterm_ends_train_at_the_prompt_of_pdb():
+    learner = own_learner("if move.at_goal: breakpoint()")
+    with Terminal("train", "--seed", 1, "--learner", learner, "--save", "run") as terminal:
+        terminal.wait_for("(Pdb)")
+        terminal.process.terminate()
+        assert terminal.wait_for_exit() == 143 and "Traceback" not in terminal.text
+    first = cli_json("train --seed 1 --learner q-learning --episodes 1")
+    assert load_run("run", learner).steps == first["steps"] - 1

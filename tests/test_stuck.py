@@ -71,7 +71,7 @@ def test_our_own_code_finishes_and_the_users_next_call_is_stopped():
     done = []
     with (
         interruptible({"mine.py"}) as interrupt,
-        signalled_soon(interrupt),
+        signalled_soon(lambda: interrupt(KeyboardInterrupt())),
         pytest.raises(KeyboardInterrupt),
     ):
         time.sleep(0.1)
@@ -82,6 +82,6 @@ def test_our_own_code_finishes_and_the_users_next_call_is_stopped():
 
 def test_an_interrupt_that_was_not_needed_ends_with_its_block():
     with interruptible({"mine.py"}) as interrupt:
-        interrupt()
-    interrupt()
+        interrupt(KeyboardInterrupt())
+    interrupt(KeyboardInterrupt())
     assert eval(compile("6 * 7", "mine.py", "eval")) == 42

@@ -82,7 +82,7 @@ class LongJob:
     def __init__(self) -> None:
         self._caught: int | None = None
         self._due = time.monotonic() + QUIET_SECONDS
-        self._interrupt: Callable[[], None] = lambda: None
+        self._interrupt: Callable[[BaseException], None] = lambda error: None
 
     def __call__(self, share: float, text: str) -> None:
         self.heed()
@@ -98,7 +98,7 @@ class LongJob:
         if self._caught and number != getattr(signal, "SIGHUP", None):  # a hang-up comes twice
             raise Signalled(number)
         self._caught = self._caught or number
-        self._interrupt()
+        self._interrupt(Signalled(self._caught))  # pdb would swallow a KeyboardInterrupt
 
     @contextmanager
     def breaking_into(self, own_files: Collection[str]) -> Iterator[None]:
@@ -106,7 +106,7 @@ class LongJob:
         try:
             with interruptible(own_files) as self._interrupt:
                 if self._caught:
-                    self._interrupt()
+                    self._interrupt(Signalled(self._caught))
                 yield
         except KeyboardInterrupt:
             raise Signalled(self._caught or signal.SIGINT) from None

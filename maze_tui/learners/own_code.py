@@ -5,6 +5,7 @@ import io
 import random
 import sys
 import traceback
+from bdb import BdbQuit
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from importlib import invalidate_caches
@@ -103,6 +104,8 @@ class OwnCode:
         if not (in_a_base or isinstance(error, SyntaxError)):
             return None
         name = self._path.name if self._path else self.kind.__name__
+        if isinstance(error, BdbQuit):
+            return LearnerError(_("{name}: it stopped at breakpoint(), and pdb quit", name=name))
         return LearnerError(f"{name}: {type(error).__name__}: {error}")
 
     @contextmanager

@@ -26,21 +26,23 @@ def break_out(own_files: Collection[str], error: BaseException) -> None:
 
 
 @contextmanager
-def interruptible(own_files: Collection[str]) -> Iterator[Callable[[], None]]:
+def interruptible(own_files: Collection[str]) -> Iterator[Callable[[BaseException], None]]:
     """Yields `interrupt`, for a signal handler to call.
 
-    It raises KeyboardInterrupt in the user's code: at once, or when that is next called. So our
+    It raises its argument in the user's code: at once, or when that is next called. So our
     own code is never stopped half way. After the block it does nothing.
     """
     is_open = bool(own_files)
+    pending: list[BaseException] = []
 
     def on_call(frame: FrameType, event: str, argument: object) -> None:
         if frame.f_code.co_filename in own_files:
-            raise KeyboardInterrupt
+            raise pending[-1]
 
-    def interrupt() -> None:
+    def interrupt(error: BaseException) -> None:
         if is_open:
-            break_out(own_files, KeyboardInterrupt())
+            break_out(own_files, error)
+            pending.append(error)
             sys.settrace(on_call)
 
     try:
