@@ -13,6 +13,7 @@ from maze_tui.training.judging.verdict import Verdict
 from maze_tui.training.report import describe, is_solved, outcome, summary
 from maze_tui.world import chains, exact
 from tests import plain
+from tests.helpers import cli
 
 ODD = st.sampled_from([-10.0, -2.5, -1.0, -0.04, 0.0])
 
@@ -277,3 +278,29 @@ def test_following_the_advice_solves_most_seeds_that_were_unsolved(
     advised = [run.seed for run in runs if f"{advice}." in said(run) and run.stopped_by != "rule"]
     assert len(advised) >= 2
     assert sum(train(maze, followed, seed=seed).stopped_by == "rule" for seed in advised) >= 2
+
+
+@pytest.mark.parametrize("learner", ["random-walk", "q-learning", "sarsa", "value-iteration"])
+@pytest.mark.parametrize("slip", [0, 0.1])
+def test_a_goal_that_gamma_hides_must_still_be_reached(learner, slip):
+    corridors = load_maze("random:12x12", gamma=0.3, slip=slip)
+    run = train(corridors, learner, seed=1, episodes=1, max_moves=200)
+    assert not run.verdict().solved and "the goal is so far away" in said(run)
+
+
+def test_a_shortest_route_to_a_goal_that_gamma_hides_is_solved():
+    line = Maze(30, "." * 29 + "G", rules=Rules(gamma=0.35))
+    pi = np.eye(4)[[1] * 30]
+    assert Verdict(line, pi).solver.is_goal_too_far and Verdict(line, pi).solved
+    run = train(line, "value-iteration")
+    assert run.stopped_by == "rule" and run.verdict().route == list(range(30))
+
+
+def test_an_epsilon_that_has_decayed_away_is_not_blamed():
+    run = train("cliff", "sarsa", seed=1, epsilon_decay=0.5, episodes=200)
+    assert "ε" not in said(run) and run.learner.advice() == ""
+
+
+def test_a_planner_on_ice_is_given_no_route_that_goes_nowhere():
+    assert "Route" not in cli("train --maze frozen-lake --learner value-iteration").out
+    assert "Route, 4 moves: 0 3 4 7 8" in cli("train --learner value-iteration").out

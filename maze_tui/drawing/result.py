@@ -34,7 +34,9 @@ def draw_result(sheet: Sheet, run: Run, most_rows: int) -> None:
 
 
 def _draw_ending(sheet: Sheet, run: Run, verdict: Verdict) -> None:
-    if walked := last_episode(run, verdict):
+    # A planner's likeliest moves may go round in a circle that chance soon leaves.
+    is_misleading = run.plans and verdict.walk.loop and not verdict.walk.is_certain
+    if not is_misleading and (walked := last_episode(run, verdict)):
         moves = len(walked) - 1
         length = ngettext("Last episode, {count:,} move", "Last episode, {count:,} moves", moves)
         if run.plans:

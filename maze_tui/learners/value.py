@@ -12,7 +12,7 @@ from maze_tui.learners.rows import all_greedy, fit, greedy, zeros
 from maze_tui.learners.targets import one_step, toward
 from maze_tui.learners.updates import Explanation, Row, Table
 from maze_tui.learners.why.values import explain_values
-from maze_tui.world.exact import Floats
+from maze_tui.world.exact import NEVER, Floats
 from maze_tui.world.mdp import Move, World
 
 RANDOM_START = 0.1  # a random first Q lies between 0 and this, as in Ogawa's section 2.6
@@ -172,9 +172,10 @@ class ValueLearner(Learner):
                 "It has never reached a goal. Try initial-value {value:g}.",
                 value=self.maze.optimism,
             )
-        is_noisy = self.maze.slips or (self.on_policy and self.maze.has_hazards)
+        feels_exploring = self.on_policy and self.current_epsilon() > NEVER
+        is_noisy = self.maze.slips or (feels_exploring and self.maze.has_hazards)
         if is_noisy and self.eta > 0.1:
             return _("Large steps keep Q jumping. Try η 0.1.")
-        if self.on_policy and not is_noisy:
+        if feels_exploring and not is_noisy:
             return _("It is judged with its random moves. For the shortest route, try q-learning.")
         return ""

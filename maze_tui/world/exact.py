@@ -126,6 +126,21 @@ class Solver:
         return flags
 
     @cached_property
+    def is_goal_too_far(self) -> bool:
+        """Whether arriving pays, but γ shrinks the gain until it is lost in rounding."""
+        maze = self.maze
+        if not (maze.has_goal and 0 < maze.gamma < 1 and len(maze.starts) == 1):
+            return False
+        if maze.gamma**maze.shortest_steps > 1e4 * NOISE:
+            return False
+        moves = [move for state in maze.states for move in maze.moves_from(state)]
+        cost = max((move.reward for move in moves if not move.ended), default=0.0)
+        if cost >= 0 or any(move.at_goal and move.reward < cost for move in moves):
+            return False
+        gain = self.optimal_value - cost / (1 - maze.gamma)  # over never ending
+        return abs(gain) * (1 - maze.gamma) <= self.at_start(self.optimum().noise)
+
+    @cached_property
     def random_value(self) -> float:
         return self.at_start(self.values(self.uniform))
 

@@ -13,7 +13,13 @@ from maze_tui.world.mdp import Move, World
 
 
 def describe(verdict: Verdict) -> str:
-    return " ".join(filter(None, [*_standing(verdict), free_moves(verdict)]))
+    return " ".join(filter(None, [*_standing(verdict), free_moves(verdict), _far_goal(verdict)]))
+
+
+def _far_goal(verdict: Verdict) -> str:
+    if not verdict.misses_far_goal:
+        return ""
+    return _("At this γ the goal is so far away that reaching it hardly changes the value.")
 
 
 def free_moves(verdict: Verdict) -> str:

@@ -149,8 +149,19 @@ class Verdict:
         return min(1.0, max(0.0, tidy(self.solver.at_start(self.solver.goal_chances(self.pi)))))
 
     @cached_property
+    def misses_far_goal(self) -> bool:
+        """Where values round alike, the route must show that it is the better policy."""
+        maze, moves = self.maze, self.walk.moves
+        if not self.solver.is_goal_too_far:
+            return False
+        may_be_longer = maze.slips or self.judged_as_acting
+        return not (moves[-1].at_goal and (may_be_longer or len(moves) == maze.shortest_steps))
+
+    @cached_property
     def solved(self) -> bool:
         solver = self.solver
+        if self.misses_far_goal:
+            return False
         if not (self.maze.slips or self.judged_as_acting):
             if not all(self._has_best_route(state) for state, chance in self.maze.starts):
                 # Where moves are free, a tie may lead round in circles and yet cost nothing.
@@ -184,6 +195,8 @@ class Verdict:
     def confirms(self, own: Floats) -> bool:
         """Whether a planner is done: its V is true, and its policy optimal in every state."""
         best = self.solver.optimum()
+        if self.misses_far_goal:
+            return False
         return self.has_true_values(own) and bool((self.values >= best.values - best.noise).all())
 
 
@@ -191,6 +204,8 @@ def verdict_on(now: Moment, unless_as: Verdict | None = None) -> Verdict:
     """The check of the learner as it is now; or the earlier one, if that would be the same."""
     with now.looking():
         pi, epsilon = now.learner.whole_policy(), now.learner.random_share()
+    if epsilon and epsilon <= NEVER:  # a decay never quite reaches 0
+        epsilon = 0.0
     pi = pi * acting_states(now.maze)
     is_alike = unless_as and unless_as.maze is now.maze and unless_as.epsilon == epsilon
     if unless_as and is_alike and (pi == unless_as.pi).all():
