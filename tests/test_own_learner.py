@@ -223,8 +223,8 @@ def from_a_set(self):
 
 
 def popped(self):
-    self.waiting.update(self.rng.sample(range(40), 2))
-    return self.waiting.pop() / 40
+    self.waiting.add(self.rng.randrange(1000))
+    return self.waiting.pop() * 0.618 % 1 if len(self.waiting) > 12 else 0.5
 
 
 def from_counts(self):
