@@ -98,6 +98,15 @@ async def test_an_older_run_is_reopened_and_keeps_its_slot():
     assert state_of(load_run(slot)) == state_of(player.run)
 
 
+async def test_an_older_planner_is_listed_with_its_sweeps():
+    RUNS.prepare()
+    save_run(train(learner="value-iteration:synchronous=yes", episodes=2), RUNS.new_path())
+    async with playing() as player:
+        await player.press("m")
+        await player.pick("older runs")
+        assert "· 2 sweeps" in player.text
+
+
 async def test_an_older_run_never_loads_a_learner_that_the_user_has_not_named():
     RUNS.prepare()
     save_run(train(learner=own_learner(), episodes=1), path := RUNS.new_path())

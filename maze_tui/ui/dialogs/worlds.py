@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _
+from maze_tui.learners import LEARNERS
 from maze_tui.learners.options import Option
 from maze_tui.text import shortened
 from maze_tui.training.autosave import DRAFTS, older_runs
@@ -114,7 +115,8 @@ def _older_menu() -> Menu:
     for path, info in older_runs():
         names = [shortened(Path(name).name, 18) for name in (info.maze, info.learner)]
         seed = [] if info.seed is None else [_("seed {seed}", seed=info.seed)]
-        about = " · ".join([*names, *seed, episode_count(info.episodes)])
+        plans = info.is_built_in and info.learner in LEARNERS and LEARNERS[info.learner].plans
+        about = " · ".join([*names, *seed, episode_count(info.episodes, plans)])
         entries.append(Entry(_date_of(path, "%m-%d %H:%M"), about, OlderRun(path, info)))
     if not entries:
         raise InputError(_("There is no older run yet."))
