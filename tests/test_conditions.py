@@ -84,6 +84,8 @@ def test_a_history_lists_every_change_and_leaves_the_run_where_it_is():
         ("state == 12", "no state '12'"),
         ("Q[0,north] > 0", "no action 'north'"),
         ("pi[0,up] > 0.5", "does not exist in S0"),
+        ("action == dwn", "no action 'dwn'"),
+        ("state == up", "cannot have 'up'"),
         ("reward > 0 > 1", "cannot have '>'"),
         ("open('made', 'w')", "cannot have 'open'"),
         ("(" * 400, "at most 300"),

@@ -8,7 +8,8 @@ from maze_tui.training.judging.verdict import Verdict
 from maze_tui.world.exact import solver_for
 
 SETTLING = 3  # an entry has mostly forgotten its first value after this many times 1/η updates
-_HARMFUL = ("timeout-as-end", "wrong-target", "unexplained")  # kinds of note
+_UNLIKE_THE_RULE = ("wrong-step", "wrong-target", "unexplained")  # kinds of note
+MANY_VISITS = 100  # to a state: enough for an agent that explores to try each action
 LOOKS_BACK = 8  # checks, over the last third of the training
 
 
@@ -19,14 +20,15 @@ def likely_cause(learnt: Learnt, verdict: Verdict) -> str:
     goals = [m.next_state for state in world.states for m in world.moves_from(state) if m.at_goal]
     if goals and not np.isin(training.next[training.ended], goals).any():
         return _("Likely cause: no episode reached the goal.")
-    if any(finding.kind in _HARMFUL for finding in reading.findings):
-        return _("Likely cause: what the note describes.")
+    if any(finding.kind in _UNLIKE_THE_RULE for finding in reading.findings):
+        return _("No cause is given, because the script differs from the rule. See the note.")
     steps = np.linspace(len(training) * 2 / 3, len(training), LOOKS_BACK, endpoint=False)
     earlier = (learnt.verdict(int(step)) for step in steps)
-    if any(each and each.solved for each in earlier):
+    is_noisy = world.slips or verdict.judged_as_acting  # if not, a smaller η only learns slower
+    if is_noisy and any(each and each.solved for each in earlier):
         return _(
             "Likely cause: the values keep moving. The policy was solved a little earlier, and "
-            "was lost again. A smaller η moves them less."
+            "was lost again. Use a smaller η, and more episodes."
         )
     tries = np.bincount(training.entry % training.size, minlength=training.size)
     best = solver_for(world).optimal_actions
@@ -36,6 +38,17 @@ def likely_cause(learnt: Learnt, verdict: Verdict) -> str:
         if verdict.pi[state, best[state]] < 1 and _loses(learnt, verdict, state)
     ]
     eta = reading.last_eta or reading.eta or 0.1
+    recent = np.bincount(
+        training.entry[len(training) // 2 :] % training.size, minlength=training.size
+    ).reshape(-1, training.width)
+    for _count, state in sorted(missed):
+        if recent[state].sum() >= MANY_VISITS and not recent[state, best[state]]:
+            return _(
+                "Likely cause: too little exploring. In S{state} the best action is {action}, and "
+                "it was not tried in the second half of the training.",
+                state=state,
+                action=_(world.action_names[best[state]]),
+            )
     if missed and min(missed)[0] < SETTLING / max(eta, 0.01):
         count, state = min(missed)
         return _(
@@ -45,16 +58,7 @@ def likely_cause(learnt: Learnt, verdict: Verdict) -> str:
             action=_(world.action_names[best[state]]),
             count=count,
         )
-    recent = set((training.entry[len(training) // 2 :] % training.size).tolist())
-    for _count, state in sorted(missed):
-        if state * training.width + best[state] not in recent:
-            return _(
-                "Likely cause: too little exploring. In S{state} the best action is {action}, and "
-                "it was not tried in the second half of the training.",
-                state=state,
-                action=_(world.action_names[best[state]]),
-            )
-    if reading.last_eta is None and eta >= 0.2 and (world.slips or verdict.judged_as_acting):
+    if reading.last_eta is None and eta >= 0.2 and is_noisy:
         return _(
             "Likely cause: η is {eta:g}. The targets are random here, so the values never settle.",
             eta=eta,

@@ -14,7 +14,8 @@ from maze_tui.scripts.rules.monte_carlo import read_monte_carlo, waits_for_the_e
 from maze_tui.scripts.rules.policy_gradient import read_policy_gradient
 from maze_tui.scripts.rules.value_updates import read_value_updates
 from maze_tui.scripts.tape import Tape
-from maze_tui.scripts.trainings.assemble import assemble, table_groups, training_moves
+from maze_tui.scripts.trainings.assemble import assemble, table_groups, take_turns, training_moves
+from maze_tui.scripts.trainings.stretches import halves_of
 from maze_tui.scripts.trainings.training import Training
 
 
@@ -58,6 +59,10 @@ def _candidates(tape: Tape, stated: Stated) -> Iterator[Checked]:
         if not len(source):
             continue
         training = assemble(tape, stretches, source)
+        halves = [] if training.keys else halves_of(tape, stretches[0])
+        if halves and take_turns(*halves):
+            stretches = halves
+            training = assemble(tape, stretches, source)
         reading = _read(training, stated)
         if training.environment["name"] is None and (reading.has_bug or not reading.explained):
             # `record` may stand after the update.
@@ -87,7 +92,7 @@ def _read(training: Training, stated: Stated) -> Reading:
 def _more_findings(training: Training, reading: Reading, stated: Stated) -> Iterator[Finding]:
     """Those that would be wrong to make of a table that only helps the real one."""
     changes = np.flatnonzero(training.change_counts)
-    if training.forgets and (reading.explained or not training.strays.any()):
+    if training.ledger.is_wipe.any() and (reading.explained or not training.strays.any()):
         reading.findings[:] = [each for each in reading.findings if each.level == BUG]
         yield entries.table_reset(training)
         return
@@ -96,7 +101,7 @@ def _more_findings(training: Training, reading: Reading, stated: Stated) -> Iter
     if unrewarded := behaviour.never_rewarded(training):
         yield unrewarded
     elif not len(changes):
-        yield _never_changed(training)
+        yield _never_changed(training, stated)
     if reading.rule is None:
         if len(changes) and not reading.findings:
             said = N_("The updates fit none of the rules that are known here, so none was checked.")
@@ -112,15 +117,15 @@ def _more_findings(training: Training, reading: Reading, stated: Stated) -> Iter
     yield from _against_intentions(training, reading, stated)
 
 
-def _never_changed(training: Training) -> Finding:
+def _never_changed(training: Training, stated: Stated) -> Finding:
     name, move = training.names[0], int(np.argmax(training.reward != 0))
     if not training.keys:
         said = N_(
             "The keys of the table {table} do not match the environment's states and actions."
         )
         return Finding("unexplained", NOTE, [later(said, table=name)])
-    is_blank = training.is_integer and not np.nan_to_num(training.ledger.initial).any()
-    if is_blank and np.count_nonzero(training.reward) >= LEAST_EVIDENCE:
+    is_blank, paid = not np.nan_to_num(training.ledger.initial).any(), training.reward != 0
+    if is_blank and training.is_integer and paid.sum() >= LEAST_EVIDENCE:
         said = N_(
             "The table {table} never changed, though move {move:,} paid {reward:g}. "
             "It holds whole numbers, so every small step is cut to 0. Use dtype=float."
@@ -132,6 +137,10 @@ def _never_changed(training: Training) -> Finding:
         "update is run for every move, the last one too, and that its result is stored."
     )
     note = later(said, table=name, move=move + 1, reward=training.reward[move])
+    is_due = is_blank and paid.any() and training.tape.ending["how"] == "finished"
+    # A random baseline beside an unused table leaves the same record, but for its choices.
+    if is_due and (stated.rule or behaviour.breaks_ties_by_order(training)):
+        return Finding.at(training, move, "wrong-step", BUG, note)
     return Finding.at(training, move, "unexplained", NOTE, note)
 
 

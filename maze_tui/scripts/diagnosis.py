@@ -51,7 +51,7 @@ class Learnt:
         return None if self.training.is_policy else acting_epsilon(self.training)
 
     def verdict(self, step: int) -> Verdict | None:
-        if not self.is_exact:
+        if not (self.is_exact and self.training.keys):
             return None
         epsilon = None if self._epsilons is None else float(self._epsilons[max(0, step - 1)])
         as_acting = epsilon is not None and self.reading.rule in ON_POLICY

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from maze_tui.errors import InputError
 from maze_tui.files import explained
-from maze_tui.language import _
+from maze_tui.language import N_, _
 from maze_tui.scripts.notebook import notebook_source
 from maze_tui.scripts.tape import MOVES, Tape, read_tape
 
@@ -81,6 +81,9 @@ def _notebook_in(script: Path) -> str | None:
 
 
 def _start(python: str, folder: Path) -> "subprocess.Popen[bytes]":
+    if os.sep in python and Path(python).is_dir():
+        said = N_("{python} is a folder. Name the Python in it, such as {example}.")
+        raise InputError(_(said, python=python, example=Path(python, "bin", "python")))
     recorder = Path(__file__).with_name("recorder")
     settings = {"MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8:backslashreplace"}
     with (folder / "output").open("wb") as output:

@@ -132,7 +132,7 @@ def _why_unchecked(diagnosis: Diagnosis) -> str:
 def _standing(diagnosis: Diagnosis) -> Iterator[str]:
     verdict, learnt = diagnosis.verdict, diagnosis.learnt
     if not (verdict and learnt):
-        if learnt:
+        if learnt and not learnt.is_exact:
             yield _("The world's transition table is not known, so the policy is not judged.")
         return
     yield (

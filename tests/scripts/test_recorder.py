@@ -218,6 +218,7 @@ def test_continuous_states_are_named_as_the_reason():
         (".", "not a file"),
         ("bad.ipynb", "not a Jupyter notebook"),
         ("agent.py --python no/such/python", "cannot run no/such/python"),
+        ("agent.py --python ./", "is a folder"),
         ("agent.py --python false", "did not start the script"),
         ("agent.py --gamma 2", "gamma"),
         ("agent.py --max-moves 0", "max-moves"),

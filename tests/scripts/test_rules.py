@@ -71,6 +71,84 @@ def test_monte_carlo_is_read_in_each_of_its_forms(style, when, how, eta):
     assert found.training.names[0] in ("Q", "agent.q")
 
 
+@pytest.mark.parametrize(("order", "bugs"), [("[::-1]", []), ("", ["wrong-target"])])
+@pytest.mark.parametrize("seed", range(3))
+def test_monte_carlo_is_read_where_few_episodes_pay(order, bugs, seed):
+    agent = monte_carlo(LAKE, "True", CONSTANT, RETURNS.replace("[::-1]", order))
+    setup = f"{MONTE_CARLO['setup']}; random.seed({seed}); epsilon = 0.5"
+    found = diagnosed(agent.but(value=0.0, episodes=2000, setup=setup))
+    assert (found.reading.rule, found.reading.eta, kinds(found, "bug")) == (
+        "monte-carlo",
+        0.3,
+        bugs,
+    )
+
+
+@pytest.mark.parametrize(("sign", "expected"), [("+=", []), ("=", ["wrong-step"])])
+def test_double_q_is_read_from_one_stacked_array(sign, expected):
+    update = DOUBLE["update"].replace("Q2", "Q[1]").replace("(Q,", "(Q[0],").replace("Q)", "Q[0])")
+    stacked = {"table": "np.zeros((2, S, A))", "choices": "list(Q[:, s].sum(0))", "ahead": "0"}
+    found = diagnosed(CLIFF.but(**stacked, update=update.replace("+=", sign)))
+    reading = found.reading
+    assert (reading.rule, reading.eta, reading.gamma) == ("double-q", 0.3, 0.9)
+    assert (kinds(found), found.training.names) == (expected, ["Q[0]", "Q[1]"])
+
+
+@pytest.mark.parametrize("each_episode", ["", "Q = np.zeros((3, S, A))"])
+def test_a_table_that_cannot_be_read_gets_no_verdict(each_episode):
+    parts = {"table": "np.zeros((3, S, A))", "choices": "list(Q[:, s].sum(0))", "ahead": "0"}
+    parts["each_episode"] = each_episode
+    found = diagnosed(CLIFF.but(**parts, update="Q[random.randrange(3), s, a] += alpha * r"))
+    assert (found.status, found.verdict) == (2, None)
+
+
+@pytest.mark.parametrize(
+    ("explores", "stated", "expected"),
+    [
+        ("random.random() < 0.9", None, ("wrong-step", "bug")),
+        ("True", None, ("unexplained", "note")),  # it may be a random baseline
+        ("True", "q-learning", ("wrong-step", "bug")),
+    ],
+)
+def test_skipping_the_last_update_leaves_a_blank_lake_blank(explores, stated, expected):
+    agent = LAKE.but(value=0.0, episodes=1000, explores=explores, after_step="if ended: break")
+    source = agent.source.replace("random.choice(", "min(")  # ties go to the first action
+    found = diagnosed(source, Stated(stated))
+    assert [(each.kind, each.level) for each in found.findings] == [expected]
+
+
+def test_a_last_move_that_may_have_been_paid_nothing_is_a_note():
+    found = diagnosed(CLIFF.but(after_step="if ended: break", episodes=60))
+    assert (found.status, kinds(found)) == (0, ["wrong-step"])
+
+
+@pytest.mark.parametrize(
+    ("agent", "rule"),
+    [
+        (CLIFF.but(**DOUBLE | {"update": DOUBLE["update"].replace("[s2", "[s")}), "double-q"),
+        (CLIFF.but(ahead="(1 - epsilon) * Q[s].max() + epsilon * Q[s].mean()"), "expected-sarsa"),
+    ],
+)
+def test_looking_ahead_from_the_state_just_left_is_named_in_any_rule(agent, rule):
+    found = diagnosed(agent)
+    assert (found.reading.rule, kinds(found)) == (rule, ["wrong-target"])
+    assert "the state just left" in found.findings[0].message
+
+
+@pytest.mark.parametrize(
+    ("agent", "kind"),
+    [
+        (monte_carlo(LAKE.but(table="[[V] * A] * S"), "True", CONSTANT), "shared-rows"),
+        (
+            monte_carlo(Agent("blackjack", "dict of arrays").but(value=0), FIRST, MEAN),
+            "integer-table",
+        ),
+    ],
+)
+def test_a_badly_made_table_is_named_in_monte_carlo_too(agent, kind):
+    assert kinds(diagnosed(agent), "bug") == [kind]
+
+
 def test_returns_added_up_forward_are_a_wrong_target():
     found = diagnosed(monte_carlo(CLIFF, FIRST, CONSTANT, RETURNS.replace("[::-1]", "")))
     assert kinds(found, "bug") == ["wrong-target"]

@@ -74,6 +74,16 @@ def picks_lowest(training: Training) -> int | None:
     return int(choices.moves[np.argmax(choices.is_worst & is_clear)])
 
 
+def breaks_ties_by_order(training: Training) -> bool:
+    """Whether it acts as ε-greedy `argmax` does on a blank table: the first action, or any."""
+    first, *rest = np.bincount(training.action, minlength=training.width).tolist()
+    if len(rest) < 2 or not training.epsilons():
+        return False
+    usual = sum(rest) / len(rest)
+    slack = 5 * usual**0.5
+    return bool(first > usual + 2 * slack and all(abs(each - usual) < slack for each in rest))
+
+
 def acting_epsilon(training: Training) -> Array | None:
     """The script's ε at each move, if it has a variable that its actions bear out."""
     choices = choices_of(training)

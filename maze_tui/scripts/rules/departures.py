@@ -100,6 +100,12 @@ class Departures:
                     "Update the table before you leave the loop."
                 )
                 yield self._finding(shown, "wrong-step", BUG, said)
+            elif len(at_end) >= LEAST_EVIDENCE:
+                said = N_(
+                    "The move that ends an episode never changes the table. If the script pays 0 "
+                    "for it on purpose, that is fine. If not, update before you leave the loop."
+                )
+                yield self._finding(at_end, "wrong-step", NOTE, said)
             is_due &= ~training.is_last
         is_active = np.bincount(training.episode, counts) > 0
         self.reading.idle = np.flatnonzero((np.bincount(training.episode, is_due) > 0) & ~is_active)

@@ -9,6 +9,7 @@ from maze_tui.scripts.tape import Array
 from maze_tui.scripts.trainings.training import Training
 
 LEAST_EVIDENCE = 5  # updates that must show a mistake before it is called one
+CUT_TO_WHOLE = N_("The table holds whole numbers, so every result is cut. Use dtype=float.")
 
 
 def settle_step_size(reading: Reading, size: StepSize, etas: Array) -> None:

@@ -117,6 +117,9 @@ def written_together(training: Training) -> Finding | None:
         return np.asarray(high - low <= 1e-6 * abs(high))
 
     is_column = (sizes > 1) & is_even(entry % width) & is_even(after)
+    final = training.rows(np.arange(len(training.states)), len(training))
+    if len(final) > 2 and (final == final[0]).all():  # Monte Carlo writes several columns at once
+        is_column |= sizes % len(final) == 0
     is_row = (sizes > 1) & is_even(entry // width)
     is_row &= is_even(after) | is_even(after - ledger.before[kept])
     is_row &= entry[begins] % training.size // width == training.state[moves]
@@ -138,6 +141,9 @@ def written_together(training: Training) -> Finding | None:
         entry=training.label(training.entry[moves[first]]),
         count=int(sizes[first]),
     )
+    if kind == "shared-rows" and training.is_last[moves].all():
+        said = N_("move {move:,} made the same change in every row.")
+        what = later(said, move=int(moves[first]) + 1)
     return Finding.at(training, moves[first], kind, BUG, what, later(diagnosis))
 
 

@@ -195,13 +195,11 @@ _WRONG_SUMS: dict[str, Callable[[Array, Array, Array, Any, float], Array]] = {
     ),
 }
 LOWEST = N_("All {count:,} updates look ahead to the lowest value. They should use the highest.")
+_INDEX = N_("All {count:,} updates use the best action's index as a value: `argmax` for `max`.")
+_OWN_ROW = N_("All {count:,} updates look ahead from the state just left, not from the next state.")
 _WRONG_AHEADS: dict[str, Ahead] = {
-    N_("All {count:,} updates use the best action's index as a value: `argmax` for `max`."): (
-        lambda u: _best_action(u.next_row).astype(float)
-    ),
-    N_("All {count:,} updates look ahead from the state just left, not from the next state."): (
-        lambda u: np.fmax.reduce(u.row(u.training.state), axis=1)
-    ),
+    _INDEX: lambda u: _best_action(u.next_row).astype(float),
+    _OWN_ROW: lambda u: np.fmax.reduce(u.row(u.training.state), axis=1),
     LOWEST: lambda u: np.fmin.reduce(u.next_row, axis=1),
     N_("All {count:,} updates look ahead to the sum of the next state's values."): (
         lambda u: np.nansum(u.next_row, axis=1)
@@ -217,13 +215,24 @@ _WRONG_AHEADS: dict[str, Ahead] = {
     ),
 }
 _SARSA_AHEADS: dict[str, Ahead] = {
-    N_("All {count:,} updates look ahead from the state just left, not from the next state."): (
-        lambda u: _pick(u.row(u.training.state), u.training.next_action[u.moves])
-    ),
+    _OWN_ROW: lambda u: _pick(u.row(u.training.state), u.training.next_action[u.moves]),
     N_("All {count:,} updates use the next action's number in place of its value."): (
         lambda u: u.training.next_action[u.moves].astype(float)
     ),
 }
+_DOUBLE_AHEADS: dict[str, Ahead] = {
+    _INDEX: _WRONG_AHEADS[_INDEX],
+    _OWN_ROW: lambda u: _pick(
+        u.row(u.training.state, other=True), _best_action(u.row(u.training.state))
+    ),
+}
+
+
+def _standing_still(updates: Updates) -> Updates:
+    """As if each move had led back to its own state."""
+    still = updates.of(updates.moves)
+    still.next_row = updates.row(updates.training.state)
+    return still
 
 
 def mistakes_in(right: Formula) -> list[Formula]:
@@ -233,7 +242,8 @@ def mistakes_in(right: Formula) -> list[Formula]:
         for kind, applies in (("wrong-step", WRONG_STEPS), ("wrong-target", _WRONG_SUMS))
         for diagnosis, apply in applies.items()
     ]
-    aheads = {SARSA: _SARSA_AHEADS, Q_LEARNING: _WRONG_AHEADS}.get(right, {})
+    known = {SARSA: _SARSA_AHEADS, Q_LEARNING: _WRONG_AHEADS, DOUBLE_Q: _DOUBLE_AHEADS}
+    aheads = known.get(right, {_OWN_ROW: lambda u: ahead(_standing_still(u))})
     return found + [
         Formula(rule, wrong, kind="wrong-target", diagnosis=diagnosis, meant=right)
         for diagnosis, wrong in aheads.items()

@@ -10,6 +10,7 @@ from maze_tui.learners.targets import one_step, toward
 from maze_tui.scripts.findings import BUG, NOTE, Reading, Stated, Textbook, later
 from maze_tui.scripts.recorder.log import GAMMA_NAMES
 from maze_tui.scripts.rules.differences import (
+    CUT_TO_WHOLE,
     LEAST_EVIDENCE,
     at_update,
     settle_step_size,
@@ -99,16 +100,21 @@ def read_monte_carlo(training: Training, stated: Stated) -> Reading:
     )
     given = [] if stated.gamma is None else [stated.gamma]
     gammas = list(dict.fromkeys([*given, *training.tape.numbers(GAMMA_NAMES), *_USUAL_GAMMAS]))
+    nearest = None
     for diagnosis, returns in {"": Visits.returns, **_MISTAKES}.items():
         if found := _fit(sample, returns, gammas):
             reading = _hold(Visits(training, len(training)), returns, *found, diagnosis)
             if reading.explained > reading.unexplained:
-                return reading
-    return _wrong_step(sample, gammas) or Reading()
+                if not reading.unexplained:
+                    return reading
+                nearest = nearest or reading
+    if not nearest and (early := _wrong_step(sample, gammas)) and early.gamma is not None:
+        return _wrong_step(Visits(training, len(training)), [early.gamma]) or early
+    return nearest or Reading()
 
 
 def _wrong_step(sample: Visits, gammas: list[float]) -> Reading | None:
-    """Judged by the first entries that were visited once in their episode."""
+    """Judged by the entries that were visited once in their episode."""
     old, new, noise = sample.old, sample.new, sample.noise
     used = (sample.visits == 1) & ~sample.is_guessed
     for gamma, (diagnosis, apply) in product(gammas, WRONG_STEPS.items()):
@@ -198,6 +204,12 @@ def _hold(
         reading.findings.append(
             at_update(training, reading, differing[0], "wrong-target", NOTE, said)
         )
-    if len(misfits):
+    is_cut = ((abs(new - value) < 1) & (abs(value - value.round()) > 1e-6))[misfits]
+    if training.is_integer and is_cut.sum() >= max(LEAST_EVIDENCE, 0.5 * len(misfits)):
+        first = misfits[is_cut][0]
+        reading.findings.append(
+            at_update(training, reading, first, "integer-table", BUG, later(CUT_TO_WHOLE))
+        )
+    elif len(misfits):
         reading.findings.append(unexplained(training, reading, misfits))
     return reading

@@ -10,7 +10,7 @@ from maze_tui.scripts.findings import BUG, NOTE, Finding, Reading, Sentence, Sta
 from maze_tui.scripts.recorder.log import GAMMA_NAMES
 from maze_tui.scripts.rules import entries, formulas
 from maze_tui.scripts.rules.departures import FEW, Departures, differing
-from maze_tui.scripts.rules.differences import difference, settle_step_size
+from maze_tui.scripts.rules.differences import CUT_TO_WHOLE, difference, settle_step_size
 from maze_tui.scripts.rules.fitting import (
     FITS,
     MISFIT,
@@ -143,8 +143,8 @@ class _Reader:
             fit, moves = found
             self._adopt(hold(self.updates, fit))
             self.reading.checked = self.reading.explained = len(self.training)
-            said = N_("The table holds whole numbers, so every result is cut. Use dtype=float.")
-            self.reading.findings.append(self._finding(moves[0], "integer-table", BUG, later(said)))
+            said = later(CUT_TO_WHOLE)
+            self.reading.findings.append(self._finding(moves[0], "integer-table", BUG, said))
         return bool(found)
 
     def _with_mistake(self, mistake: Outcome) -> Reading:

@@ -49,7 +49,9 @@ def addresses(
     """
 
     def agreement(found: Array) -> tuple[int, int]:
-        return int((found[written] == moved).sum()), int((found >= 0).sum())
+        # A few agree by chance, as in Monte Carlo, whose writes do not follow their moves.
+        agreed = int((found[written] == moved).sum())
+        return agreed if agreed > len(written) / 2 else 0, int((found >= 0).sum())
 
     best = max(_usual(keys, states, actions), key=agreement)
     if len(written) and agreement(best)[0] < 0.9 * len(written):

@@ -35,10 +35,10 @@ def table_groups(tape: Tape) -> Iterator[list[Stretch]]:
         elif not (is_book and name == "pi"):
             stretches += stretches_of(tape, table)
     yield from ([stretch] for stretch in stretches)
-    yield from (list(pair) for pair in combinations(stretches, 2) if _take_turns(tape, *pair))
+    yield from (list(pair) for pair in combinations(stretches, 2) if take_turns(*pair))
 
 
-def _take_turns(tape: Tape, one: Stretch, other: Stretch) -> bool:
+def take_turns(one: Stretch, other: Stretch) -> bool:
     if one.last <= other.first or other.last <= one.first:
         return False
     fewer = min(len(one.active), len(other.active))
@@ -148,6 +148,8 @@ class _Layer:
         step = (np.searchsorted(source, writes["move"]) + early).astype(np.int32)
         is_wipe = np.zeros(len(writes), bool) if stretch.is_wipe is None else stretch.is_wipe
         keys = entry_keys(tape, stretch.table)
+        if stretch.half is not None:
+            keys = [key[1:] for key in keys if key[0] == stretch.half]
         telling = (writes["flags"] & BORN == 0) & ~is_wipe & (step > 0) & (step <= len(moved))
         telling &= np.bincount(step[telling], minlength=len(moved) + 2)[step] == 1
         found = addresses(keys, states, actions, writes["entry"][telling], moved[step[telling] - 1])

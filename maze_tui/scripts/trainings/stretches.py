@@ -1,7 +1,7 @@
 """Cuts each table's writes where the script began again with a fresh table."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -22,6 +22,7 @@ class Stretch:
     first: int  # it learns from the moves first to last - 1, counted from 0
     last: int
     is_wipe: Array | None = None  # for each write, if it is wiped in every episode
+    half: int | None = None  # of an array that stacks Double Q's two tables
 
     @cached_property
     def active(self) -> Array:
@@ -37,6 +38,21 @@ def stretch_between(tape: Tape, table: int, first: int, last: int) -> Stretch:
     writes = tape.writes_of(table)
     begin, end = np.searchsorted(writes["move"], [first + 1, last + 1])
     return Stretch(table, _state_after(writes, int(begin)), writes[begin:end], first, last)
+
+
+def halves_of(tape: Tape, whole: Stretch) -> list[Stretch]:
+    """Q[0] and Q[1] of an array of the shape (2, states, actions). Empty for any other table."""
+    shape = tape.form_of(whole.table)["shape"]
+    if not shape or len(shape) < 3 or shape[0] != 2:
+        return []
+    halves = []
+    for half, initial in enumerate(whole.initial.reshape(2, -1)):
+        is_inside = whole.writes["entry"] // len(initial) == half
+        writes = whole.writes[is_inside]
+        writes["entry"] %= len(initial)
+        is_wipe = None if whole.is_wipe is None else whole.is_wipe[is_inside]
+        halves.append(replace(whole, initial=initial, writes=writes, is_wipe=is_wipe, half=half))
+    return halves
 
 
 def stretches_of(tape: Tape, table: int) -> Iterator[Stretch]:

@@ -50,7 +50,11 @@ class Training:
 
     @property
     def names(self) -> list[str]:
-        return [self.tape.all("table")[stretch.table]["name"] for stretch in self.stretches]
+        tables = self.tape.all("table")
+        return [
+            tables[each.table]["name"] + ("" if each.half is None else f"[{each.half}]")
+            for each in self.stretches
+        ]
 
     @property
     def is_policy(self) -> bool:

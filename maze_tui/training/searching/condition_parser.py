@@ -112,6 +112,11 @@ class _Parser:
         if self.next not in _COMPARISONS:
             raise self.confusion()
         compare = _COMPARISONS[self.words.pop(0)]
+        is_name = self.next.isalpha() and self.next not in self.names and self.words[1:2] != ["["]
+        if left == "action" and is_name:
+            self._action(self.next)
+        elif self.next in self.actions and is_name:
+            raise self.confusion()  # only an action can be compared with an action's name
         right = self.operand()
         if left in ("state", "next_state") and isinstance(right, float):
             self._check_equality(compare, right, self._state)
