@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -9,6 +10,8 @@ from maze_tui.language import LOCALE_VARIABLES, set_language
 for variable in LOCALE_VARIABLES:
     os.environ.pop(variable, None)
 os.environ["LANG"] = "C.UTF-8"
+# A shell's background job ignores SIGINT, and the programs that we interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",
