@@ -18,12 +18,11 @@ from maze_tui.files import check_distinct, user_path
 from maze_tui.language import _
 from maze_tui.learners import DEFAULT_LEARNER, LEARNERS
 from maze_tui.learners.options import RUN_OPTIONS, Option, Settings
-from maze_tui.learners.spec import LearnerSpec
+from maze_tui.learners.spec import LearnerSpec, learner_file
 from maze_tui.scripts import open_saved
 from maze_tui.training.autosave import RunSaver, latest_run
 from maze_tui.training.engine import ENGINES
 from maze_tui.training.run import EPISODES, SEED, Run
-from maze_tui.training.studies.contender import learner_file
 from maze_tui.training.timeline import Timeline
 
 

@@ -3,10 +3,11 @@
 import inspect
 import re
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from maze_tui.errors import InputError
-from maze_tui.files import explained, user_path
+from maze_tui.files import explained, real_path, user_path
 from maze_tui.language import _
 from maze_tui.learners import LEARNERS
 from maze_tui.learners.base import Learner
@@ -81,6 +82,12 @@ class LearnerSpec:
 
     def settings_on(self, maze: World) -> Settings:
         return settle(self.title, self.options, self.given, maze)
+
+
+def learner_file(text: str) -> Path | None:
+    """The file that `FILE.py:Class` names."""
+    found = re.match(r"(.+\.py):", text.strip(), re.DOTALL | re.IGNORECASE)
+    return real_path(user_path(found[1])) if found else None
 
 
 def _parse_settings(text: str) -> Settings:

@@ -14,7 +14,6 @@ from maze_tui.world.formats.drawn import Line
 from maze_tui.world.formats.legend import Legend, parse_legend
 from maze_tui.world.formats.sketch import Sketch
 from maze_tui.world.generator import random_maze
-from maze_tui.world.gym_worlds import gym_world
 from maze_tui.world.maze import Maze, Position
 from maze_tui.world.mdp import World
 from maze_tui.world.playable import check_finite
@@ -70,6 +69,8 @@ def load_maze(
     elif maze_seed is not None or loops is not None:
         raise InputError(_("--maze-seed and --loops only apply to a maze named random:ROWSxCOLS"))
     elif kind.lower() + colon == "gym:":
+        from maze_tui.world.gym_worlds import gym_world
+
         source = gym_world(rest)
     if isinstance(source, World) and not isinstance(source, Maze):
         if start or goals or given or rules.keys() - {"gamma"}:

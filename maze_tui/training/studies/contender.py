@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from maze_tui.errors import InputError
-from maze_tui.files import real_path, user_path
 from maze_tui.language import _
 from maze_tui.learners.base import Learner
 from maze_tui.learners.options import Option, Setting, Settings, option_name
-from maze_tui.learners.spec import LearnerSpec
+from maze_tui.learners.spec import LearnerSpec, learner_file
 
 Entrant = str | type[Learner] | LearnerSpec
 MOST_VALUES = 100
@@ -88,9 +87,3 @@ def line_up(entrants: Sequence[Entrant], shared: Settings, vary: Vary | None) ->
         for each in entrants
         for varied in variations
     ]
-
-
-def learner_file(text: str) -> Path | None:
-    """The file that `FILE.py:Class` names."""
-    found = re.match(r"(.+\.py):", text.strip(), re.DOTALL | re.IGNORECASE)
-    return real_path(user_path(found[1])) if found else None
