@@ -102,9 +102,17 @@ def test_breakpoint_gives_pdb_and_c_gives_the_screen_back():
         assert "mine.py" in "".join(terminal.lines) and terminal.screen.shell_screen is None
         terminal.watch(1)  # thinking at the prompt is not being stuck
         terminal.press("p self.moves * 1111\r", "4444")
-        terminal.press("n\r", "--Return--")
+        terminal.press("r\r", "--Return--")
         terminal.press("c\r", "move 6")
         terminal.press(" ", "paused")
+
+
+def test_a_long_think_at_the_prompt_prints_nothing():
+    many_alarms = tuned("guard.ALARM_SECONDS = 0.001; guard.ALARMS_UNTIL_STUCK = 10**6")
+    with at_fourth_move(PAUSES, many_alarms) as terminal:
+        terminal.wait_for("(Pdb)")
+        terminal.watch(1)
+        assert terminal.text.rstrip().endswith("(Pdb)")
 
 
 def test_print_goes_to_a_pane_and_a_paused_screen_never_wakes():

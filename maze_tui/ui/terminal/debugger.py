@@ -18,7 +18,8 @@ class Debugger(pdb.Pdb):
         on_quit: Callable[[], None],
     ) -> None:
         super().__init__(stdin=sys.__stdin__, stdout=sys.__stdout__, nosigint=True)
-        self.use_rawinput = True  # for line editing; naming a stdout turned it off
+        # No line editor: some builds of readline never return once the link has dropped.
+        self.use_rawinput, self.pyrepl_input = False, None
         self._own_files, self._prompting, self._on_quit = own_files, prompting, on_quit
 
     def stop_here(self, frame: FrameType) -> bool:

@@ -64,6 +64,8 @@ class Guard(selectors.DefaultSelector):
             _set_alarm(ALARM_SECONDS)
 
     def _check(self, number: int, frame: FrameType | None) -> None:
+        # While the loop is held up, alarms fill its wake-up socket, and Python would say so.
+        signal.set_wakeup_fd(signal.set_wakeup_fd(-1), warn_on_full_buffer=False)
         self._alarms_in_turn += 1
         own_files = self._own_files()
         if not (calls := own_calls(frame, own_files)):
