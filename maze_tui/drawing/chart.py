@@ -3,8 +3,8 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from maze_tui.drawing.heat import round_down, round_up
 from maze_tui.drawing.sheet import FAINT, PLAIN, Sheet, Span
@@ -20,8 +20,7 @@ Dot = tuple[int, int]  # across, and down
 Grid = list[list[Span]]
 
 
-@dataclass(frozen=True)
-class Series:
+class Series(NamedTuple):
     episodes: Sequence[int]
     values: Sequence[float]
     style: str

@@ -1,8 +1,8 @@
 """What `v` steps through: the learner's tables, then overlays. Each fills table and map."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,8 +31,7 @@ _TITLES = {
 States = tuple[int, ...]
 
 
-@dataclass(frozen=True)
-class Heat:
+class Heat(NamedTuple):
     """What the map is shaded by."""
 
     name: str
@@ -42,8 +41,7 @@ class Heat:
     is_cost: bool = False  # shown with no minus sign
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     symbol: str
     title: str
     table: Table
