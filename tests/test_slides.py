@@ -10,12 +10,10 @@ from matplotlib import font_manager
 from matplotlib.quiver import Quiver
 from PIL import Image
 
-from maze_tui import language
+from maze_tui import Run, language, load_maze, train
 from maze_tui.drawing import figure
 from maze_tui.drawing.slide import slide_of
 from maze_tui.errors import InputError
-from maze_tui.training.run import Run, train
-from maze_tui.world.catalog import load_maze
 from tests.test_panes import CHAIN
 
 
