@@ -157,7 +157,7 @@ def test_what_gymnasium_cannot_give_gets_one_line(arguments, message):
 
 def test_without_gymnasium_the_error_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
-    assert "pip install" in refusal("maze gym:Taxi-v4")
+    assert "pip install gymnasium" in refusal("maze gym:Taxi-v4")
 
 
 def test_the_environment_applies_its_options_to_a_maze_object():

@@ -50,7 +50,7 @@ def gym_world(env_id: str) -> TableWorld:
         import gymnasium
     except ImportError:
         raise InputError(
-            _('gym:{id} needs Gymnasium. Install it with: pip install "maze-tui[gym]"', id=env_id)
+            _("gym:{id} needs Gymnasium. Install it with: pip install gymnasium", id=env_id)
         ) from None
     try:
         with warnings.catch_warnings():
