@@ -170,6 +170,7 @@ def test_sigterm_ends_train_at_the_prompt_of_pdb():
     learner = own_learner("if move.at_goal: breakpoint()")
     with Terminal("train", "--seed", 1, "--learner", learner, "--save", "run") as terminal:
         terminal.wait_for("(Pdb)")
+        terminal.wait_until_quiet()  # readline misses a signal between its prompt and its wait
         terminal.process.terminate()
         assert terminal.wait_for_exit() == 143 and "Traceback" not in terminal.text
     first = cli_json("train --seed 1 --learner q-learning --episodes 1")
