@@ -367,16 +367,21 @@ async def test_a_key_in_a_blur_is_answered_before_anything_is_replayed(monkeypat
     async with playing(Run(seed=7, episodes=10**6), paused=False, speed=1000) as player:
         await player.press("w")
         await player.until(lambda: player.run.episodes > 1)
-        events, explain = [], player.run.explain
+        events = []
 
         def paint():
-            events.append(player.app.main.scene.status)
+            if player.app.main.scene.status == "paused":
+                events.append("paused")
+
+        def explain(state, is_blurred):
+            if not is_blurred:
+                events.append("why")
 
         monkeypatch.setattr(player.app, "paint", paint)
-        monkeypatch.setattr(player.run, "explain", lambda s: events.append("why") or explain(s))
+        monkeypatch.setattr(player.app.controller.explainer, "explain", explain)
         await player.press("space")
-        await player.until("▲")
-        assert "why" in events[events.index("paused") :]
+        await player.until(lambda: "why" in events)
+        assert events[0] == "paused"
 
 
 def test_a_long_replay_for_why_is_done_in_slices(monkeypatch):
