@@ -83,8 +83,7 @@ class _FromNotes:
     def note(self, table: str, state: int, action: int, cause: object) -> None:
         if state in self._states or self._is_derived:
             now = self._run.now
-            stepper, tables = now.stepper, tables_of(now)
-            step = stepper.forgotten + len(stepper.moves) + (not stepper.is_closing)
+            step, tables = now.stepper.step_under_way(), tables_of(now)
             self._noted[step] = [tables[e.table].row(e.state)[e.action] for e in self._entries]
 
     def lessons(self, state: int | None) -> list[Lesson]:
