@@ -1,22 +1,18 @@
 """`maze-tui debug`: record a script, check it, and show what was found."""
 
 import os
-import signal
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
 from maze_tui.cli.debug_report import print_diagnosis, report
-from maze_tui.cli.output import (
-    Signalled,
-    is_terminal,
-    long_job,
-    warn,
-)
+from maze_tui.cli.output import ENDING_SIGNALS, LongJob, catching, is_terminal, long_job, warn
+from maze_tui.cli.script_console import ScriptConsole
+from maze_tui.cli.watch import NOT_SAVED, show
 from maze_tui.errors import InputError
-from maze_tui.files import check_writable, holds_data, user_path
-from maze_tui.language import N_, _, ngettext
+from maze_tui.files import check_distinct, check_writable, holds_data, user_path
+from maze_tui.language import N_, _
 from maze_tui.learners.options import Option
 from maze_tui.scripts.diagnosis import Diagnosis
 from maze_tui.scripts.findings import RULES, Stated
@@ -24,7 +20,7 @@ from maze_tui.scripts.launch import MOST_MOVES, record_script
 from maze_tui.scripts.recording import Recording
 from maze_tui.scripts.tape import Tape
 from maze_tui.training.autosave import RunSaver
-from maze_tui.training.saved import peek, save_run
+from maze_tui.training.saved import peek
 from maze_tui.training.searching.conditions import parse_condition
 
 SUMMARY = N_(
@@ -65,7 +61,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--max-moves",
         metavar="N",
-        help=_("stop the script after N moves (default {count:,})", count=MOST_MOVES),
+        help=_(
+            "stop the script after N moves (by default {count:,} are recorded)", count=MOST_MOVES
+        ),
     )
     add("--until", metavar="CONDITION", help=_("go to the first move at which this holds"))
     add("--save", type=user_path, metavar="FILE", help=_("keep the recording in FILE"))
@@ -79,28 +77,45 @@ def run(arguments: Namespace) -> int:
     )
     if arguments.save:
         _check_save(arguments.save, arguments.force)
-    diagnosis = Diagnosis(_record(arguments), stated)
-    if not diagnosis.training:
-        if arguments.save:
-            warn(_("not saved: no table was recorded"))
-        return print_diagnosis(diagnosis, arguments)
-    recording = Recording(diagnosis)
+    check_distinct([arguments.save], [arguments.script, *arguments.script_arguments])
     is_watched = is_terminal(sys.stdin) and is_terminal(sys.stdout)
-    if arguments.json or arguments.report or not is_watched:
+    is_watched = is_watched and not (arguments.json or arguments.report)
+    with long_job() as job:  # a signal waits until the recording is saved
+        diagnosis = Diagnosis(_record(arguments, job), stated)
+        if not diagnosis.training:
+            if arguments.save:
+                warn(_("not saved: no table was recorded"))
+            job.heed()
+            return print_diagnosis(diagnosis, arguments)
+        saver = RunSaver(recording := Recording(diagnosis))
+        is_kept = _keep(saver, diagnosis.tape, arguments, is_watched or bool(job.signal))
+        if (job.signal or not is_kept) and saver.resume_command:
+            warn(_("Saved. To open it: {command}", command=saver.resume_command))
+        job.heed()
+    if not (is_watched and is_kept):
         status = report(recording, arguments)
-        if arguments.save:
-            save_run(recording, arguments.save, arguments.force)
-        return status
-    from maze_tui.cli.watch import show
-
+        return status if is_kept else NOT_SAVED
     try:
         if arguments.until is not None:
             parse_condition(arguments.until, recording)
-        saver = RunSaver(recording, arguments.save, force=arguments.force)
     except InputError:
         print_diagnosis(diagnosis, arguments)  # the script may have taken long
         raise
     return show(recording, saver, arguments, paused=True) or print_diagnosis(diagnosis, arguments)
+
+
+def _keep(saver: RunSaver, tape: Tape, arguments: Namespace, is_needed: bool) -> bool:
+    """Returns False if the file of --save could not be written. The automatic save has it then."""
+    if arguments.save:
+        try:
+            check_distinct([arguments.save], tape.sources)
+            saver.choose(arguments.save, arguments.force)
+        except InputError as error:
+            warn(str(error))
+    if arguments.save or is_needed:
+        for problem in saver.save():
+            warn(problem)
+    return saver.has_saved_chosen or not arguments.save
 
 
 def _check_save(path: Path, force: bool) -> None:
@@ -120,26 +135,17 @@ def _check_save(path: Path, force: bool) -> None:
     )
 
 
-def _record(arguments: Namespace) -> Tape:
-    """ctrl+c ends the script, and what was recorded is kept."""
-    most = int(MAX_MOVES.parse(MOST_MOVES if arguments.max_moves is None else arguments.max_moves))
-    with long_job() as progress:
-
-        def goes_on(moves: int, printed: str) -> bool:
-            done = ngettext("{count:,} move", "{count:,} moves", moves)
-            try:
-                progress(moves / most, f"{done}  {printed[:60]}")
-            except Signalled as signalled:
-                if signalled.status != 128 + signal.SIGINT:
-                    raise
-                return False
-            return True
-
+def _record(arguments: Namespace, job: LongJob) -> Tape:
+    """Signals go to the script. After ctrl+c, what was recorded is checked."""
+    asked = None if arguments.max_moves is None else int(MAX_MOVES.parse(arguments.max_moves))
+    console = ScriptConsole(job, asked or MOST_MOVES)
+    with catching(console.catch, [*ENDING_SIGNALS, "SIGTSTP"]):
         return record_script(
             arguments.script,
             arguments.script_arguments,
             python=arguments.python,
             tables=[name.strip() for name in arguments.table.split(",")] if arguments.table else (),
-            most_moves=most,
-            goes_on=goes_on,
+            most_moves=asked,
+            may_read_input=console.may_read_input,
+            on_tick=console.on_tick,
         )

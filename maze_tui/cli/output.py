@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 REDRAW_SECONDS = 0.2
 QUIET_SECONDS = 0.5  # a job that ends sooner shows no progress bar
+ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 
 
 class Signalled(BaseException):
@@ -38,8 +39,16 @@ def _is_stderr_ascii() -> bool:
     return needs_ascii(sys.stderr) or "--ascii" in sys.argv
 
 
+def is_in_notebook() -> bool:
+    """Jupyter runs a cell's `!command` on a pseudo-terminal that has no screen and no keyboard."""
+    setting = os.environ.get  # these are what ipykernel sets
+    is_set_by_kernel = (setting("TERM"), setting("GIT_PAGER")) == ("xterm-color", "cat")
+    return is_set_by_kernel or "JPY_PARENT_PID" in os.environ
+
+
 def is_terminal(stream: IO[str] | None) -> bool:
-    return bool(stream and stream.isatty()) and os.environ.get("TERM") not in ("dumb", "unknown")
+    is_dumb = os.environ.get("TERM") in ("dumb", "unknown") or is_in_notebook()
+    return bool(stream and stream.isatty()) and not is_dumb
 
 
 def output_sheet(arguments: Namespace) -> Sheet:
@@ -62,8 +71,12 @@ def styled_text(sheet: Sheet) -> str:
     )
 
 
-def warn(message: str) -> None:
+def hide_progress() -> None:
     _BAR.hide()
+
+
+def warn(message: str) -> None:
+    hide_progress()
     line = spelled(f"maze-tui: {message}", _is_stderr_ascii())
     with suppress(OSError):
         print(line, file=sys.stderr, flush=True)
@@ -80,50 +93,59 @@ class LongJob:
     """
 
     def __init__(self) -> None:
-        self._caught: int | None = None
+        self.signal: int | None = None  # the first that was caught
         self._due = time.monotonic() + QUIET_SECONDS
         self._interrupt: Callable[[BaseException], None] = lambda error: None
 
     def __call__(self, share: float, text: str) -> None:
         self.heed()
+        self.show(share, text)
+
+    def show(self, share: float, text: str) -> None:
         if time.monotonic() > self._due and is_terminal(sys.stderr):
             self._due = time.monotonic() + REDRAW_SECONDS
             _BAR.show(share, text)
 
     def heed(self) -> None:
-        if self._caught:
-            raise Signalled(self._caught)
+        if self.signal:
+            raise Signalled(self.signal)
 
     def catch(self, number: int, frame: object) -> None:
-        if self._caught and number != getattr(signal, "SIGHUP", None):  # a hang-up comes twice
+        if self.signal and number != getattr(signal, "SIGHUP", None):  # a hang-up comes twice
             raise Signalled(number)
-        self._caught = self._caught or number
-        self._interrupt(Signalled(self._caught))  # pdb would swallow a KeyboardInterrupt
+        self.signal = self.signal or number
+        self._interrupt(Signalled(self.signal))  # pdb would swallow a KeyboardInterrupt
 
     @contextmanager
     def breaking_into(self, own_files: Collection[str]) -> Iterator[None]:
         """In this block, a signal also ends a call into the user's files, however stuck."""
         try:
             with interruptible(own_files) as self._interrupt:
-                if self._caught:
-                    self._interrupt(Signalled(self._caught))
+                if self.signal:
+                    self._interrupt(Signalled(self.signal))
                 yield
         except KeyboardInterrupt:
-            raise Signalled(self._caught or signal.SIGINT) from None
+            raise Signalled(self.signal or signal.SIGINT) from None
+
+
+@contextmanager
+def catching(handler: Callable[[int, Any], None], names: Collection[str]) -> Iterator[None]:
+    """Give `handler` those of the named signals that exist here, and that are not ignored."""
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
+    found = {number: signal.signal(number, handler) for number in heeded}
+    try:
+        yield
+    finally:
+        hide_progress()
+        for number, earlier in found.items():
+            signal.signal(number, earlier)
 
 
 @contextmanager
 def long_job() -> Iterator[LongJob]:
-    job = LongJob()
-    numbers = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
-    heeded = [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
-    handlers = {number: signal.signal(number, job.catch) for number in heeded}
-    try:
+    with catching((job := LongJob()).catch, ENDING_SIGNALS):
         yield job
-    finally:
-        _BAR.hide()
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
 
 
 @contextmanager

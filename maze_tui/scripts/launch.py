@@ -3,24 +3,24 @@
 import json
 import os
 import re
-import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from maze_tui.errors import InputError
 from maze_tui.files import explained
 from maze_tui.language import N_, _
-from maze_tui.scripts.notebook import notebook_source
-from maze_tui.scripts.tape import MOVES, Tape, read_tape
+from maze_tui.scripts.process import ScriptProcess
+from maze_tui.scripts.recorder.notebook import code_cells
+from maze_tui.scripts.tape import Tape, tape_of
 
 MOST_MOVES = 2_000_000
 MOST_SCRIPT_BYTES = 100_000_000  # a notebook holds its pictures
-MOST_OUTPUT_BYTES, MOST_OUTPUT_LINES, MOST_LINE_LENGTH = 500_000, 2_000, 1_000
-TICK_SECONDS, GRACE_SECONDS = 0.02, 2
+MOST_OUTPUT_LINES, MOST_LINE_LENGTH = 2_000, 1_000
+TICK_SECONDS = 0.02
 TOO_OLD = 36
+OWN_ENDINGS = ("finished", "error", "exit")
 
 # Any Python can read this, so that one that is too old can say so.
 _BOOT = f"""import sys
@@ -29,7 +29,7 @@ sys.path[:] = [each for each in sys.path if each]
 import importlib, types
 package = sys.modules["_maze_tui_recorder"] = types.ModuleType("_maze_tui_recorder")
 package.__path__ = [sys.argv[1]]
-importlib.import_module("_maze_tui_recorder.main").main(sys.argv[2])
+importlib.import_module("_maze_tui_recorder.main").main(sys.argv[2], sys.argv[3:])
 """
 _ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 
@@ -40,91 +40,89 @@ def record_script(
     *,
     python: str | None = None,
     tables: Sequence[str] = (),
-    most_moves: int = MOST_MOVES,
-    goes_on: Callable[[int, str], bool] = lambda moves, printed: True,
+    most_moves: int | None = None,
+    may_read_input: bool = True,
+    on_tick: Callable[[ScriptProcess], None] = lambda process: None,
 ) -> Tape:
-    """`goes_on` hears of the moves so far and the last line printed. False stops the script."""
-    source = _notebook_in(script)
-    path = str(script.absolute())
+    """Run it to its end. `most_moves` is a limit that the user has asked for."""
+    lines, path, python = _notebook_lines(script), str(script.absolute()), python or sys.executable
     job = {
         "script": path,
-        "argv": [str(script), *arguments],
-        "notebook": source,
+        "is_notebook": lines is not None,
         "tables": list(tables),
-        "most_moves": most_moves,
+        "most_moves": most_moves or MOST_MOVES,
+        "is_limit_asked_for": most_moves is not None,
     }
-    python = python or sys.executable
-    with tempfile.TemporaryDirectory(prefix="maze-tui-") as name:
-        folder = Path(name)
-        (folder / "job").write_text(json.dumps(job), encoding="utf-8")
-        status = _wait_for(_start(python, folder), folder, goes_on)
-        output = _output_in(folder)
-        if not (folder / "writes").exists():
-            raise InputError(_why_not_started(python, status, output))
-        return read_tape(folder, path, source, output, status)
+    recorder = str(Path(__file__).with_name("recorder"))
+    command = [python, "-u", "-c", _BOOT, recorder, json.dumps(job), str(script), *arguments]
+    with _start(command, may_read_input) as process:
+        while (status := process.wait(TICK_SECONDS)) is None:
+            if "interrupting" in process.events:
+                process.kill_after_grace()
+            on_tick(process)
+        ending = _ending(process, status)
+        if ending["how"] in OWN_ENDINGS:
+            process.release()
+    output = output_lines(process.output)
+    if not (process.has_started or process.was_signalled):
+        raise InputError(_why_not_started(python, status, output))
+    if ending["how"] == "needs_ipython":
+        said = N_(
+            "{path}: line {line} of the code cells is not plain Python, so the notebook needs "
+            "IPython. Install it: {python} -m pip install ipython"
+        )
+        raise InputError(_(said, path=script, line=ending["line"], python=python))
+    events = process.events | {"end": [ending]}
+    return tape_of(path, lines, events, process.moves, process.writes, output)
 
 
-def _notebook_in(script: Path) -> str | None:
+def _notebook_lines(script: Path) -> list[str] | None:
+    """Those of all the code cells. None if it is not a notebook."""
     with explained("read", script):
         if script.exists() and not script.is_file():
             raise InputError(_("{path} is not a file. Name a script or a notebook.", path=script))
         if script.stat().st_size > MOST_SCRIPT_BYTES:
-            raise InputError(
-                _(
-                    "{path} is over the limit of {limit:,} bytes.",
-                    path=script,
-                    limit=MOST_SCRIPT_BYTES,
-                )
-            )
+            said = N_("{path} is over the limit of {limit:,} bytes.")
+            raise InputError(_(said, path=script, limit=MOST_SCRIPT_BYTES))
         data = script.read_bytes()
-    return notebook_source(script, data) if script.suffix.lower() == ".ipynb" else None
+    if script.suffix.lower() != ".ipynb":
+        return None
+    try:
+        return [line for cell in code_cells(data) for line in cell]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        said = N_("{path} is not a Jupyter notebook, or it is damaged.")
+        raise InputError(_(said, path=script)) from None
 
 
-def _start(python: str, folder: Path) -> "subprocess.Popen[bytes]":
+def _start(command: list[str], may_read_input: bool) -> ScriptProcess:
+    python = command[0]
     if os.sep in python and Path(python).is_dir():
         said = N_("{python} is a folder. Name the Python in it, such as {example}.")
         raise InputError(_(said, python=python, example=Path(python, "bin", "python")))
-    recorder = Path(__file__).with_name("recorder")
-    settings = {"MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8:backslashreplace"}
-    with (folder / "output").open("wb") as output:
-        try:
-            return subprocess.Popen(
-                [python, "-u", "-c", _BOOT, str(recorder), str(folder)],
-                stdout=output,
-                stderr=output,
-                env=os.environ | settings,
-            )
-        except OSError as error:
-            raise InputError(
-                _("cannot run {python}: {reason}", python=python, reason=_(error.strerror or ""))
-            ) from error
-
-
-def _wait_for(
-    child: "subprocess.Popen[bytes]", folder: Path, goes_on: Callable[[int, str], bool]
-) -> int:
     try:
-        while True:
-            with suppress(subprocess.TimeoutExpired):
-                return child.wait(TICK_SECONDS)
-            log = folder / "moves"
-            moves = log.stat().st_size // MOVES.itemsize if log.exists() else 0
-            if not goes_on(moves, "".join(_output_in(folder, 300)[-1:])):
-                break
-        child.terminate()
-        with suppress(subprocess.TimeoutExpired):
-            child.wait(GRACE_SECONDS)
-    finally:
-        child.kill()
-        child.wait()
-    return child.returncode
+        return ScriptProcess(command, may_read_input)
+    except OSError as error:
+        raise InputError(
+            _("cannot run {python}: {reason}", python=python, reason=_(error.strerror or ""))
+        ) from error
 
 
-def _output_in(folder: Path, most_bytes: int = MOST_OUTPUT_BYTES) -> list[str]:
+def _ending(process: ScriptProcess, status: int) -> dict[str, Any]:
+    """As the recorder told it or, if the script was killed first, as far as is known here."""
+    if "end" in process.events:
+        return process.events["end"][0]
+    if "interrupting" in process.events:
+        return {"how": "moves"}
+    return {"how": "interrupted"} if process.was_signalled else {"how": "died", "status": status}
+
+
+def plain_text(output: bytes | bytearray) -> str:
+    return _ESCAPES.sub("", output.decode(errors="replace"))
+
+
+def output_lines(output: bytes | bytearray) -> list[str]:
     """The last lines, as a terminal would have left them: a progress bar is one line."""
-    with (folder / "output").open("rb") as file:
-        file.seek(max(0, file.seek(0, os.SEEK_END) - most_bytes))
-        text = _ESCAPES.sub("", file.read(most_bytes).decode(errors="replace"))
+    text = plain_text(output)
     lines = text.removesuffix("\n").split("\n")[-MOST_OUTPUT_LINES:] if text else []
     return [line.rstrip("\r").rpartition("\r")[2].expandtabs()[:MOST_LINE_LENGTH] for line in lines]
 

@@ -64,7 +64,9 @@ def summary(diagnosis: Diagnosis) -> list[str]:
 
 def _ending(diagnosis: Diagnosis) -> Iterator[str]:
     how = diagnosis.tape.ending["how"]
-    if how == "interrupted":
+    if diagnosis.tape.all("running_on"):
+        yield _("The recording stopped at its limit, and the script ran on unrecorded.")
+    elif how == "interrupted":
         yield _("The script was interrupted.")
     elif how == "moves":
         yield _("The script was stopped at the limit on moves. --max-moves sets it.")

@@ -1,13 +1,10 @@
 """All that the recorder saw, as data. This is what is saved; the findings follow from it."""
 
-import json
 import re
 import tokenize
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -69,43 +66,27 @@ class Tape:
         return (str(event["file"]), int(event["line"])) if event else None
 
 
-def read_tape(
-    folder: Path, script: str, source: str | None, output: list[str], status: int
+def tape_of(
+    script: str,
+    lines: list[str] | None,
+    events: dict[str, list[dict[str, Any]]],
+    logged_moves: bytearray,
+    logged_writes: bytearray,
+    output: list[str],
 ) -> Tape:
-    """A script that was killed leaves files that end anywhere. What they agree on is kept."""
-    events: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    with (folder / "events").open("rb") as file:
-        for line in file:
-            if line.endswith(b"\n"):
-                event = json.loads(line)
-                events[event.pop("kind")].append(event)
-    events["end"] = events["end"][:1] or [{"how": "died", "status": status}]
-    logged = _records(folder / "moves", MOVES)
-    known = np.maximum(logged["state"], logged["next"]) < len(events["state"])
-    known &= logged["action"] < len(events["action"])
-    is_start = logged["episode"] < 0
-    known[is_start] = logged["state"][is_start] < len(events["environment"])
-    logged = _while(known, logged)
-    starts = logged[logged["episode"] < 0]
-    moves = logged[logged["episode"] >= 0]
+    """`lines` are a notebook's. The two logs are emptied, to spare memory."""
+    logged = np.frombuffer(logged_moves, MOVES)
+    starts, moves = logged[logged["episode"] < 0], logged[logged["episode"] >= 0]
     del logged
-    writes = _records(folder / "writes", WRITES)
-    known = (writes["move"] <= len(moves)) & (writes["table"] < len(events["table"]))
-    writes = _while(known & (writes["line"] <= len(events["line"])), writes)
+    logged_moves.clear()
+    writes = np.frombuffer(logged_writes, WRITES)
     writes = writes[np.argsort(writes["table"], kind="stable")]
-    files = {event.get("file") for event in events["line"] + events["end"]} | {script}
+    logged_writes.clear()
+    files = {event.get("file") for event in events.get("line", []) + events["end"]}
     sources = {file: _lines_of(file) for file in files if file and file != script}
-    sources[script] = _lines_of(script) if source is None else source.split("\n")[:-1]
+    sources[script] = _lines_of(script) if lines is None else lines
     episodes = np.column_stack([starts["state"], starts["action"]])
     return Tape(script, dict(events), sources, output, moves, episodes, writes)
-
-
-def _records(path: Path, kind: np.dtype[Any]) -> Array:
-    return np.fromfile(path, kind, count=path.stat().st_size // kind.itemsize)
-
-
-def _while(holds: Array, records: Array) -> Array:
-    return records if holds.all() else records[: int(holds.argmin())]
 
 
 def _lines_of(file: str) -> list[str]:

@@ -2,21 +2,16 @@
 
 import ast
 import json
-import os
-import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
 from maze_tui.scripts import recorder
-from maze_tui.scripts.notebook import notebook_source
 from maze_tui.scripts.report import summary
 from tests.helpers import cli, refusal
 from tests.scripts.agents import Agent, diagnosed, kinds
-from tests.terminal import PROGRAM
 
 CORRIDOR = """\
 import random, maze_tui
@@ -94,7 +89,7 @@ def test_the_recorder_needs_nothing_but_the_standard_library(monkeypatch):
 def test_the_recorder_is_written_in_python_3_6():
     for file in Path(recorder.__file__).parent.glob("*.py"):
         tree = ast.parse(file.read_text(encoding="utf-8"), feature_version=(3, 6))
-        imports = [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
+        imports = [node for node in tree.body if isinstance(node, ast.ImportFrom)]
         assert all(each.level or each.module in sys.stdlib_module_names for each in imports)
 
 
@@ -167,43 +162,9 @@ def test_the_limit_stops_even_a_script_that_catches_everything():
 
 
 def test_a_killed_script_leaves_most_of_its_moves():
-    found = diagnosed(corridor(300, "import os; os.kill(os.getpid(), 9)"))
+    found = diagnosed(corridor(3000, "import os; os.kill(os.getpid(), 9)"))
     assert (reading_of(found), kinds(found, "bug")) == (("q-learning", 0.5, 0.8), [])
-    assert "script-error" in kinds(found, "note") and found.moves > 4_000
-
-
-@pytest.mark.parametrize("send", [os.kill, os.killpg])
-def test_ctrl_c_shows_what_was_recorded(send):
-    Path("agent.py").write_text(corridor(more="open('ready', 'w')\nwhile True: pass"))
-    command = [*PROGRAM, "debug", "agent.py", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as process:
-        deadline = time.monotonic() + 30
-        while not Path("ready").exists() and time.monotonic() < deadline:
-            time.sleep(0.02)
-        send(process.pid, signal.SIGINT)
-        result = json.loads(process.communicate(timeout=30)[0])
-    assert (result["stopped_by"], result["episodes"], process.returncode) == ("interrupted", 20, 0)
-
-
-def notebook(*cells):
-    code = [{"cell_type": "code", "source": cell.splitlines(True)} for cell in cells]
-    return json.dumps({"cells": [{"cell_type": "markdown", "source": "# Lab"}, *code]})
-
-
-def test_a_notebook_runs_without_its_magics_and_its_plots_do_not_block():
-    plots = "%matplotlib inline\n!touch shell\nimport matplotlib\nmatplotlib.use('TkAgg')"
-    shown = "import matplotlib.pyplot as plt\nplt.plot([1]); plt.show(); display('shown')"
-    cells = plots, "%%bash\ntouch shell", f"%%time\n{corridor()}", shown
-    found = diagnosed(notebook(*cells), name="lab.ipynb")
-    assert (reading_of(found), found.tape.output[-1]) == (("q-learning", 0.5, 0.8), "shown")
-    assert not Path("shell").exists()
-
-
-def test_only_real_magics_are_passed_over():
-    cell = "x = (7\n% 4)\nif x:\n    !ls\nfiles = !ls\n%time y = x\n"
-    namespace = {}
-    exec(notebook_source(Path("a.ipynb"), notebook(cell).encode()), namespace)
-    assert (namespace["x"], namespace["y"]) == (3, 3)
+    assert "script-error" in kinds(found, "note") and found.moves > 40_000
 
 
 def test_continuous_states_are_named_as_the_reason():

@@ -15,10 +15,11 @@ _ARGUMENTS = {"update_theta": 3, "Sarsa": 8, "Q_learning": 7}
 TRACED_CALLS = 2
 
 
-def mark_functions(tree: ast.Module) -> None:
+def mark_functions(tree: ast.Module) -> ast.Module:
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef) and node.name in _ARGUMENTS:
             node.decorator_list.append(ast.copy_location(ast.Name(DECORATOR, ast.Load()), node))
+    return tree
 
 
 class OwnEnvironment:
@@ -39,7 +40,7 @@ class OwnEnvironment:
         truncated: bool = False,
     ) -> None:
         recorder, frame = self.recorder, sys._getframe(1)
-        if not recorder.has_gym:  # else the move is there already
+        if not (recorder.has_gym or recorder.stopped_by):  # gym's move is there already
             self.stream = self.stream or recorder.new_stream(name=None, actions=None, world=None)
             recorder.look(frame)
             self.add(frame, state, action, reward, next_state, terminated, truncated)
@@ -51,7 +52,8 @@ class OwnEnvironment:
         number = recorder.states.of(state)
         if self.is_over or number != stream.state:
             stream.episode, stream.state = None, number
-        recorder.prepare(stream, frame)
+        if not recorder.stopped_by:
+            recorder.prepare(stream, frame)
         recorder.move(stream, action, float(reward), *outcome)
         self.is_over = bool(outcome[1] or outcome[2])
 
@@ -77,7 +79,7 @@ class Book:
         def recorded(*arguments: Any, **options: Any) -> Any:
             run = functools.partial(function, *arguments, **options)
             given = dict(defaults, **dict(zip(names, arguments)), **options)
-            if self.recorder.has_gym or set(given) != set(names):
+            if self.recorder.has_gym or self.recorder.stopped_by or set(given) != set(names):
                 return run()
             return call(run, sys._getframe(1), *(given[name] for name in names))
 

@@ -47,7 +47,7 @@ class Gyms:
 
     def _reset(self, original: Any) -> Any:
         def reset(env: Any, *arguments: Any, **options: Any) -> Any:
-            if self.is_inside:
+            if self.is_inside or self.recorder.stopped_by:
                 return original(env, *arguments, **options)
             frame = sys._getframe(1)
             self.recorder.look(frame)
@@ -71,7 +71,7 @@ class Gyms:
         log, tracer, watcher = recorder.log, recorder.tracer, recorder.watcher
 
         def step(env: Any, action: Any, *arguments: Any, **options: Any) -> Any:
-            if self.is_inside:
+            if self.is_inside or recorder.stopped_by:
                 if arguments or options:
                     return original(env, action, *arguments, **options)
                 return original(env, action)
@@ -103,7 +103,7 @@ class Gyms:
     def _pass_over(self) -> None:
         self.passed += 1
         if self.passed >= self.recorder.most_moves:
-            self.recorder.leave("moves")
+            self.recorder.reach_limit("moves")
 
     def _meet(self, env: Any, state: Any) -> "Stream | None":
         recorder, inner = self.recorder, getattr(env, "unwrapped", env)

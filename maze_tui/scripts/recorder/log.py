@@ -1,11 +1,11 @@
-"""The three files through which the recorder reports."""
+"""The log that the recorder sends to maze-tui, in batches, through a pipe."""
 
 import json
 import numbers
 import os
 import struct
-from pathlib import Path
-from typing import Any
+import threading
+from typing import Any, Callable
 
 # episode, state, action, next state, reward, flags. States and actions are numbered as first seen.
 MOVE = struct.Struct("<iiiidB")
@@ -16,28 +16,58 @@ WRITE = struct.Struct("<iidIHHBB")
 LOADED, REBOUND, BORN, GONE = 1, 2, 4, 8
 ETA_NAMES, GAMMA_NAMES = "alpha|eta|lr|rate|step|η|α", "gamma|discount|γ"  # of variables
 MOST_WRITES = 5_000_000
-_FILES = "events", "moves", "writes"
+GREETING = b"maze-tui recorder\n"
+BATCH = struct.Struct("<III")  # the sizes of the events, the moves and the writes that follow
 
 
 class Log:
-    def __init__(self, folder: str) -> None:
-        self.owner = os.getpid()
-        self.files = [Path(folder, name).open("wb") for name in _FILES]  # noqa: SIM115
-        self.add_move, self.add_write = self.files[1].write, self.files[2].write
+    """Events, moves and writes that wait to be sent. A batch never refers to a later one."""
+
+    def __init__(self, pipe: int) -> None:
+        self.pipe: "int | None" = pipe
+        self.parts = bytearray(), bytearray(), bytearray()
+        self.add_move: "Callable[[bytes], None]" = self.parts[1].extend
+        self.add_write: "Callable[[bytes], None]" = self.parts[2].extend
         self.moves = self.writes = 0
+        self.sending = threading.Lock()
+        self.after_sending: "list[Callable[[], None]]" = []  # signal handlers that had to wait
+        os.write(pipe, GREETING)
 
     def event(self, kind: str, **fields: object) -> None:
-        self.files[0].write(json.dumps(dict(fields, kind=kind)).encode() + b"\n")
+        self.parts[0].extend(json.dumps(dict(fields, kind=kind)).encode() + b"\n")
+
+    def take_only_events(self) -> None:
+        self.add_move = self.add_write = lambda record: None
 
     def flush(self) -> None:
-        for file in self.files:
-            file.flush()
+        if not self.sending.acquire(blocking=False):
+            return
+        try:
+            self._send()
+        finally:
+            self.sending.release()
+        while self.after_sending:
+            self.after_sending.pop()()
+
+    def _send(self) -> None:
+        # Backward, since another thread may be adding to them.
+        taken = [bytes(part) for part in reversed(self.parts)][::-1]
+        for part, data in zip(self.parts, taken):
+            del part[: len(data)]
+        rest = memoryview(BATCH.pack(*map(len, taken)) + b"".join(taken))
+        pipe, self.pipe = self.pipe, None  # after half a batch, no more can be understood
+        try:
+            while rest and pipe is not None:
+                rest = rest[os.write(pipe, rest) :]
+        except OSError:  # maze-tui has gone, which is no fault of the script's
+            return
+        self.pipe = pipe
 
     def disown(self) -> None:
-        """In a forked process: what it does must not get into the files."""
-        nowhere = os.open(os.devnull, os.O_WRONLY)
-        for file in self.files:
-            os.dup2(nowhere, file.fileno())
+        """In a forked process: what it does must not get into the log."""
+        if self.pipe is not None:
+            os.close(self.pipe)
+        self.pipe, self.sending = None, threading.Lock()
 
 
 def plain(key: Any) -> Any:

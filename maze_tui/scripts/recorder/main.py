@@ -4,11 +4,9 @@ import ast
 import builtins
 import importlib.machinery
 import json
-import linecache
 import os
 import signal
 import sys
-import time
 import traceback
 from contextlib import suppress
 from pathlib import Path
@@ -17,8 +15,11 @@ from typing import Any, Callable
 
 from .book import DECORATOR, Book, OwnEnvironment, mark_functions
 from .gyms import Gyms
+from .log import Log
+from .notebook import NeedsIPython, prepare_notebook
 from .places import is_own
 from .recorder import Recorder
+from .windows import Windows
 
 
 class AfterImport:
@@ -53,78 +54,73 @@ class _Patching:
         self.patch(module)
 
 
-def _never_block(pyplot: Any) -> None:
-    pyplot.show = pyplot.pause = pyplot.waitforbuttonpress = lambda *arguments, **options: None
-
-
-def _never_open_windows(matplotlib: Any) -> None:
-    matplotlib.use = lambda *arguments, **options: None
-
-
-def _skip_own_sleeps() -> None:
-    """A script pauses so that people can watch it."""
-    sleep = time.sleep
-
-    def sleep_unless_own(seconds: float) -> None:
-        sleep(0 if is_own(sys._getframe(1).f_code.co_filename) else seconds)
-
-    time.sleep = sleep_unless_own  # type: ignore[assignment]
-
-
-class _Anything:
-    """Stands in for IPython's shell."""
-
-    def __getattr__(self, name: str) -> Any:
-        return lambda *arguments, **options: None
-
-
-def _install(recorder: Recorder) -> None:
+def _install(recorder: Recorder, windows: Windows) -> None:
     gyms, record = Gyms(recorder), OwnEnvironment(recorder).record
     patches = {
         "gymnasium.core": gyms.patch,
         "gym.core": gyms.patch,
-        "matplotlib": _never_open_windows,
-        "matplotlib.pyplot": _never_block,
+        "matplotlib": windows.patch_matplotlib,
+        "matplotlib.pyplot": windows.patch_pyplot,
         "maze_tui": lambda module: setattr(module, "record", record),
     }
     sys.meta_path.insert(0, AfterImport(patches))
     setattr(builtins, DECORATOR, Book(recorder).decorate)
-    _skip_own_sleeps()
+
+
+def _watch_for_the_end(recorder: Recorder) -> None:
+    """Each way of ending does what it would in plain Python, once the log has been sent."""
+    log, exit_at_once = recorder.log, os._exit
 
     def on_signal(number: int, frame: object) -> None:
-        if os.getpid() != recorder.log.owner:
-            os._exit(128 + number)
-        recorder.leave("interrupted")
+        if log.sending.locked():
+            log.after_sending.append(lambda: os.kill(os.getpid(), number))
+            return
+        recorder.stop("interrupted")  # it may be in the middle of a move
+        log.flush()
+        if number == signal.SIGINT:
+            raise KeyboardInterrupt
+        recorder.close("interrupted")
+        signal.signal(number, signal.SIG_DFL)
+        os.kill(os.getpid(), number)
 
-    for number in signal.SIGINT, signal.SIGTERM:
-        signal.signal(number, on_signal)
+    def close_and_exit(status: int) -> None:
+        _close_on_exit(recorder, status)
+        exit_at_once(status)
+
+    def after_fork() -> None:
+        log.disown()
+        recorder.stop("forked")
+
+    for name in "SIGINT", "SIGTERM", "SIGHUP":
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), on_signal)
+    os._exit = close_and_exit  # type: ignore[assignment]
     if hasattr(os, "register_at_fork"):
-        os.register_at_fork(after_in_child=recorder.log.disown)
+        os.register_at_fork(after_in_child=after_fork)
 
 
-def _execute(job: "dict[str, Any]") -> None:
-    script = job["script"]
-    module = sys.modules["__main__"] = ModuleType("__main__")
-    vars(module).update(__file__=script, __builtins__=builtins)
-    sys.argv = job["argv"]
-    sys.path.insert(0, str(Path(script).resolve().parent))
-    source = job["notebook"]
-    if source is None:
-        source = Path(script).read_bytes()
+def _close_on_exit(recorder: Recorder, status: object) -> None:
+    if status in (0, None):
+        recorder.close("finished")
     else:
-        linecache.cache[script] = len(source), None, source.splitlines(True), script
-        vars(builtins).update(display=print, get_ipython=_Anything)
-    tree = ast.parse(source, script)
-    mark_functions(tree)
-    exec(compile(tree, script, "exec", dont_inherit=True), vars(module))
+        recorder.close("exit", status=str(status)[:500])
+
+
+def _prepare_script(path: str) -> "Callable[[], None]":
+    names = vars(sys.modules["__main__"])
+    names["__file__"] = path
+    sys.path.insert(0, str(Path(path).resolve().parent))
+    tree = mark_functions(ast.parse(Path(path).read_bytes(), path))
+    return lambda: exec(compile(tree, path, "exec", dont_inherit=True), names)
 
 
 def _failure(error: BaseException, script: str) -> "dict[str, Any]":
     frames = traceback.extract_tb(error.__traceback__)
     shown = [frame for frame in frames if not frame.filename.startswith(str(Path(__file__).parent))]
     lines = traceback.format_list(shown) + traceback.format_exception_only(type(error), error)
-    with suppress(ValueError):  # the script may have closed it
-        sys.stderr.write("Traceback (most recent call last):\n" * bool(shown) + "".join(lines))
+    if not hasattr(builtins, "__IPYTHON__"):  # which has printed it
+        with suppress(ValueError):  # the script may have closed it
+            sys.stderr.write("Traceback (most recent call last):\n" * bool(shown) + "".join(lines))
     own = [(frame.filename, frame.lineno) for frame in frames if is_own(frame.filename)]
     file, line = own[-1] if own else (script, None)
     text = str(error)
@@ -135,31 +131,34 @@ def _failure(error: BaseException, script: str) -> "dict[str, Any]":
     is_missing = isinstance(error, (ImportError, EOFError)) or kind.__name__ in (
         "DependencyNotInstalled",
         "DeprecatedEnv",
+        "UsageError",  # a magic that IPython does not have
         "VersionNotFound",
     )
     problem = f"{kind.__name__}: {text}" if text else kind.__name__
     return {"file": file, "line": line, "error": problem[:500], "is_missing": is_missing}
 
 
-def main(folder: str) -> None:
-    job = json.loads(Path(folder, "job").read_text(encoding="utf-8"))
-    recorder = Recorder(folder, job["most_moves"], job["tables"])
-    recorder.log.event("began")
-    recorder.log.flush()
-    _install(recorder)
-    how: str = "finished"
-    fields: "dict[str, Any]" = {}
+def main(description: str, argv: "list[str]") -> None:
+    job = json.loads(description)
+    log = Log(os.dup(1))  # the standard output becomes the log's alone
+    os.dup2(2, 1)
+    recorder = Recorder(log, job)
+    _install(recorder, Windows(job["is_notebook"]))
+    _watch_for_the_end(recorder)
+    sys.argv, sys.modules["__main__"] = argv, ModuleType("__main__")
+    vars(sys.modules["__main__"])["__builtins__"] = builtins
     try:
-        try:
-            _execute(job)
-        finally:
-            with suppress(RecursionError, MemoryError):
-                recorder.look(None)
+        run = (prepare_notebook if job["is_notebook"] else _prepare_script)(job["script"])
+        recorder.side_effects.watch()
+        run()
+    except NeedsIPython as error:
+        recorder.close("needs_ipython", line=error.args[0])
     except SystemExit as ending:
-        if ending.code not in (0, None):
-            how, fields = "exit", {"status": str(ending.code)[:500]}
-    except KeyboardInterrupt:
-        how = "interrupted"
+        _close_on_exit(recorder, ending.code)
     except BaseException as error:
-        how, fields = "error", _failure(error, job["script"])
-    recorder.close(how, **fields)
+        if isinstance(error, KeyboardInterrupt) or type(error).__name__ == "BdbQuit":
+            recorder.close("interrupted")
+        else:
+            recorder.close("error", **_failure(error, job["script"]))
+    else:
+        recorder.close("finished")

@@ -74,7 +74,8 @@ def survey(frame: "FrameType | None") -> "Iterator[tuple[Place, Any]]":
         variables = home if isinstance(home, dict) else home.f_locals
         queue = deque(
             (Place(name, home, name), thing)
-            for name, thing in list(variables.items())
+            # IPython's `_` holds the last cell's result, which has a better name.
+            for name, thing in sorted(variables.items(), key=lambda item: str(item[0])[:1] == "_")
             if isinstance(name, str) and not name.startswith("__")
         )
         for _ in range(MOST_THINGS):

@@ -1,18 +1,20 @@
 """What happens at each reset and each move, whichever kind of environment they came from."""
 
 import os
-import sys
+import time
 from contextlib import suppress
 from types import FrameType
-from typing import Any, NoReturn
+from typing import Any
 
 from .log import CUT_OFF, ENDED, MOST_WRITES, MOVE, Log, Numbering
 from .places import own_frames
+from .side_effects import SideEffects
 from .tracer import Tracer
 from .watcher import Watcher
 
 AFTER_RESET, MOST_CONTEXTS = 0, 40  # the context of a move is its flags and its reward
-FLUSH_EVERY, CARE_EVERY = 2_048, 32
+FLUSH_SECONDS, CARE_EVERY = 0.02, 32
+_exit_at_once = os._exit  # before it is patched
 
 
 class Stream:
@@ -26,16 +28,18 @@ class Stream:
 
 
 class Recorder:
-    def __init__(self, folder: str, most_moves: int, tables: "list[str]") -> None:
-        self.log = Log(folder)
-        self.most_moves = most_moves
+    def __init__(self, log: Log, job: "dict[str, Any]") -> None:
+        self.log, self.side_effects = log, SideEffects()
+        self.most_moves, self.is_limit_asked_for = job["most_moves"], job["is_limit_asked_for"]
+        self.stopped_by = ""  # why the recording has stopped, though the script may go on
         self.states, self.actions = Numbering(self.log, "state"), Numbering(self.log, "action")
-        self.watcher = Watcher(self.log, tables)
+        self.watcher = Watcher(self.log, job["tables"])
         self.tracer = Tracer(self.watcher)
         self.streams = self.episodes = 0
         self.loops: "dict[Any, int]" = {}
         self.contexts: "dict[tuple[int, float], int]" = {}
-        self.next_search = self.next_flush = self.next_care = 0  # in moves
+        self.next_search = self.next_care = 0  # in moves
+        self.next_flush = 0.0
         self.searches = True  # unless the table is handed over, as the book's functions do
         self.idle_episodes = self.writes_before = 0
         self.has_gym = False
@@ -58,15 +62,15 @@ class Recorder:
         """Before a move, and after `look`. Within an episode it can wait until `next_care`."""
         log = self.log
         if log.moves >= self.most_moves:
-            self.leave("moves")
-        if log.writes >= MOST_WRITES:
-            self.leave("writes")
+            self.reach_limit("moves")
+        elif log.writes >= MOST_WRITES:
+            self.reach_limit("writes")
         if stream.episode is None:
             self._begin_episode(stream, frame)
         elif log.moves >= self.next_search:
             self._search(frame)
-        if log.moves >= self.next_flush:
-            self.next_flush = log.moves + FLUSH_EVERY
+        if time.monotonic() >= self.next_flush:
+            self.next_flush = time.monotonic() + FLUSH_SECONDS
             log.flush()
         self.next_care = min(self.most_moves, self.next_search, log.moves + CARE_EVERY)
 
@@ -110,14 +114,29 @@ class Recorder:
             return MOST_CONTEXTS + 1 + flags
         return self.contexts.setdefault((flags, reward), len(self.contexts) + 1)
 
+    def stop(self, reason: str) -> None:
+        """Record no more. The hooks then pass every call straight on."""
+        self.stopped_by = self.stopped_by or reason
+        self.log.take_only_events()
+        self.tracer.stop()
+
     def close(self, how: str, **fields: object) -> None:
-        self.log.event("end", how=how, **fields)
+        """The script is over. An error or an exit status is told even after a limit."""
+        if not self.stopped_by:
+            with suppress(RecursionError, MemoryError):
+                self.look(None)
+        self.stop(how)
+        self.log.event("end", how=how if fields else self.stopped_by, **fields)
         self.log.flush()
 
-    def leave(self, how: str) -> NoReturn:
-        """End the script here. An exception would not do, as the script might catch it."""
-        self.close(how)
-        for stream in sys.stdout, sys.stderr:
-            with suppress(Exception):
-                stream.flush()
-        os._exit(0)
+    def reach_limit(self, limit: str) -> None:
+        """The user's files must end up untouched, or as plain Python would leave them."""
+        self.stop(limit)
+        if not self.side_effects.have_begun():
+            self.close(limit)
+            _exit_at_once(0)  # an exception would run a `finally` that saves half a training
+        interrupts = limit == "moves" and self.is_limit_asked_for
+        self.log.event("interrupting" if interrupts else "running_on")
+        self.log.flush()
+        if interrupts:
+            raise KeyboardInterrupt

@@ -51,9 +51,10 @@ class Tracer:
 
     def stop(self) -> int:
         """Returns the line that was running."""
-        sys.settrace(None)
-        for frame in self.frames:
-            frame.f_trace = None
+        if sys.gettrace() == self._on_call:  # and not pdb's
+            sys.settrace(None)
+            for frame in self.frames:
+                frame.f_trace = None
         self.frames, line, self.line = [], self.line, 0
         return line
 
