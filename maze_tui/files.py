@@ -2,23 +2,16 @@
 
 import errno
 import os
-import re
 import shutil
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Literal
 
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _
-
-OutputKind = Literal["csv", "figure", "maze"]
-_CSV_HEADINGS = (b"episode,steps,return", b"contender,seed,solved")
-_FIGURE_MARKS = (b"\x89PNG", b"%PDF", b"<?xml")
-_FIGURE_MAKER = re.compile(rb"(Software\0|/Creator \(|<dc:title>)Matplotlib")
-_SAMPLE_BYTES, _LARGEST_PDF = 4096, 50_000_000
 
 # The system's commonest reasons. Python gives them in English, whatever the locale.
 N_("No such file or directory")
@@ -84,16 +77,13 @@ def holds_data(path: Path) -> bool:
         return bool(status and status.st_size and not _is_stream(path))
 
 
-def check_output(
-    path: Path, kind: OutputKind, force: bool = False, contents: bytes | None = None
-) -> None:
-    """Only a CSV or a figure may replace an older one. Pass `contents` if they are known."""
+def check_output(path: Path, is_ours: Callable[[IO[bytes]], bool], force: bool = False) -> None:
+    """Only a file that we wrote, and that has not been edited since, may be replaced."""
     check_writable(path)
     if force or not holds_data(path):
         return
-    with explained("read", path):
-        is_same = contents and path.stat().st_size == len(contents)
-        if (is_same and path.read_bytes() == contents) or _kind_of(path) == kind:
+    with explained("read", path), path.open("rb") as file:
+        if is_ours(file):
             return
     raise InputError(
         _(
@@ -174,16 +164,3 @@ def _is_stream(path: Path) -> bool:
 
 def _partial_beside(target: Path) -> Path:
     return target.with_name(f".maze-tui-{os.urandom(6).hex()}.partial")
-
-
-def _kind_of(path: Path) -> OutputKind | None:
-    """Known by its contents: a .csv may be a hand-drawn maze, and a .pdf a thesis."""
-    with path.open("rb") as file:
-        head = file.read(_SAMPLE_BYTES)
-        if head.startswith(_CSV_HEADINGS):
-            return "csv"
-        if head.startswith(_FIGURE_MARKS):
-            # A PDF names its maker after its pages.
-            text = head + file.read(_LARGEST_PDF) if head.startswith(b"%PDF") else head
-            return "figure" if _FIGURE_MAKER.search(text) else None
-    return None

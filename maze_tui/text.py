@@ -27,6 +27,7 @@ _ASCII_WORDS = str.maketrans(
         "∞": "inf",
         "…": "...",
         "ᵗ": "^t",
+        "ⁿ": "^n",
         "≥": ">=",
         "≤": "<=",
         "≈": "~",
@@ -62,6 +63,7 @@ _ASCII_SHAPES = str.maketrans(
         for character in characters
     }
 )
+_KANA = str.maketrans("。、ー−・「」あいうえお", ".,--/[]aiueo")  # what such a method makes of keys
 _WIDE = "\u2e80-\ua4cf\uf900-\ufaff\uff00-\uff60"
 _NEVER_FIRST = "。、，．・：；！？）」』】ーぁぃぅぇぉっゃゅょァィゥェォッャュョ々,.:;!?)"
 _NEVER_LAST = "（「『【("
@@ -69,6 +71,11 @@ _NEVER_LAST = "（「『【("
 _UNBROKEN = f"[{_NEVER_LAST}]*(?:[{_WIDE}]|[^ {_WIDE}]+)[{_NEVER_FIRST}]*| +"
 _UNSPACED = "[^ ]+| +"  # the same for other text, and far quicker to compile
 _SPACE_AFTER_STOP = re.compile("(?<=[。！？]) ")  # sentences are joined with one, as in English
+
+
+def half_width(text: str) -> str:
+    """`text` as it would have been typed with a Japanese input method off."""
+    return unicodedata.normalize("NFKC", text).translate(_KANA)
 
 
 def narrowed(text: str) -> str:

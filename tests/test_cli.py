@@ -2,8 +2,10 @@
 
 import csv
 import os
+import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,8 +13,11 @@ import pytest
 from rich.cells import cell_len
 
 import maze_tui
+from maze_tui import Run, load_maze, train
 from maze_tui.cli import main
 from maze_tui.cli.parser import COMMANDS, Parser
+from maze_tui.drawing.result import draw_result
+from maze_tui.drawing.sheet import Sheet
 from maze_tui.training.autosave import RUNS
 from maze_tui.training.judging import stopping
 from tests.helpers import ROOT, cli, cli_json, own_learner, refusal
@@ -301,3 +306,30 @@ def test_a_resumed_recording_prints_its_findings_again():
     assert cli_json("train --resume recording --plot heat.svg") == recorded
     assert Path("heat.svg").exists()
     assert "cannot change" in refusal("train --resume recording --eta 0.1")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "train --seed 1 --episodes 2 --eta 0.5 --gamma 0.9 --slip 0.1 --move-reward -0.5",
+        "train --seed 1 --episodes 2 --maze random:3x4 --maze-seed 2 --start 1,1",
+        "train --seed 1 --episodes 2 --learner sarsa:eta=0.2,epsilon=0.3",
+        "compare sarsa --seeds 1 --episodes 2 --vary eta=0.1,0.2",
+    ],
+)
+def test_numbers_may_be_typed_in_full_width(command):
+    wide = re.sub(r"[\d.,]|-(?=\d)", lambda found: chr(ord(found[0]) + 0xFEE0), command)
+    assert cli_json(wide) == cli_json(command)
+
+
+def test_a_discount_next_to_1_does_not_make_an_episode_endless():
+    run = Run(load_maze("gridworld", gamma=0.9999999), "q-learning")
+    assert run.settings["max-moves"] == 1_000_000
+
+
+def test_a_world_with_no_map_gets_its_policy_printed_too():
+    lake = load_maze("gym:FrozenLake-v1")
+    run = train(replace(lake, ground=None), "value-iteration")
+    draw_result(sheet := Sheet(100), run, 100)
+    policy = sheet.text.partition("π")[2].splitlines()
+    assert "V" in sheet.text and policy[2].split() == ["S0", "1.000", "0.000", "0.000", "0.000"]

@@ -130,3 +130,9 @@ def test_a_search_plays_no_further_than_its_answer():
     assert run.frontier == run.steps and run.pi[0, 2] > 0.9
     run.seek(run.steps - 1)
     assert run.pi[0, 2] <= 0.9
+
+
+@pytest.mark.parametrize("text", ["(" * 250, "（" * 140 + "move > 1" + "）" * 140, "not " * 75])
+def test_deep_nesting_is_refused(text):
+    with pytest.raises(InputError):
+        parse_condition(text, new_run())

@@ -1,8 +1,11 @@
 """The compiled engine gives the very same run, and loads only for long jobs."""
 
+import json
+import os
 import random
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -12,9 +15,9 @@ from maze_tui import InputError, Run, load_maze, load_run, save_run, train
 from maze_tui.learners import LEARNERS
 from maze_tui.training import engine
 from maze_tui.training.compiled.containers import Twister
-from tests.helpers import own_learner, state_of
+from tests.helpers import cli_json, own_learner, state_of
 from tests.strategies import mazes
-from tests.terminal import wait_until
+from tests.terminal import PROGRAM, wait_until
 
 OPTIONS = {
     "beta": st.floats(0, 3),
@@ -129,3 +132,41 @@ def test_without_numba_a_long_job_says_once_how_to_get_it(monkeypatch):
     assert "[fast]" in engine.take_hint() and not engine.take_hint()
     with pytest.raises(InputError, match="needs Numba"):
         Run(engine="compiled")
+
+
+LONG_JOB = "train --maze cliff --learner q-learning --seed 1 --episodes 60000 --json"
+
+
+def command(arguments, **settings):
+    return subprocess.run(
+        [*PROGRAM, *arguments.split()], env=os.environ | settings, capture_output=True, text=True
+    )
+
+
+@pytest.fixture(params=["will not import", "is turned off"])
+def broken_numba(request):
+    Path("broken").mkdir()
+    Path("broken/numba.py").write_text("raise ImportError('Numba needs NumPy 2.0 or less')")
+    if request.param == "is turned off":
+        return {"NUMBA_DISABLE_JIT": "1"}
+    return {"PYTHONPATH": str(Path("broken").absolute())}
+
+
+def test_with_a_broken_numba_auto_goes_on_in_python_and_compiled_is_refused(broken_numba):
+    ran = command(LONG_JOB, **broken_numba)
+    assert (ran.returncode, "Traceback" in ran.stderr) == (0, False)
+    assert json.loads(ran.stdout)["steps"] == cli_json(LONG_JOB)["steps"]
+    study = "compare q-learning --maze cliff --seeds 1 --episodes 60000"
+    assert command(study, **broken_numba).returncode == 0
+    ran = command(f"{LONG_JOB} --engine compiled", **broken_numba)
+    assert (ran.returncode, ran.stderr.count("\n")) == (2, 1) and "does not work" in ran.stderr
+
+
+def test_a_truncated_cache_is_made_again(numba):
+    job = "train --learner random-walk --seed 1 --episodes 99 --engine compiled --json"
+    first = command(job, NUMBA_CACHE_DIR="cache")
+    (file,) = Path("cache").rglob("*.nbc")
+    file.write_bytes(file.read_bytes()[:100])
+    again = command(job, NUMBA_CACHE_DIR="cache")
+    assert (again.returncode, again.stdout, again.stderr) == (0, first.stdout, "")
+    assert file.stat().st_size > 100

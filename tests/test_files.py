@@ -130,3 +130,44 @@ def test_a_link_is_followed_and_kept():
 def test_a_failed_write_keeps_the_result_and_fails_the_command(command):
     ran = cli(f"{command} /dev/full")
     assert ran.status == 2 and "No space left" in ran.err and "5 episodes" in ran.out
+
+
+def test_a_figure_that_matplotlib_drew_for_the_user_is_not_ours():
+    from matplotlib.figure import Figure
+
+    for name in "mine.png", "mine.svg", "mine.pdf":
+        Figure().savefig(name)
+        assert "--force" in refusal(f"{QUICK} --plot {name}")
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.svg", "a.pdf"])
+def test_nor_is_one_of_ours_once_it_has_been_edited(name):
+    cli(f"{QUICK} --plot {name}")
+    if name == "a.png":
+        from PIL import Image
+
+        Image.open(name).verify()  # which checks each chunk's checksum
+    Path(name).write_bytes(Path(name).read_bytes() + b"\n")
+    assert "--force" in refusal(f"{QUICK} --plot {name}")
+
+
+@pytest.mark.parametrize(
+    "command", [QUICK, "compare sarsa q-learning:eta=0.5,epsilon=0.2 --seeds 1"]
+)
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda text: text.replace("\n", ",note\n"),
+        lambda text: text + "total,,,\n",
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: "episode,steps,return\n1,5,-5\n",
+        lambda text: "episode,steps,return,change\n1,5,-5.0,0.0\n",
+    ],
+    ids=["a column", "a row", "a spreadsheet", "a shorter heading", "other numbers"],
+)
+def test_only_a_csv_that_is_as_we_wrote_it_is_replaced(command, edit):
+    cli(f"{command} --csv it.csv")
+    assert cli(f"{QUICK} --csv it.csv").status == 0
+    cli(f"{command} --csv it.csv")
+    Path("it.csv").write_bytes(edit(Path("it.csv").read_text()).encode())
+    assert "--force" in refusal(f"{command} --csv it.csv")

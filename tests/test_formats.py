@@ -127,7 +127,7 @@ def test_cells_that_cannot_be_reached_are_normal():
         ("\nS#G\n", ":2: no route leads from the start"),
         ("S..\n...\n", "no goal in this maze"),
         ("0 0\n0 0\n", "--start ROW,COL and --goal ROW,COL"),
-        ("S#G\n.#.\n.  \n###\n", "rows are uneven (line 3"),
+        ("S#G\n.#.\n.    \n###\n", "rows are uneven (line 3"),
         ("2 0 0\n0 3\n", ":2: this row has 2 cells"),
         ("2,,3\n0,0,0\n", ":1: a cell is empty"),
         ("slip: lots\nS.G\n", ":1: slip must be a number"),
@@ -190,3 +190,17 @@ def test_a_128_by_128_maze_is_read_and_solved():
     cli("maze random:128x128 --out large.txt")
     read = cli_json("maze large.txt")
     assert read["optimal_value"] == -read["shortest_steps"] <= -254
+
+
+@pytest.mark.parametrize(
+    ("text", "tiles"),
+    [
+        ("B \n# \nA \n", "G.#..."),  # the only route is through the last column
+        ("S#G\n.#.\n.  \n###\n", ".#G.#....###"),
+        ("S. \n#  \n#.G\n", "...#..#.G"),  # there is a route either way
+        ("S.G  \n#..  \n", "..G#.."),  # an editor's padding adds no column
+        ("# #  \n# ###\n#   #\n### #\n", "#.####.####...####G#"),  # nor a gap in the border
+    ],
+)
+def test_trailing_spaces_are_floor_in_rows_of_equal_length(text, tiles):
+    assert load_maze(file(text)).tiles == tiles

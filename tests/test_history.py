@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import accumulate
 
 import pytest
 from hypothesis import given
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 
 from maze_tui import DOWN, InputError, Planner, Run, load_maze, load_run, save_run, train
 from maze_tui.learners import LEARNERS
-from maze_tui.training import checkpoints
+from maze_tui.training import checkpoints, curve
 from tests.helpers import cli, cli_json, refusal, state_of
 
 MAZES = [load_maze("book"), load_maze("frozen-lake"), load_maze("cliff")]
@@ -196,3 +197,20 @@ def test_an_episode_is_cut_off_when_a_change_takes_its_ground_away():
     assert run.learner.q[0][DOWN] == -math.inf
     with pytest.raises(InputError, match="same size"):
         run.change_world("cliff")
+
+
+@given(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 60)), max_size=6))
+def test_the_curves_sums_are_right_across_its_blocks_as_it_grows_and_is_cut(edits):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(curve, "BLOCK", 4)
+        kept, lengths = curve.Curve.empty(), []
+        for added, cut in edits:
+            new = [1 + (added + n) % 5 for n in range(added)]
+            kept.extend(new, new, new)
+            lengths = (lengths + new)[:cut]
+            kept.steps_in(1000)
+            kept.cut(cut)
+            ends = list(accumulate(lengths))
+            assert [kept.steps_in(n) for n in range(len(ends) + 2)] == [0, *ends, sum(lengths)]
+            for step in range(sum(lengths) + 2):
+                assert kept.episodes_by(step) == sum(end <= step for end in ends)

@@ -1,6 +1,10 @@
 """What the terminal sends, read as keys, wherever the link has cut it."""
 
+import codecs
 import itertools
+import os
+import selectors
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -8,7 +12,9 @@ from hypothesis import strategies as st
 from textual import events
 from textual.widgets import Input
 
-from maze_tui.ui.terminal import TerminalApp, half_width
+from maze_tui.text import half_width
+from maze_tui.ui.terminal import TerminalApp
+from maze_tui.ui.terminal.guard import Guard
 from maze_tui.ui.terminal.keys import LONGEST_PASTE, KeyReader
 
 SENT = {  # by xterm, rxvt and the Linux console
@@ -107,3 +113,21 @@ async def test_full_width_keys_are_commands_except_in_a_text_field():
         await pilot.pause()
         await type_in("迷路\u3000データ１。ｑえ")
         assert field.value == "迷路\u3000データ１。ｑえ"
+
+
+@pytest.mark.parametrize("cut", range(7))
+def test_an_old_style_mouse_report_is_no_key_in_any_column(cut):
+    for column in range(1, 224):
+        report = b"\x1b[M " + bytes([32 + column, 32 + 5]) + b"s"
+        reader, decode = (
+            KeyReader(),
+            codecs.getincrementaldecoder("utf-8")("surrogateescape").decode,
+        )
+        heard = reader.feed(decode(report[:cut])) + reader.feed(decode(report[cut:]))
+        assert [event.key for event in heard] == ["s"]
+
+
+def test_the_event_loop_can_wait_on_a_device_that_kqueue_and_epoll_refuse():
+    with Guard(None, set) as selector, Path(os.devnull).open() as device:
+        selector.register(device, selectors.EVENT_READ)
+        assert len(selectors.SelectSelector.select(selector, 0)) == 1

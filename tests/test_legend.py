@@ -226,3 +226,12 @@ def test_gymnasiums_map_is_a_lake():
 def test_a_bad_array_is_an_input_error(array):
     with pytest.raises(InputError):
         load_maze(array)
+
+
+@pytest.mark.parametrize("number", [1, 2, 3])
+def test_beside_rewards_the_suggested_legend_keeps_a_small_number_a_reward(number):
+    name = file(f"0 0 0 5\n0 {number} 0 -2\nS 0 0 0\n")
+    problem = refusal(f"maze {name}")
+    assert f"{number}={['wall', 'start', 'goal'][number - 1]} may be wrong" in problem
+    legend = shlex.split(problem.partition("--legend")[2])[0]
+    assert Payout(5, number) in load_maze(name, legend=legend).payouts

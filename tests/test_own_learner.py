@@ -4,6 +4,7 @@ import collections
 import itertools
 import os
 import random
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -392,3 +393,43 @@ def test_a_planner_of_ones_own_stops_and_explains_itself():
     run = train("book", Sweeps)
     assert (run.stopped_by, run.learner.v[0]) == ("rule", -4)
     assert run.explain(0).sentence == "V(S0) stayed at -4. Mine."
+
+
+SHARED_Q = []
+
+
+class KeepsAGlobal(ValueLearner):
+    seen = []  # noqa: RUF012 - the state that is under test
+
+    def setup(self):
+        super().setup()
+        SHARED_Q[:] = self.q
+
+    def observe(self, move):
+        self.seen.append(move.state)
+        SHARED_Q[move.state][move.action] -= 1 / len(self.seen)
+
+
+def test_a_copy_shares_no_global_and_no_class_attribute_with_its_original():
+    with restoring(LearnerSpec.of(KeepsAGlobal)):
+        expected = state_of(train("book", KeepsAGlobal, seed=1, episodes=6))
+    with restoring(LearnerSpec.of(KeepsAGlobal)):
+        run = Run("book", KeepsAGlobal, seed=1, episodes=6)
+        run.advance(10)
+        twin = run.copy()
+        twin.advance()
+        assert (len(KeepsAGlobal.seen), run.steps) == (10, 10) and run.learner.q == SHARED_Q
+        run.advance()
+        assert state_of(run) == state_of(twin) == expected
+
+
+def test_a_learner_may_add_to_sys_path_and_import_from_there_later():
+    Path("library").mkdir()
+    Path("library/counting.py").write_text("calls = []")
+    name = own_learner("import counting; counting.calls.append(1); self.calls = counting.calls")
+    Path("mine.py").write_text(
+        "import sys; sys.path.append('library')\n" + Path("mine.py").read_text()
+    )
+    for _run in range(2):  # and each run has that module to itself
+        run = train("book", name, seed=1, episodes=2)
+        assert len(run.learner.calls) == run.steps and "library" not in sys.path

@@ -406,3 +406,10 @@ async def test_a_file_name_stays_text():
         await player.press("ctrl+s")
         await player.enter("[b]/x")
         assert "no folder [b]" in player.text
+
+
+async def test_reset_keeps_a_setting_that_is_the_default_only_at_another_gamma():
+    run = Run("gridworld", "q-learning", seed=1, gamma=0.5, initial_value=100)
+    async with playing(run) as player:
+        await player.press("s", "r")
+        assert player.run is not run and player.run.settings == run.settings

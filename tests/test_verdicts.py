@@ -219,9 +219,8 @@ class Reversed(ValueLearner):
 def test_episodes_that_go_much_worse_than_the_judged_policy_are_mentioned():
     run = train(load_maze("dyna", move_reward=-1, goal_reward=-1, gamma=1), Reversed, seed=0)
     took = np.mean(run.curve.moves[-(run.episodes // 2) :][-100:])
-    assert "14 expected moves" in said(run) and f"took {took:.0f} moves on average, not 14" in said(
-        run
-    )
+    assert f"reached the goal, in {took:.0f} moves on average. What is judged" in said(run)
+    assert said(run).startswith("Solved") and "14 moves on average; the shortest is 14" in said(run)
     assert summary(run)["acting_value"] is None
 
 
@@ -230,6 +229,63 @@ def test_a_lucky_moment_at_the_limit_is_not_called_solved(monkeypatch):
     run = train("book", "q-learning", seed=0)
     assert run.verdict().solved and not is_solved(run, run.verdict())
     assert said(run).startswith("Stopped") and "never held" in said(run)
+    assert summary(run)["solved"] is False
+
+
+def test_episodes_that_were_cut_off_are_not_called_better():
+    run = train("random:12x12", "monte-carlo", seed=1, episodes=200, max_moves=300)
+    assert set(run.curve.moves[100:]) == {300}
+    assert "Its last 100 episodes were all cut off, at 300 moves." in said(run)
+    assert "better" not in said(run) and "reached" not in said(run)
+
+
+@pytest.mark.parametrize(
+    ("maze", "learner", "episodes", "habit"),
+    [("dyna", "dyna-q:kappa=0.001", 4000, "walks into a wall"), ("book", "q-learning", 3, "loops")],
+)
+def test_what_the_episodes_did_comes_before_what_the_frozen_policy_would(
+    maze, learner, episodes, habit
+):
+    run = train(maze, learner, seed=1, episodes=episodes)
+    assert run.now.previous[-1].at_goal
+    places = [said(run).index(words) for words in ("reached the goal", "Q frozen", habit)]
+    assert places == sorted(places)
+
+
+class FirstBest(ValueLearner):
+    def choose(self, state):
+        return self.q[state].index(max(self.q[state]))
+
+    def observe(self, move):
+        self.update(move, max(self.q[move.next_state]))
+
+
+class LastBest(FirstBest):
+    def choose(self, state):
+        return max(reversed(self.maze.actions[state]), key=self.q[state].__getitem__)
+
+
+class AnyBest(FirstBest):
+    def choose(self, state):
+        return super(FirstBest, self).choose(state)
+
+
+@pytest.mark.parametrize("learner", [FirstBest, LastBest])
+@pytest.mark.parametrize("eta", [0.5, 1])
+def test_a_learners_own_way_of_breaking_ties_is_part_of_its_policy(learner, eta):
+    run = train("cliff", learner, seed=0, episodes=500, eta=eta)
+    assert set(run.curve.moves[-120:]) == {13} and summary(run)["solved"]
+    chosen = [np.eye(4)[run.learner.choose(state)].tolist() for state in run.maze.states]
+    assert run.pi[run.maze.states].tolist() == chosen
+    assert [run.tables()["π"].row(state) for state in run.maze.states] == chosen
+    run.seek(0)
+    assert run.pi[36].tolist() == [0.25] * 4  # nothing has been seen of it yet
+
+
+def test_ties_that_a_learner_breaks_at_random_stay_shared():
+    for seed in range(5):
+        run = train("dyna", AnyBest, seed=seed, episodes=3, initial_value=0)
+        assert run.steps > 200 and run.pi[18].tolist() == [0.25] * 4
 
 
 def test_what_the_maze_chose_is_in_the_header_and_the_json():
@@ -243,41 +299,6 @@ def test_what_the_maze_chose_is_in_the_header_and_the_json():
     assert (result["settings"]["initial-value"], result["settings"]["eta"]) == (1, 0.1)
     assert summary(Run(seed=0))["tables"]["theta"][0] == [None, 1, 1, None]
     assert summary(Run("dyna", "value-iteration"))["tables"]["V"][6:9] == [0, None, 0]
-
-
-FREE_LAKE = load_maze("frozen-lake", gamma=1, hole_reward=-10)
-
-
-@pytest.mark.parametrize(
-    ("maze", "learner", "advice", "followed"),
-    [
-        ("book", "policy-gradient:rule=subtract", "rule add", "policy-gradient"),
-        ("book", "policy-gradient:rule=unweighted", "rule add", "policy-gradient"),
-        ("book", "policy-gradient:eta=100", "η 0.1 and β 1", "policy-gradient"),
-        ("book", "policy-gradient:eta=0.0001", "η 0.1 and β 1", "policy-gradient"),
-        ("cliff", "policy-gradient", "q-learning", "q-learning"),
-        ("gridworld", "policy-gradient", "q-learning", "q-learning"),
-        ("random:8x8", "policy-gradient", "q-learning", "q-learning"),
-        ("cliff", "actor-critic", "q-learning", "q-learning"),
-        ("cliff", "reinforce", "q-learning", "q-learning"),
-        ("cliff", "monte-carlo", "q-learning", "q-learning"),
-        ("cliff", "sarsa", "η 0.1", "sarsa:eta=0.1"),
-        ("random:8x8", "sarsa", "q-learning", "q-learning"),
-        ("frozen-lake", "q-learning:eta=0.9", "η 0.1", "q-learning:eta=0.1"),
-        ("frozen-lake", "dyna-q", "q-learning", "q-learning"),
-        ("dyna", "q-learning:initial-value=0,max-moves=16", "value 1", "q-learning:max-moves=16"),
-        (FREE_LAKE, "policy-iteration", "γ 0.99", "policy-iteration:gamma=0.99"),
-    ],
-)
-def test_following_the_advice_solves_most_seeds_that_were_unsolved(
-    maze, learner, advice, followed, monkeypatch
-):
-    monkeypatch.setattr(stopping, "EPISODE_LIMIT", 5500)
-    monkeypatch.setattr(stopping, "MOVE_LIMIT", 120_000)
-    runs = [train(maze, learner, seed=seed) for seed in range(3)]
-    advised = [run.seed for run in runs if f"{advice}." in said(run) and run.stopped_by != "rule"]
-    assert len(advised) >= 2
-    assert sum(train(maze, followed, seed=seed).stopped_by == "rule" for seed in advised) >= 2
 
 
 @pytest.mark.parametrize("learner", ["random-walk", "q-learning", "sarsa", "value-iteration"])

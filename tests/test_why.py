@@ -1,6 +1,7 @@
 """Why and the ▲▼ marks read one stream of updates, which cannot disagree with the tables."""
 
 import math
+import re
 
 import numpy as np
 import pytest
@@ -144,3 +145,33 @@ def test_an_n_step_target_is_not_told_as_one_move():
     assert "first of 3 moves. With the discount, they paid 0. They led to S7" in first
     assert "first of 3 moves. With the discount, they paid 0.81. Then the episode ended" in second
     assert last.startswith("Going right from S7 paid 1.")
+
+
+def test_why_does_not_say_that_a_move_never_made_is_remembered():
+    run = Run("book", "dyna-q", kappa=0.01, seed=3, episodes=3)
+    made, kinds = set(), set()
+    for move in run:
+        made.add((move.state, move.action))
+        state, action = (last := run.updates()[-1]).state, last.action
+        sentence = run.explain(state).sentence
+        kinds.add(is_made := (state, action) in made)
+        assert ("from memory" in sentence, "has never gone" in sentence) == (is_made, not is_made)
+        assert not is_made or "paid -1 " in sentence.replace(",", " ")  # without the bonus
+    assert kinds == {True, False}
+
+
+@pytest.mark.parametrize("learner", ["monte-carlo", "sarsa:n-step=3,max-moves=9"])
+def test_each_line_of_why_follows_from_the_step_size_and_discount_that_it_shows(learner):
+    run, own_columns = Run("russell-norvig", learner, seed=3, gamma=0.9), set()
+    for _episode in range(12):
+        run.finish_episode()
+        for why in map(run.explain, run.maze.states):
+            own_columns |= {"η", "γⁿ"} & why.columns.keys()
+            for action in why.actions:
+                line = {name: column[action] for name, column in why.columns.items()}
+                eta = line.get("η") or float(re.search(r"Q \+ ([\d.]+)·", why.title)[1])
+                assert line["Q now"] == pytest.approx(line["Q was"] + eta * line["error"], abs=1e-3)
+                if "r" in line:
+                    gamma = line.get("γⁿ") or float(re.search(r"r \+ ([\d.]+)·", why.title)[1])
+                    assert line["target"] == pytest.approx(line["r"] + gamma * line["ahead"])
+    assert own_columns

@@ -1,15 +1,13 @@
 """`maze-tui compare`: a study, as a table and a chart, or as JSON, CSV and a figure."""
 
-import csv
-import io
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from maze_tui.cli.arguments import (
     add_engine_option,
     add_learner_options,
     learner_settings,
 )
+from maze_tui.cli.csv_files import write_trials
 from maze_tui.cli.exports import add_export_options, check_exports, write_exports
 from maze_tui.cli.output import Signalled, json_line, long_job, output_sheet, styled_text, warn
 from maze_tui.cli.world_options import add_maze_options, changes_from, maze_files, maze_from
@@ -18,10 +16,8 @@ from maze_tui.drawing.standings import draw_standings, study_notes, study_title
 from maze_tui.drawing.study_chart import draw_study_chart
 from maze_tui.drawing.study_figure import save_study_figure
 from maze_tui.errors import InputError
-from maze_tui.files import check_distinct, replacing
-from maze_tui.language import N_, _, english
-from maze_tui.text import spreadsheet_text
-from maze_tui.training.studies.standing import Standing
+from maze_tui.files import check_distinct
+from maze_tui.language import N_, _
 from maze_tui.training.studies.study import DEFAULT_SEEDS, DEFAULT_TIMEOUT, Study
 
 SUMMARY = N_("Run several learners over many seeds, on every core, and compare them.")
@@ -33,19 +29,6 @@ maze-tui compare q-learning sarsa --maze cliff --episodes 500 --plot cliff.png
 maze-tui compare sarsa --maze cliff --episodes 100 --vary eta=0.1,0.5,0.9
 """
 CHART_HEIGHT = 14
-TRIAL_COLUMNS = (
-    "seed",
-    "solved",
-    "episodes_needed",
-    "moves_needed",
-    "gap",
-    "mean_return",
-    "value",
-    "optimal_value",
-    "acting_value",
-    "best_acting_value",
-    "finishes",
-)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -92,7 +75,7 @@ def run(arguments: Namespace) -> int:
     if has_results:  # an older file is worth more than an empty one
         problems = write_exports(
             arguments,
-            lambda path: _write_csv(study, path),
+            lambda path: write_trials(study, path),
             lambda path: save_study_figure(study, path, arguments.force),
         )
     if arguments.json:
@@ -157,31 +140,3 @@ def _as_text(sheet: Sheet, study: Study) -> str:
     sheet.add()
     sheet.wrap(study_notes(study), FAINT)
     return styled_text(sheet)
-
-
-def _write_csv(study: Study, path: Path) -> None:
-    columns = ["contender", *TRIAL_COLUMNS, "gamma", "settings", "error"]
-    table = csv.DictWriter(text := io.StringIO(), columns, lineterminator="\n")
-    table.writeheader()
-    with english():
-        for standing in study.standings:
-            table.writerows(_csv_rows(standing))
-    with replacing(path) as file:
-        file.write(text.getvalue().encode())
-
-
-def _csv_rows(standing: Standing) -> list[dict[str, object]]:
-    shared: dict[str, object] = {"contender": spreadsheet_text(standing.name)}
-    if standing.problem:
-        return [shared | {"seed": standing.end_seed, "error": spreadsheet_text(standing.problem)}]
-    if profile := standing.profile:
-        settings = " ".join(f"{name}={value}" for name, value in profile.settings.items())
-        shared |= {"gamma": profile.gamma, "settings": spreadsheet_text(settings)}
-    return [
-        shared | {name: _csv_cell(getattr(trial, name)) for name in TRIAL_COLUMNS}
-        for trial in standing.trials
-    ]
-
-
-def _csv_cell(value: object) -> object:
-    return str(value).lower() if isinstance(value, bool) else value

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
+from maze_tui.cli.csv_files import is_our_csv
 from maze_tui.drawing.figure import check_figure
 from maze_tui.errors import InputError
 from maze_tui.files import check_output, user_path
@@ -21,7 +22,7 @@ def add_export_options(parser: ArgumentParser, csv_help: str) -> None:
 
 def check_exports(arguments: Namespace) -> None:
     if arguments.csv:
-        check_output(arguments.csv, "csv", arguments.force)
+        check_output(arguments.csv, is_our_csv, arguments.force)
     if arguments.plot:
         check_figure(arguments.plot, arguments.force)
 
@@ -32,7 +33,9 @@ def write_exports(
     """Failures are returned, so that a full disk does not cost the printed result too."""
 
     def write_checked_csv(path: Path) -> None:
-        check_output(path, "csv", arguments.force)  # the file may be newer than the first check
+        check_output(
+            path, is_our_csv, arguments.force
+        )  # the file may be newer than the first check
         write_csv(path)
 
     problems = []

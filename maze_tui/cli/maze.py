@@ -7,7 +7,7 @@ from maze_tui.cli.output import json_line, output_sheet
 from maze_tui.cli.world_options import add_maze_options, maze_help, maze_keywords, maze_source
 from maze_tui.drawing.sheet import Sheet
 from maze_tui.errors import InputError
-from maze_tui.files import check_distinct, check_output, user_path
+from maze_tui.files import check_distinct, user_path
 from maze_tui.language import N_, _, ngettext
 from maze_tui.text import padded, shortened
 from maze_tui.training.report import finite
@@ -15,7 +15,7 @@ from maze_tui.world.catalog import BUILT_IN, load_maze
 from maze_tui.world.exact import solver_for
 from maze_tui.world.formats.drawn import Line
 from maze_tui.world.formats.rule_lines import write_rules
-from maze_tui.world.formats.writing import maze_text, picture, write_legend, write_maze
+from maze_tui.world.formats.writing import check_maze_output, picture, write_legend, write_maze
 from maze_tui.world.layout import layout_of
 from maze_tui.world.maze import FLOOR, Maze
 from maze_tui.world.mdp import World
@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> int:
         if not isinstance(world, Maze):
             raise InputError(_("{name} is not a maze, so it has no maze file.", name=world.name))
         check_distinct([arguments.out], [arguments.maze])
-        check_output(arguments.out, "maze", arguments.force, maze_text(world).encode())
+        check_maze_output(world, arguments.out, arguments.force)
         write_maze(world, arguments.out)
     if arguments.json:
         print(json_line(_facts(world, passed_over)), end="")

@@ -2,17 +2,14 @@
 
 from argparse import Namespace
 from itertools import islice
-from pathlib import Path
 
 from maze_tui.cli.output import json_line, output_sheet, styled_text
 from maze_tui.drawing.result import draw_result
 from maze_tui.drawing.why import draw_explanation
-from maze_tui.files import replacing
 from maze_tui.language import _, english, ngettext
 from maze_tui.learners.updates import Explanation
 from maze_tui.training.report import finite, summary
 from maze_tui.training.run import Run
-from maze_tui.training.timeline import Timeline
 
 MOST_ROWS, MOST_EXPLAINED = 1100, 20  # --json is never cut short
 
@@ -40,16 +37,6 @@ def result_text(run: Run, arguments: Namespace, until_holds: bool) -> str:
     if (more := len(explanations) - MOST_EXPLAINED) > 0:
         sheet.add(ngettext("… and {count:,} more state", "… and {count:,} more states", more))
     return styled_text(sheet)
-
-
-def write_episodes(run: Timeline, path: Path) -> None:
-    rows = islice(zip(*run.curve, strict=True), run.episodes)
-    with replacing(path) as file:
-        file.write(b"episode,steps,return,change\n")
-        file.writelines(
-            f"{number},{moves},{earned:.7g},{change:.7g}\n".replace("nan", "").encode()
-            for number, (moves, earned, change) in enumerate(rows, 1)
-        )
 
 
 def _explanations(run: Run) -> dict[int, Explanation]:

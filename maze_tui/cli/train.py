@@ -10,9 +10,10 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from maze_tui.cli.arguments import add_run_options, input_files, open_run
+from maze_tui.cli.csv_files import write_episodes
 from maze_tui.cli.exports import add_export_options, check_exports, write_exports
 from maze_tui.cli.output import LongJob, Signalled, ending_on_signal, long_job, warn
-from maze_tui.cli.results import result_json, result_text, write_episodes
+from maze_tui.cli.results import result_json, result_text
 from maze_tui.drawing.figure import save_figure
 from maze_tui.errors import InputError
 from maze_tui.files import check_distinct

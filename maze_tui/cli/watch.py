@@ -11,6 +11,7 @@ from maze_tui.drawing.sheet import Sheet
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _
 from maze_tui.learners.options import Option
+from maze_tui.text import half_width
 from maze_tui.training.autosave import RunSaver
 from maze_tui.training.run import Run
 from maze_tui.training.timeline import Timeline
@@ -87,7 +88,7 @@ def _speed(arguments: Namespace) -> float:
     if text is None:
         return float(SPEED.parse(5))
     try:
-        return math.inf if text.lower() == "max" else float(SPEED.parse(text))
+        return math.inf if half_width(text).lower() == "max" else float(SPEED.parse(text))
     except InputError as error:
         raise InputError(_("{problem}. For full speed, write max.", problem=error)) from None
 

@@ -9,12 +9,13 @@ from typing import Any
 from maze_tui.errors import InputError
 from maze_tui.files import user_path
 from maze_tui.language import N_, _
+from maze_tui.text import half_width
 from maze_tui.world.catalog import load_maze
 from maze_tui.world.mdp import World
 
 
 def _position(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"\s*(\d{1,9})\s*,\s*(\d{1,9})\s*", text)
+    found = re.fullmatch(r"\s*(\d{1,9})\s*,\s*(\d{1,9})\s*", half_width(text))
     if not found:
         raise argparse.ArgumentTypeError(
             _("write ROW,COL, counted from 0, not {text!r}", text=text)
@@ -23,7 +24,7 @@ def _position(text: str) -> tuple[int, int]:
 
 
 def _change(text: str) -> tuple[int, str]:
-    found = re.fullmatch(r"\s*(\d[\d,_]{0,15})\s*:\s*(.+)", text)
+    found = re.fullmatch(r"\s*(\d[\d,_]{0,15})\s*[:：]\s*(.+)", text)
     if not found or not (move := int(re.sub("[,_]", "", found[1]))):
         raise argparse.ArgumentTypeError(
             _("write MOVE:MAZE, from move 1 on, as in 3000:shortcut-open, not {text!r}", text=text)
@@ -31,7 +32,11 @@ def _change(text: str) -> tuple[int, str]:
     return move, found[2]
 
 
-_NUMBER: dict[str, Any] = {"type": float, "metavar": "X"}
+def number(text: str) -> float:
+    return float(half_width(text))
+
+
+_NUMBER: dict[str, Any] = {"type": number, "metavar": "X"}
 _PLACE: dict[str, Any] = {"type": _position, "metavar": "ROW,COL"}
 _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "start": (N_("counted from 0"), _PLACE),
@@ -101,7 +106,7 @@ def maze_keywords(arguments: Namespace, gamma: float | str | None = None) -> dic
     gamma = getattr(arguments, "gamma", None) if gamma is None else gamma
     if gamma is not None:
         try:
-            given["gamma"] = float(gamma)
+            given["gamma"] = number(str(gamma))
         except ValueError:
             raise InputError(_("gamma must be a number, not {text!r}", text=gamma)) from None
     return given

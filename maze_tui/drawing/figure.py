@@ -1,7 +1,9 @@
 """Figures for slides, reports and notebooks. They need the `plot` extra."""
 
 import io
+import re
 import warnings
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from importlib.util import find_spec
@@ -18,7 +20,9 @@ from maze_tui.world.mdp import World
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-FORMATS = ("png", "pdf", "svg")
+MAKER_KEYS = {"png": "Software", "pdf": "Creator", "svg": "Creator"}  # in each format's metadata
+LARGEST_FIGURE = 50_000_000  # bytes
+_UNSIGNED = b"maze-tui " + b"0" * 32
 JAPANESE_FONTS = (
     *("Noto Sans CJK JP", "Noto Sans JP", "IPAexGothic", "IPAGothic", "TakaoGothic", "VL Gothic"),
     *("Hiragino Sans", "Hiragino Maru Gothic Pro", "Yu Gothic", "Meiryo", "MS Gothic"),
@@ -30,11 +34,11 @@ def can_draw() -> bool:
 
 
 def check_figure(path: Path, force: bool = False) -> None:
-    if path.suffix[1:].lower() not in FORMATS:
+    if path.suffix[1:].lower() not in MAKER_KEYS:
         raise InputError(_("cannot draw {path}: end its name in .png, .pdf or .svg", path=path))
     if not can_draw():
         raise InputError(_("a figure needs matplotlib. Install it: pip install matplotlib"))
-    check_output(path, "figure", force)
+    check_output(path, _is_our_figure, force)
 
 
 def literal(text: str) -> str:
@@ -54,22 +58,43 @@ def lettering() -> Iterator[None]:
         yield
 
 
-def _render(figure: "Figure", file: IO[bytes], kind: str, dots_per_inch: int) -> None:
+def _render(figure: "Figure", kind: str, dots_per_inch: int) -> bytes:
+    """Its metadata names maze-tui, with a digest of the file, by which an edit shows."""
+    file, metadata = io.BytesIO(), {MAKER_KEYS[kind]: _UNSIGNED.decode()}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # a name may be in a script that no font has
-        figure.savefig(file, format=kind, dpi=dots_per_inch)
+        figure.savefig(file, format=kind, dpi=dots_per_inch, metadata=metadata)
+    return _with_maker(file.getvalue(), _UNSIGNED, _signature(file.getvalue()))
+
+
+def _signature(unsigned: bytes) -> bytes:
+    from hashlib import sha256
+
+    return b"maze-tui " + sha256(unsigned).hexdigest()[:32].encode()
+
+
+def _with_maker(figure: bytes, old: bytes, new: bytes) -> bytes:
+    if figure.startswith(b"\x89PNG"):  # each of its chunks ends in a checksum
+        chunks = (b"tEXtSoftware\0" + maker for maker in (old, new))
+        old, new = (chunk + zlib.crc32(chunk).to_bytes(4, "big") for chunk in chunks)
+    return figure.replace(old, new)
+
+
+def _is_our_figure(file: IO[bytes]) -> bool:
+    figure = file.read(LARGEST_FIGURE)
+    maker = re.search(rb"maze-tui [0-9a-f]{32}", figure)
+    return maker is not None and maker[0] == _signature(_with_maker(figure, maker[0], _UNSIGNED))
 
 
 def write_figure(figure: "Figure", path: Path, force: bool = False) -> None:
     check_figure(path, force)
     with replacing(path) as file:
-        _render(figure, file, path.suffix[1:].lower(), 200)
+        file.write(_render(figure, path.suffix[1:].lower(), 200))
 
 
 def png_of(figure: "Figure") -> bytes:
     """At a size for a notebook."""
-    _render(figure, file := io.BytesIO(), "png", 80)
-    return file.getvalue()
+    return _render(figure, "png", 80)
 
 
 def save_figure(subject: Timeline | World, path: Path, force: bool = False) -> None:

@@ -1,5 +1,7 @@
 """A run's result, as `train` prints it and as the screen leaves it in the scrollback."""
 
+from dataclasses import replace
+
 from maze_tui.drawing.maze import draw_arrows
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import STRONG, Sheet
@@ -20,17 +22,23 @@ def draw_result(sheet: Sheet, run: Run, most_rows: int) -> None:
     seed = _("seed {seed}", seed=run.seed)
     sheet.wrap(" · ".join([run.maze.name, run.title, *(fact.text for fact in run.facts), seed]))
     sheet.add()
-    states = run.maze.states
-    draw_rows(sheet, scene, states[:most_rows])
-    if (more := len(states) - most_rows) > 0:
-        sheet.add(ngettext(" … and {count:,} more row", " … and {count:,} more rows", more))
-    sheet.add()
+    _draw_table(sheet, scene, most_rows)
     draw_arrows(picture := sheet.part(), scene, most_rows)
+    if not picture.lines and sheet.is_endless and next(iter(scene.tables)) != "π":
+        _draw_table(sheet, replace(scene, view="π"), most_rows)  # no map shows the policy
     _draw_ending(ending := sheet.part(), run, verdict)
     if 0 < len(picture.lines) <= sheet.room - len(ending.lines) - 2:
         sheet.add((_("The likeliest move in each cell"), STRONG))
         sheet.lines += [*picture.lines, []]
     sheet.lines += ending.lines
+
+
+def _draw_table(sheet: Sheet, scene: Scene, most_rows: int) -> None:
+    states = scene.world.states
+    draw_rows(sheet, scene, states[:most_rows])
+    if (more := len(states) - most_rows) > 0:
+        sheet.add(ngettext(" … and {count:,} more row", " … and {count:,} more rows", more))
+    sheet.add()
 
 
 def _draw_ending(sheet: Sheet, run: Run, verdict: Verdict) -> None:

@@ -17,6 +17,14 @@ class Target(NamedTuple):
     moves: int = 1  # whose discounted rewards `reward` sums
 
 
+class Planned(NamedTuple):
+    """A `Target` that came from Dyna's model, and not from a real move."""
+
+    target: Target  # its reward includes the bonus
+    bonus: float  # κ·√τ
+    was_tried: bool  # otherwise the model only assumes that it stays in place, and pays nothing
+
+
 class Trace(NamedTuple):
     """Q ← Q + η·error·trace, for the error of a later move."""
 

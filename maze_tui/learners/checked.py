@@ -6,15 +6,19 @@ from typing import Any
 
 from maze_tui.errors import LearnerError
 from maze_tui.language import _
+from maze_tui.learners.ties import breaks_own_ties, count_choice
 from maze_tui.world.mdp import Move
 
 
 class Checked:
     def __init__(self, learner: Any) -> None:
-        self.learner = learner
+        self.learner, self._breaks_own_ties = learner, breaks_own_ties(learner)
 
     def choose(self, state: int) -> int:
-        return self._action(self.learner.choose(state), "choose", state)
+        action = self._action(self.learner.choose(state), "choose", state)
+        if self._breaks_own_ties:
+            count_choice(self.learner, state, action)
+        return action
 
     def back_up(self, state: int) -> int:
         return self._action(self.learner.back_up(state), "back_up", state)

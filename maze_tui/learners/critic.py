@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from maze_tui.language import N_, _
+from maze_tui.learners.advice import try_q_learning
 from maze_tui.learners.causes import Surprise
 from maze_tui.learners.options import GAMMA, Option
 from maze_tui.learners.softmax import BETA, ETA, SoftmaxLearner
@@ -48,4 +49,6 @@ class CriticLearner(SoftmaxLearner):
         return super().tables() | {"V": Table(lambda s: [self.v[s]], whole=lambda: self.v)}
 
     def advice(self) -> str:
-        return _("π can become sure of a poor route, and stop exploring. Try q-learning.")
+        return try_q_learning(
+            self.maze, _("π can become sure of a poor route, and stop exploring.")
+        )

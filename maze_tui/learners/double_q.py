@@ -1,6 +1,7 @@
 """Double Q-learning (Sutton and Barto, 6.7): one table picks an action, the other rates it."""
 
 from maze_tui.language import N_
+from maze_tui.learners.advice import try_q_learning
 from maze_tui.learners.causes import Target
 from maze_tui.learners.rows import Rows
 from maze_tui.learners.targets import one_step
@@ -59,3 +60,6 @@ class DoubleQ(ValueLearner):
         for state, actions in enumerate(self.maze.actions):
             for action in set(actions).symmetric_difference(old.actions[state]):
                 self.q1[state][action] = self.q2[state][action] = self.q[state][action]
+
+    def advice(self) -> str:
+        return super().advice() or try_q_learning(self.maze)

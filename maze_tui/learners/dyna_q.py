@@ -8,15 +8,14 @@ from math import inf, sqrt
 import numpy as np
 
 from maze_tui.language import N_, _
-from maze_tui.learners.causes import Target
+from maze_tui.learners.advice import try_q_learning
+from maze_tui.learners.causes import Planned, Target
 from maze_tui.learners.options import Option
 from maze_tui.learners.q_learning import BEST, QLearning
 from maze_tui.learners.rows import zeros
 from maze_tui.learners.targets import one_step
 from maze_tui.world.mdp import Move, World
 
-REMEMBERED = N_("its best Q; from memory")
-REMEMBERED_WITH_BONUS = N_("its best Q; from memory, and r includes κ·√τ")
 ENDED, UNKNOWN = -1, -2  # in place of a next state
 
 
@@ -86,15 +85,15 @@ class DynaQ(QLearning):
 
     def plan(self, state: int, action: int) -> None:
         reward, after = self.rewards[state][action], self.leads_to[state][action]
-        if self.kappa:
-            reward += self.kappa * sqrt(self.time - self.tried_at[state][action])
+        bonus = self.kappa * sqrt(self.time - self.tried_at[state][action]) if self.kappa else 0.0
+        reward += bonus
         ahead = 0.0 if after == ENDED else max(self.q[after])
         target = one_step(reward, self.gamma, ahead, after == ENDED)
         self.step_toward(self.q[state], action, target, self.eta)
         if self.is_watched:
-            source = REMEMBERED_WITH_BONUS if self.kappa else REMEMBERED
-            cause = Target(reward, self.gamma, ahead, target, self.eta, after, source)
-            self.note_cause("Q", state, action, cause)
+            cause = Target(reward, self.gamma, ahead, target, self.eta, after, BEST)
+            was_tried = self.tried_at[state][action] > 0
+            self.note_cause("Q", state, action, Planned(cause, bonus, was_tried))
 
     def world_changed(self, old: World) -> None:
         """The model stays as it was, wrong or not, but for actions that no longer exist."""
@@ -121,5 +120,6 @@ class DynaQ(QLearning):
 
     def advice(self) -> str:
         if self.maze.slips and self.planning_steps:
-            return _("Its model keeps one outcome for each action, and moves slip. Try q-learning.")
+            reason = _("Its model keeps one outcome for each action, and moves slip.")
+            return try_q_learning(self.maze, reason)
         return super().advice()

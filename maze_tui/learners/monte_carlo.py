@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import isnan, nan
 
 from maze_tui.language import N_, _
+from maze_tui.learners.advice import try_q_learning
 from maze_tui.learners.causes import Target
 from maze_tui.learners.options import Option
 from maze_tui.learners.rows import zeros
@@ -58,4 +59,4 @@ class MonteCarlo(ValueLearner):
         return super().departures() + floor * (self.eta > 0 and not self.textbook)
 
     def advice(self) -> str:
-        return _("Whole returns are noisy. Try q-learning.")
+        return try_q_learning(self.maze, _("Whole returns are noisy."))

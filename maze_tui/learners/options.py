@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _
+from maze_tui.text import half_width
 from maze_tui.world.mdp import World
 
 Setting = float | int | str | bool
@@ -53,7 +54,7 @@ class Option:
         return self.choices[bool(value)] if self.is_flag else str(value).removesuffix(".0")
 
     def parse(self, given: Setting) -> Setting:
-        word = str(given).strip().lower()
+        word = half_width(str(given)).strip().lower()
         if self.is_flag and word in _SWITCH:
             return _SWITCH[word]
         if word in self.words:
@@ -73,7 +74,7 @@ class Option:
 
     def _number(self, given: Setting) -> float:
         try:
-            number = float(given)
+            number = float(half_width(given) if isinstance(given, str) else given)
         except (TypeError, ValueError, OverflowError):
             number = math.nan
         whole = self.whole or isinstance(self.default, int)

@@ -43,6 +43,7 @@ class OwnCode:
         self.generators: tuple[Any, Any] = (global_random.getstate(), numpy_state)
         self._depth = 0
         self._path = origin.path if isinstance(origin, SourceFile) else None
+        self._search_path = [str(self._path.parent), *sys.path] if self._path else []
         self.kind = self._load(origin) if isinstance(origin, SourceFile) else origin
         self.files |= {
             member.__code__.co_filename
@@ -131,31 +132,41 @@ class OwnCode:
         if not self._path:
             yield
             return
-        folder = self._path.parent
         hidden = {name: sys.modules[name] for name in self.modules if name in sys.modules}
         sys.modules.update(self.modules)
         known = set(sys.modules)
         try:
             # Cached bytecode goes by the second, and would hide a quick edit.
             with (
-                _replaced(sys, "path", [str(folder), *sys.path]),
+                _replaced(sys, "path", self._search_path),
                 _replaced(sys, "dont_write_bytecode", True),
             ):
-                yield
+                try:
+                    yield
+                finally:
+                    self._search_path = sys.path
         finally:
             for name in sys.modules.keys() - known if len(sys.modules) != len(known) else ():
-                self._adopt(name, folder)
+                self._adopt(name)
             for name in self.modules:
                 sys.modules.pop(name, None)
             sys.modules.update(hidden)
 
-    def _adopt(self, name: str, folder: Path) -> None:
-        """Take a newly imported module for the learner's own, if it lies beside its file."""
+    def _adopt(self, name: str) -> None:
+        """Take a newly imported module for the learner's own, if it lies beside its file or in a
+        folder, other than one of installed packages, that it has added to `sys.path`."""
+        assert self._path
+        added = (each for each in self._search_path if each not in sys.path)
+        folders = [
+            self._path.parent,
+            *(Path(f).resolve() for f in added if "-packages" not in str(f)),
+        ]
         module, package = sys.modules[name], name.partition(".")[0]
         file = getattr(module, "__file__", None)
         places = [file] if file else list(getattr(module, "__path__", ()))
-        homes = (folder / package, folder / f"{package}.py")
-        if package != "maze_tui" and any(Path(p).is_relative_to(h) for p in places for h in homes):
+        homes = [folder / stem for folder in folders for stem in (package, f"{package}.py")]
+        is_own = any(Path(p).resolve().is_relative_to(h) for p in places for h in homes)
+        if is_own and package != "maze_tui":
             self.modules[name] = module
             self.files.update(places)
 

@@ -10,6 +10,7 @@
 from collections.abc import Sequence
 
 from maze_tui.language import N_, _
+from maze_tui.learners.advice import try_q_learning
 from maze_tui.learners.causes import Pull
 from maze_tui.learners.options import Option
 from maze_tui.learners.rows import zeros
@@ -20,7 +21,7 @@ from maze_tui.learners.why.adding import BACKGROUND, explain_adding
 from maze_tui.world.mdp import Move
 
 RULES = ("add", "subtract", "unweighted", "baseline")
-BOOK_SCALE = 50  # the most states on which this rule has a fair chance
+BOOK_SCALE = 30  # the most states on which this rule has a fair chance
 
 
 class PolicyGradient(SoftmaxLearner):
@@ -96,12 +97,14 @@ class PolicyGradient(SoftmaxLearner):
 
     def caution(self) -> str:
         if not self.maze.has_goal:
-            return _("Ogawa's rule learns only at a goal, and this world has none. Try q-learning.")
-        if len(self.maze.states) > BOOK_SCALE:
-            return _(
+            reason = _("Ogawa's rule learns only at a goal, and this world has none.")
+        elif len(self.maze.states) > BOOK_SCALE:
+            reason = _(
                 "Ogawa's rule does not scale to a maze of this size: long episodes teach it "
-                "almost nothing. Try q-learning."
+                "almost nothing."
             )
-        if self.maze.has_hazards:
-            return _("Ogawa's rule counts moves, and ignores what a fall costs. Try q-learning.")
-        return ""
+        elif self.maze.has_hazards:
+            reason = _("Ogawa's rule counts moves, and ignores what a fall costs.")
+        else:
+            return ""
+        return try_q_learning(self.maze, reason)

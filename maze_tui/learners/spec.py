@@ -11,7 +11,15 @@ from maze_tui.files import explained, real_path, user_path
 from maze_tui.language import _
 from maze_tui.learners import LEARNERS
 from maze_tui.learners.base import Learner
-from maze_tui.learners.options import RUN_OPTIONS, Option, Setting, Settings, option_name, settle
+from maze_tui.learners.options import (
+    GAMMA,
+    RUN_OPTIONS,
+    Option,
+    Setting,
+    Settings,
+    option_name,
+    settle,
+)
 from maze_tui.learners.own_code import OwnCode, SourceFile, muted
 from maze_tui.world.mdp import World
 
@@ -80,6 +88,14 @@ class LearnerSpec:
         module = None if self.file else inspect.getmodule(self.kind)
         return str(self.file.path) if self.file else getattr(module, "__file__", self.name)
 
+    def with_settings(self, settings: Settings, maze: World) -> "LearnerSpec":
+        """The spec that has exactly these `settings` on `maze`, and gives no more than it must."""
+        gamma = {GAMMA.name: settings[GAMMA.name]}  # other defaults follow it
+        defaults = replace(self, given=gamma).settings_on(maze)
+        defaults[GAMMA.name] = replace(self, given={}).settings_on(maze)[GAMMA.name]
+        changed = {name: value for name, value in settings.items() if value != defaults[name]}
+        return replace(self, given=changed)
+
     def settings_on(self, maze: World) -> Settings:
         return settle(self.title, self.options, self.given, maze)
 
@@ -92,7 +108,7 @@ def learner_file(text: str) -> Path | None:
 
 def _parse_settings(text: str) -> Settings:
     settings: Settings = {}
-    for setting in filter(None, text.split(",")):
+    for setting in filter(None, re.split("[,，、]", text)):
         name, equals, value = (part.strip() for part in setting.partition("="))
         name = option_name(name)
         if not equals or name in settings:

@@ -5,6 +5,7 @@ from math import isfinite, nan
 from typing import ClassVar
 
 from maze_tui.language import N_, _
+from maze_tui.learners.advice import SLIPPERY_ETA, try_q_learning
 from maze_tui.learners.base import Learner
 from maze_tui.learners.causes import Target
 from maze_tui.learners.options import GAMMA, TEXTBOOK, Option
@@ -15,6 +16,7 @@ from maze_tui.learners.why.values import explain_values
 from maze_tui.world.exact import NEVER, Floats
 from maze_tui.world.mdp import Move, World
 
+FEW_STATES = 50  # with more, smaller steps would not settle within the limit on episodes
 RANDOM_START = 0.1  # a random first Q lies between 0 and this, as in Ogawa's section 2.6
 
 
@@ -172,10 +174,11 @@ class ValueLearner(Learner):
                 "It has never reached a goal. Try initial-value {value:g}.",
                 value=self.maze.optimism,
             )
-        feels_exploring = self.on_policy and self.current_epsilon() > NEVER
-        is_noisy = self.maze.slips or (feels_exploring and self.maze.has_hazards)
-        if is_noisy and self.eta > 0.1:
+        if self.maze.slips:
+            is_jumpy = self.eta > SLIPPERY_ETA
+            return try_q_learning(self.maze, _("Large steps keep Q jumping.")) if is_jumpy else ""
+        if not (self.on_policy and self.current_epsilon() > NEVER):
+            return ""
+        if self.maze.has_hazards and self.eta > 0.1 and len(self.maze.states) <= FEW_STATES:
             return _("Large steps keep Q jumping. Try η 0.1.")
-        if feels_exploring and not is_noisy:
-            return _("It is judged with its random moves. For the shortest route, try q-learning.")
-        return ""
+        return try_q_learning(self.maze, _("It is judged with its random moves."))

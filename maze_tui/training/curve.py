@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from bisect import bisect_right
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,23 +12,48 @@ from numpy.typing import ArrayLike
 from maze_tui.world.exact import Floats
 from maze_tui.world.mdp import World
 
+BLOCK = 4096  # episodes
+
+
+class Lengths(array):  # type: ignore[type-arg]
+    """Each episode's moves. The total at every block's end is kept, so that a sum is quick."""
+
+    _totals: tuple[int, ...] = (0,)
+
+    def __delitem__(self, index: Any) -> None:
+        super().__delitem__(index)
+        self._totals = self._totals[: len(self) // BLOCK + 1]  # only its end is ever deleted
+
+    @property
+    def totals(self) -> tuple[int, ...]:
+        known, whole = (len(self._totals) - 1) * BLOCK, len(self) // BLOCK * BLOCK
+        if whole > known:
+            sums = np.asarray(self)[known:whole].reshape(-1, BLOCK).sum(axis=1, dtype=np.int64)
+            self._totals += tuple((self._totals[-1] + sums.cumsum()).tolist())
+        return self._totals
+
 
 class Curve(NamedTuple):
-    moves: "array[int]"
+    moves: Lengths
     returns: "array[float]"  # undiscounted
     changes: "array[float]"  # NaN where the learner does not say
 
     @classmethod
     def empty(cls) -> "Curve":
-        return cls(array("I"), array("f"), array("f"))
+        return cls(Lengths("I"), array("f"), array("f"))
 
     def steps_in(self, episodes: int) -> int:
         """How many moves the first `episodes` took."""
-        return int(np.asarray(self.moves)[:episodes].sum(dtype=np.int64))
+        block = min(episodes, len(self.moves)) // BLOCK
+        rest = np.asarray(self.moves[block * BLOCK : episodes])
+        return self.moves.totals[block] + int(rest.sum(dtype=np.int64))
 
     def episodes_by(self, step: int) -> int:
         """How many were finished after `step` moves."""
-        return int(np.searchsorted(np.cumsum(self.moves, dtype=np.int64), step, side="right"))
+        totals = self.moves.totals
+        block = max(0, bisect_right(totals, step) - 1)
+        ends = np.cumsum(self.moves[block * BLOCK : (block + 1) * BLOCK], dtype=np.int64)
+        return block * BLOCK + int(np.searchsorted(ends, step - totals[block], side="right"))
 
     def extend(self, *columns: ArrayLike) -> None:
         ours: list[array[Any]] = [self.moves, self.returns, self.changes]
@@ -35,7 +61,7 @@ class Curve(NamedTuple):
             column.frombytes(np.asarray(numbers, dtype=column.typecode).tobytes())
 
     def copy(self) -> "Curve":
-        return Curve(self.moves[:], self.returns[:], self.changes[:])
+        return Curve(Lengths("I", self.moves), self.returns[:], self.changes[:])
 
     def cut(self, episodes: int) -> None:
         for column in self:

@@ -21,6 +21,7 @@ FEWEST_COMPILED = 200  # fewer moves are not worth a change of form
 _spent: dict[Hashable, float] = defaultdict(float)  # in Python, on what could have been compiled
 _kernels: dict[Hashable, Callable[[int, int, int], None]] = {}
 _loading: set[Hashable] = set()
+_failure = ""  # why Numba, though installed, does not work
 _has_hinted = False
 
 
@@ -39,9 +40,13 @@ def _is_as_shipped(now: Moment) -> bool:
 def take_hint() -> str:
     """Once in a process: how to speed up the long job that has just run."""
     global _has_hinted
-    if _has_hinted or sum(_spent.values()) < HINT_SECONDS or _has_numba():
+    if _has_hinted or sum(_spent.values()) < HINT_SECONDS or (_has_numba() and not _failure):
         return ""
     _has_hinted = True
+    if _failure:
+        return _(
+            "This is slower than it could be, as Numba does not work: {reason}", reason=_failure
+        )
     return _('Long jobs run many times faster with Numba. In the clone: pip install ".[fast]"')
 
 
@@ -68,6 +73,9 @@ class Engine:
         may_compile = self.choice != "python" and not (now.own_code or now.learner.is_watched)
         if may_compile and self._is_worth_loading(now, moves_ahead):
             self._load(now)
+        if _failure and may_compile and self.choice == "compiled":
+            self.choice = "python"  # on the screen, the run can go on
+            raise InputError(_("the compiled engine does not work: {reason}", reason=_failure))
         kernel = _kernels.get(now.signature) if may_compile else None
         self.is_compiled |= bool(kernel)
         if kernel and (now.is_compiled or (is_enough and _is_as_shipped(now))):
@@ -85,7 +93,7 @@ class Engine:
                 self._seconds_a_move = took / most
 
     def _is_worth_loading(self, now: Moment, moves_ahead: float) -> bool:
-        if now.signature in _kernels or now.signature in _loading:
+        if _failure or now.signature in _kernels or now.signature in _loading:
             return False
         is_long = max(_spent[now.signature], self._seconds_a_move * moves_ahead / 2) > LONG_SECONDS
         return self.choice == "compiled" or (self.may_load and is_long and _has_numba())
@@ -94,9 +102,13 @@ class Engine:
         signature = now.signature
 
         def load(sample: Callable[[], Moment] = now.fresh) -> None:
-            from maze_tui.training.compiled.kernel import kernel_for
+            global _failure
+            try:
+                from maze_tui.training.compiled.kernel import kernel_for
 
-            _kernels[signature] = kernel_for(sample().mirror().layout)
+                _kernels[signature] = kernel_for(sample().mirror().layout)
+            except Exception as error:  # a broken installation may raise anything
+                _failure = f"{type(error).__name__}: {error}".partition("\n")[0]
 
         if self.in_background:
             _loading.add(signature)

@@ -1,10 +1,12 @@
 """What a run begins from, and can begin from again."""
 
+from dataclasses import replace
+
 from maze_tui.learners.options import GAMMA, Settings
 from maze_tui.learners.own_code import OwnCode
 from maze_tui.learners.spec import LearnerSpec
 from maze_tui.training.moment import Moment
-from maze_tui.training.own.sandbox import outside_state
+from maze_tui.training.own.sandbox import outside_state, restoring
 from maze_tui.world.mdp import World
 
 
@@ -15,6 +17,17 @@ class Origin:
         self.files: set[str] = set()  # of a user's learner
         self._outside = outside_state(spec)
         self._discounted: dict[tuple[int, float], tuple[World, World]] = {}
+
+    def apart(self) -> "Origin":
+        """One for a copy of the run. A class that cannot be loaded afresh is cloned."""
+        if not self._outside:
+            return self
+        from maze_tui.training.own.cloning import cloned
+
+        with restoring(self.spec):
+            self._outside.restore()  # as it was before the run
+            kind = cloned(self.spec.kind, self.files)
+        return Origin(self.maze, replace(self.spec, kind=kind), self.seed)
 
     def discounted(self, maze: World, settings: Settings) -> World:
         """There is one discount, for the learner and the exact check alike."""

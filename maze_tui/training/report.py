@@ -11,14 +11,13 @@ from maze_tui.training.curve import even_edges, telling_column
 from maze_tui.training.judging.describing import describe as describe
 from maze_tui.training.judging.stopping import EPISODE_LIMIT, HELD_EPISODES, move_limit
 from maze_tui.training.judging.verdict import Verdict, own_values
+from maze_tui.training.recent_episodes import recent_episodes
 from maze_tui.training.run import Run
 from maze_tui.training.stepping import STALL_MOVES
 from maze_tui.world.maze import BLOCK, Maze
 
 LEAP = 0.5  # half of some cell's probability, moved by one episode
 STRETCHES = 50
-RECENT = 100  # episodes
-MUCH_WORSE = 0.5  # of what the judged policy would get
 _JSON_NAMES = {"Q": "Q", "V": "V", "θ": "theta"}
 
 
@@ -45,7 +44,7 @@ def summary(run: Run) -> dict[str, Any]:
         "seed": run.seed,
         "episodes": run.episodes,
         "steps": run.steps,
-        "solved": bool(verdict.solved),
+        "solved": bool(is_solved(run, verdict)),
         "stopped_by": run.stopped_by,
         "pi": verdict.pi.tolist(),
         "route": verdict.route,
@@ -86,7 +85,7 @@ def outcome(run: Run, verdict: Verdict) -> str:
     """Whether the run solved its maze and, if not, what it learnt, why and what to try."""
     if not run.stopped_by:
         return _left_off(run)
-    sentences = [_opening(run, verdict), _own_values(run, verdict), _contrast(run, verdict)]
+    sentences = [_opening(run, verdict), _own_values(run, verdict)]
     if run.stopped_by in ("stall", "limit") and run.spec.kind.learns:
         with run.now.looking():
             sentences += [_why_it_gave_up(run, verdict), run.now.learner.advice()]
@@ -113,7 +112,8 @@ def _left_off(run: Run) -> str:
 
 def _opening(run: Run, verdict: Verdict) -> str:
     count, solved = run.episodes, is_solved(run, verdict)
-    if solved and verdict.maze.counts_moves and not (run.plans or verdict.judged_as_acting):
+    seen = recent_episodes(run, verdict)
+    if solved and verdict.maze.counts_moves and not (run.plans or verdict.judged_as_acting or seen):
         return ngettext(
             "Solved after {count:,} episode: {moves} expected moves, and the "
             "shortest is {least:,}.",
@@ -135,7 +135,7 @@ def _opening(run: Run, verdict: Verdict) -> str:
         word = ngettext(
             "Stopped after {count:,} episode.", "Stopped after {count:,} episodes.", count
         )
-    return f"{word} {describe(verdict)}"
+    return " ".join(filter(None, [word, seen, describe(verdict)]))
 
 
 def _own_values(run: Run, verdict: Verdict) -> str:
@@ -146,35 +146,6 @@ def _own_values(run: Run, verdict: Verdict) -> str:
     if verdict.has_true_values(own):
         return _("Its own V has converged: V(start) = {value}.", value=start)
     return _("Its own V has not reached the optimal values: V(start) = {value}.", value=start)
-
-
-def _contrast(run: Run, verdict: Verdict) -> str:
-    """If the last episodes went quite otherwise than the judged policy would."""
-    count, solver = min(RECENT, run.episodes // 2), verdict.solver
-    if run.plans or count < 5 or not run.maze.has_goal:
-        return ""
-    column = telling_column(run.maze)
-    recent = np.array(getattr(run.curve, column)[run.episodes - count : run.episodes], dtype=float)
-    exact = solver.expected_steps if column == "moves" else solver.returns
-    expected = solver.at_start(exact(verdict.judged))
-    loss = (recent.mean() - expected) * (1 if column == "moves" else -1)
-    moves = np.mean(run.curve.moves[run.episodes - count : run.episodes], dtype=float)
-    if verdict.judged_as_acting and -loss > 3 * abs(recent.mean()) and count == RECENT:
-        sentence = N_(
-            "Its last {count} episodes went far better, in {moves} moves on average. The exact "
-            "value also counts cells that it rarely enters, and where Q is still wrong."
-        )
-    elif not loss > max(MUCH_WORSE * abs(expected), 2 * recent.std() / math.sqrt(count)):
-        return ""
-    elif column == "moves":
-        sentence = N_("But its last {count} episodes took {moves} moves on average, not {exact}.")
-    else:
-        sentence = N_(
-            "But its last {count} episodes earned {mean} on average, not {exact}. They took "
-            "{moves} moves on average."
-        )
-    mean, exact_mean = brief(recent.mean()), brief(expected)
-    return _(sentence, count=count, mean=mean, exact=exact_mean, moves=brief(float(moves)))
 
 
 def _why_it_gave_up(run: Run, verdict: Verdict) -> str:

@@ -68,9 +68,9 @@ class Run(RunState):
         checkpoints, rule = old.checkpoints.copy(), copy.copy(old.rule)
         if self.spec.is_built_in:
             checkpoints.keep_passing(Checkpoint.of(self.now))
-        twin.attach(
-            Playhead(old.origin, old.history.copy(), checkpoints, copy.copy(old.engine), rule)
-        )
+        origin = old.origin.apart()
+        twin.spec = origin.spec
+        twin.attach(Playhead(origin, old.history.copy(), checkpoints, copy.copy(old.engine), rule))
         twin.playhead.due_at = self.steps
         return twin
 

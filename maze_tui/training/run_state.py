@@ -1,7 +1,6 @@
 """All that can be read from a run at its playhead. Nothing here moves it or changes its course."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from maze_tui.learners.base import Learner
 from maze_tui.learners.options import Settings
@@ -132,9 +131,7 @@ class RunState:
     @property
     def current_spec(self) -> LearnerSpec:
         """The learner, with each setting that now differs from its default."""
-        defaults = replace(self.spec, given={}).settings_on(self.first_maze)
-        changed = {name: now for name, now in self.now.settings.items() if now != defaults[name]}
-        return replace(self.spec, given=changed)
+        return self.spec.with_settings(self.now.settings, self.first_maze)
 
     @property
     def changes(self) -> dict[int, World]:

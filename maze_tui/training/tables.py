@@ -7,6 +7,7 @@ from maze_tui.errors import LearnerError
 from maze_tui.language import _
 from maze_tui.learners.base import Learner
 from maze_tui.learners.found_tables import found_tables
+from maze_tui.learners.ties import breaks_own_ties, preferences, with_ties_broken
 from maze_tui.learners.updates import Row, Table, Update
 from maze_tui.training.moment import Moment
 
@@ -19,6 +20,8 @@ def tables_of(now: Moment) -> dict[str, Table]:
     tables = {"π": Table(learner.policy), **learner.tables()}
     if now.own_code and type(learner).tables is Learner.tables:
         tables |= {name: table for name, table in found_tables(learner).items() if name != "π"}
+    if now.own_code and breaks_own_ties(learner):
+        tables["π"] = Table(lambda s: with_ties_broken(learner.policy(s), preferences(learner)))
     first = now.kind.first_table if now.kind.first_table in tables else "π"
     if now.own_code:
         tables = {name: _where_it_acts(now, table) for name, table in tables.items()}

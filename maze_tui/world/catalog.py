@@ -8,6 +8,7 @@ from typing import Any
 
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _
+from maze_tui.text import half_width
 from maze_tui.world.formats import parse_sketch, read_text
 from maze_tui.world.formats.arrays import array_sketch
 from maze_tui.world.formats.drawn import Line
@@ -40,7 +41,7 @@ Source = str | os.PathLike[str] | World | Iterable[Any]
 
 
 def parse_size(text: str) -> tuple[int, int]:
-    size = re.fullmatch(r"\s*(\d{1,9})\s*[x×]\s*(\d{1,9})\s*", text, re.IGNORECASE)
+    size = re.fullmatch(r"\s*(\d{1,9})\s*[x×]\s*(\d{1,9})\s*", half_width(text), re.IGNORECASE)
     if not size:
         raise InputError(_("{text!r} is not a size. Write ROWSxCOLS, as in 8x12.", text=text))
     return int(size[1]), int(size[2])

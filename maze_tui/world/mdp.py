@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 HORIZON_WEIGHT = 1e-3  # an endless episode is cut off once γᵗ is this small
+LONGEST_HORIZON = 1_000_000  # moves, as an episode is held in memory
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +138,7 @@ class World:
         if self.gamma == 1 or (self.has_goal and not self._best_income):
             return None
         fading = math.ceil(math.log(HORIZON_WEIGHT) / math.log(max(self.gamma, 0.5)))
-        return fading + max(self.shortest_steps, 0)
+        return min(fading, LONGEST_HORIZON) + max(self.shortest_steps, 0)
 
     @cached_property
     def _goalward(self) -> dict[int, Move]:

@@ -1,16 +1,16 @@
 """Why, for the learners that move Q toward a target."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import isnan, nan
 
 from maze_tui.language import N_, _
-from maze_tui.learners.causes import Target, Trace
+from maze_tui.learners.causes import Planned, Target, Trace
 from maze_tui.learners.updates import Explanation, Lesson, Update
 from maze_tui.learners.why.writes import entry_name, explain_writes, shift
 from maze_tui.world.mdp import World
 
-HEADINGS = ("r", N_("ahead"), N_("target"), "Q was", N_("error"), "Q now", N_("trace"))
+HEADINGS = ("r", "γⁿ", N_("ahead"), N_("target"), "Q was", N_("error"), "η", "Q now", N_("trace"))
 
 
 def explain_values(
@@ -18,20 +18,26 @@ def explain_values(
 ) -> Explanation:
     """A line for each action's latest update, and a sentence on the latest of all."""
     updates = [each for lesson in lessons for each in lesson.updates if each.table != "π"]
-    noted = [each for each in updates if isinstance(each.cause, Target | Trace)]
+    noted = [each for each in updates if isinstance(each.cause, Target | Planned | Trace)]
     if not noted or (noted[-1] is not updates[-1] and noted[-1].table == updates[-1].table):
         return _with(explain_writes(maze, state, lessons), departures)
     last = noted[-1]
-    latest = {each.action: _numbers(each) for each in updates if each.table == last.table}
+    latest_updates = {each.action: each for each in updates if each.table == last.table}
+    latest = {action: _numbers(each) for action, each in latest_updates.items()}
+    # What all the lines share stands in the title, and what differs gets a column.
+    factors = {name: _shared_factor(name, latest.values()) for name in ("γⁿ", "η")}
     columns = {
         heading.replace("Q", last.table): [
             latest[a].get(heading, nan) if a in latest else nan for a in range(maze.action_count)
         ]
         for heading in HEADINGS
-        if any(not isnan(numbers.get(heading, nan)) for numbers in latest.values())
+        if factors.get(heading, heading) == heading
+        and any(not isnan(numbers.get(heading, nan)) for numbers in latest.values())
     }
     entry = entry_name(maze, last.table, state, last.action)
-    title, reason = _reason(maze, last)
+    formulas = (_formula(each, factors) for each in (last, *latest_updates.values()))
+    title = " · ".join(filter(None, dict.fromkeys(formulas)))
+    reason = _reason(maze, last)
     sentence = f"{reason} {shift(entry, last.before, last.after)}"
     return _with(Explanation(f"S{state} · {title}", sentence, columns, sorted(latest)), departures)
 
@@ -44,31 +50,52 @@ def _with(explanation: Explanation, departures: Sequence[str]) -> Explanation:
     return replace(explanation, sentence=" ".join(sentences))
 
 
+def _target_of(update: Update) -> object:
+    return update.cause.target if isinstance(update.cause, Planned) else update.cause
+
+
 def _numbers(update: Update) -> dict[str, float]:
-    numbers, cause = {"Q was": update.before, "Q now": update.after}, update.cause
+    numbers, cause = {"Q was": update.before, "Q now": update.after}, _target_of(update)
     if isinstance(cause, Trace):
-        numbers |= {"error": cause.error, "trace": cause.trace}
+        numbers |= {"error": cause.error, "trace": cause.trace, "η": cause.eta}
     elif isinstance(cause, Target):
-        numbers |= {"target": cause.target, "error": cause.target - update.before}
+        numbers |= {"target": cause.target, "error": cause.target - update.before, "η": cause.eta}
         if not isnan(cause.ahead):
-            numbers |= {"r": cause.reward, "ahead": cause.ahead}
+            numbers |= {"r": cause.reward, "γⁿ": cause.discount, "ahead": cause.ahead}
     return numbers
 
 
-def _reason(maze: World, update: Update) -> tuple[str, str]:
-    """The formula, and what went into it."""
+def _shared_factor(name: str, lines: Iterable[dict[str, float]]) -> str:
+    """Its value, if it is the same on all `lines`, or else its name."""
+    values = {numbers[name] for numbers in lines if name in numbers}
+    return f"{values.pop():.4g}" if len(values) == 1 else name
+
+
+def _formula(update: Update, factors: dict[str, str]) -> str:
+    cause, fields = _target_of(update), {"discount": factors["γⁿ"], "eta": factors["η"]}
+    if isinstance(cause, Trace):
+        return _("Q ← Q + {eta}·error·trace", **fields)
+    if not isinstance(cause, Target):
+        return ""
+    if isnan(cause.ahead):
+        return _("target = the return G · Q ← Q + {eta}·(target − Q)", **fields)
+    return _("target = r + {discount}·ahead · Q ← Q + {eta}·(target − Q)", **fields)
+
+
+def _reason(maze: World, update: Update) -> str:
+    """What went into the formula."""
     cause, action = update.cause, _(maze.action_names[update.action])
     if isinstance(cause, Trace):
-        return _("Q ← Q + {eta:g}·error·trace", eta=cause.eta), _(
+        return _(
             "A later move had the error {error:.5g}. Going {action} from here has a share of "
             "{trace:.3g} in it.",
             action=action,
             **cause._asdict(),
         )
+    if isinstance(cause, Planned):
+        return _planning(cause, action, update.state)
     assert isinstance(cause, Target)
-    formula = N_("target = r + {discount:.4g}·ahead · Q ← Q + {eta:g}·(target − Q)")
     if isnan(cause.ahead):
-        formula = N_("target = the return G · Q ← Q + {eta:.3g}·(target − Q)")
         reason = N_("After the agent first went {action} from here, the return was {target:.5g}.")
     elif cause.moves > 1 and cause.next_state < 0:
         reason = N_(
@@ -97,4 +124,28 @@ def _reason(maze: World, update: Update) -> tuple[str, str]:
             "{ahead:.5g}. The target was {target:.5g}."
         )
     fields = cause._asdict() | {"action": action, "state": update.state, "source": _(cause.source)}
-    return _(formula, **fields), _(reason, **fields)
+    return _(reason, **fields)
+
+
+def _planning(cause: Planned, action: str, state: int) -> str:
+    target, bonus, was_tried = cause
+    if not was_tried:
+        recalled = N_(
+            "The agent has never gone {action} from S{state}. Planning assumed that it stays "
+            "there, worth {ahead:.5g} ({source}), and pays nothing."
+        )
+    elif target.next_state < 0:
+        recalled = N_(
+            "Planning replayed a move from memory: going {action} from S{state} paid {paid:.5g}, "
+            "and ended the episode."
+        )
+    else:
+        recalled = N_(
+            "Planning replayed a move from memory: going {action} from S{state} paid {paid:.5g} "
+            "and led to S{next_state}, worth {ahead:.5g} ({source})."
+        )
+    fields = target._asdict() | {"action": action, "state": state, "source": _(target.source)}
+    sentences = [_(recalled, paid=round(target.reward - bonus, 12) + 0.0, **fields)]
+    if bonus:
+        sentences.append(_("r includes a bonus of κ·√τ = {bonus:.3g}.", bonus=bonus))
+    return " ".join([*sentences, _("The target was {target:.5g}.", **fields)])

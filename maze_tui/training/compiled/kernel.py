@@ -24,6 +24,8 @@ def _play(stepper: Any, halt: int, until_episode: int) -> None:
 
 @cache
 def kernel_for(layout: Layout) -> Kernel:
+    if numba.config.DISABLE_JIT:
+        raise RuntimeError("NUMBA_DISABLE_JIT is set")
     stepper = Instance(layout)
     # Numba's cache notices edits only to this file, and processes that add different signatures
     # to one function's index can mix them up. So each kernel is a function of its own name.
@@ -34,7 +36,11 @@ def kernel_for(layout: Layout) -> Kernel:
         compiler.enable_caching()
     signature = (stepper, numba.int64, numba.int64)
     with suppress(OSError):  # a full disk: it is compiled all the same
-        compiler.compile(signature)
+        try:
+            compiler.compile(signature)
+        except Exception:  # a damaged cache file may raise anything
+            compiler.recompile()  # which empties the cache
+            compiler.compile(signature)
     kernel: Kernel = compiler.get_overload(signature)
     return kernel
 

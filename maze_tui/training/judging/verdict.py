@@ -9,6 +9,7 @@ import numpy as np
 
 from maze_tui.errors import LearnerError
 from maze_tui.language import _
+from maze_tui.learners.ties import preferences, with_ties_broken
 from maze_tui.training.moment import Moment
 from maze_tui.world.arrays import acting_states
 from maze_tui.world.exact import NEVER, Floats, Optimum, Solver, solver_for, tidy
@@ -204,6 +205,8 @@ def verdict_on(now: Moment, unless_as: Verdict | None = None) -> Verdict:
     """The check of the learner as it is now; or the earlier one, if that would be the same."""
     with now.looking():
         pi, epsilon = now.learner.whole_policy(), now.learner.random_share()
+    if now.own_code and (preferred := preferences(now.learner)):
+        pi = np.array([with_ties_broken(row, preferred) for row in pi.tolist()])
     if epsilon and epsilon <= NEVER:  # a decay never quite reaches 0
         epsilon = 0.0
     pi = pi * acting_states(now.maze)

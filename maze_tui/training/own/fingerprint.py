@@ -10,6 +10,7 @@ import numpy as np
 
 from maze_tui.learners.planner import Planner
 from maze_tui.learners.softmax import SoftmaxLearner
+from maze_tui.learners.ties import WINS
 from maze_tui.learners.value import ValueLearner
 from maze_tui.training.moment import Moment
 from maze_tui.world.mdp import World
@@ -17,7 +18,7 @@ from maze_tui.world.mdp import World
 DEEPEST = 8
 # The base classes' room to work in. It is not learnt, and a version 1 file does not hold it.
 _SCRATCH = (
-    (ValueLearner, {"tied"}),
+    (ValueLearner, {"tied", WINS}),
     (SoftmaxLearner, {"weights"}),
     (Planner, {"worths", "v_before"}),
 )

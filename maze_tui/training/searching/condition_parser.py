@@ -12,7 +12,7 @@ from maze_tui.training.searching.condition_terms import Condition, Entry, Probe,
 from maze_tui.training.timeline import Timeline
 
 EXAMPLES = ("pi[0,down] > 0.9", "Q[3,up] changes", "state == 4 and action == down", "reward > 0")
-MOST_CHARACTERS = 300
+MOST_CHARACTERS, MOST_BRACKETS = 300, 50
 
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?", re.IGNORECASE)
 _TOKEN = re.compile(rf"{_NUMBER.pattern}|[<>=!]=|\w+|\S", re.IGNORECASE)
@@ -36,6 +36,8 @@ def parse_condition(text: str, timeline: Timeline) -> Condition:
         raise InputError(
             _("A condition may have at most {limit} characters.", limit=MOST_CHARACTERS)
         )
+    if unicodedata.normalize("NFKC", text).count("(") > MOST_BRACKETS:
+        raise InputError(_("A condition may have at most {limit} brackets.", limit=MOST_BRACKETS))
     parser = _Parser(text, timeline)
     test = parser.either()
     if parser.next:

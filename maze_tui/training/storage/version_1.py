@@ -119,10 +119,10 @@ def _learnt(packed: dict[str, Any], saved: tuple[str, ...], maze: World) -> dict
             leads_to[move.state, move.action] = ENDED if move.ended else move.next_state
         pairs = [move.state * width + move.action for move in learnt["model"]]
         learnt |= {
-            "time": 0,
+            "time": 1,  # a time of 0 would mean that the move was never tried
             "rewards": rewards,
             "leads_to": leads_to,
-            "tried_at": np.zeros_like(rewards),
+            "tried_at": np.ones_like(rewards),
             "known": len(pairs),
             "pairs": pairs + [0] * (entries - len(pairs)),
         }

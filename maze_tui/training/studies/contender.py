@@ -11,6 +11,7 @@ from maze_tui.language import _
 from maze_tui.learners.base import Learner
 from maze_tui.learners.options import Option, Setting, Settings, option_name
 from maze_tui.learners.spec import LearnerSpec, learner_file
+from maze_tui.text import half_width
 
 Entrant = str | type[Learner] | LearnerSpec
 MOST_VALUES = 100
@@ -26,7 +27,7 @@ class Vary(NamedTuple):
     def of(cls, given: str | Mapping[str, Iterable[Setting]]) -> "Vary":
         """From `eta=0.1,0.5` or `{"eta": [0.1, 0.5]}`."""
         if isinstance(given, str):
-            name, _equals, listed = given.partition("=")
+            name, _equals, listed = half_width(given).partition("=")
             given = {name.strip(): [value.strip() for value in listed.split(",")]}
         found = [cls(option_name(name), tuple(values)) for name, values in given.items()]
         texts = [str(value) for each in found for value in each.values]

@@ -1,11 +1,11 @@
 """Asking for a moment of the run, or for the next move."""
 
 from maze_tui.language import N_, _
+from maze_tui.text import half_width
 from maze_tui.training.run import EPISODES
 from maze_tui.training.timeline import Timeline
 from maze_tui.ui.dialogs.form import Field, Form, Values
 from maze_tui.ui.dialogs.menu import Entry, Menu
-from maze_tui.ui.terminal import half_width
 
 CONDITION, DIRECTION = N_("condition"), N_("direction")
 FORWARD, BACK = N_("forward"), N_("back")

@@ -8,7 +8,6 @@ from maze_tui.learners.options import Option
 from maze_tui.learners.spec import LearnerSpec
 from maze_tui.training.run import Run
 from maze_tui.ui.dialogs.form import Field, Form, Values
-from maze_tui.ui.terminal import half_width
 
 LEARNER = N_("learner")
 
@@ -40,12 +39,9 @@ class OptionsForm(Form[LearnerSpec]):
                 self.hint(self.fields[0].hint)
 
     def _parse(self, values: Values) -> LearnerSpec:
-        given = {name: half_width(text) for name, text in values.items() if name != LEARNER}
-        spec = LearnerSpec.of(self.spec, **given)
-        chosen, defaults = spec.settings_on(self.world), self.spec.settings_on(self.world)
-        # What was left as it was stays a default, which another world may choose otherwise.
-        changed = {name: value for name, value in chosen.items() if value != defaults[name]}
-        return LearnerSpec.of(self.spec, **changed)
+        given = {name: text for name, text in values.items() if name != LEARNER}
+        settings = LearnerSpec.of(self.spec, **given).settings_on(self.world)
+        return self.spec.with_settings(settings, self.world)
 
 
 def _hint(option: Option) -> str:

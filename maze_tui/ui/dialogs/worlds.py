@@ -20,7 +20,6 @@ from maze_tui.ui.dialogs.files import FILE, typed_path
 from maze_tui.ui.dialogs.form import Field, Form, Values
 from maze_tui.ui.dialogs.menu import Entry, Menu
 from maze_tui.ui.keys import Asking
-from maze_tui.ui.terminal import half_width
 from maze_tui.world.catalog import BUILT_IN, load_maze, parse_size
 from maze_tui.world.formats import read_draft
 from maze_tui.world.generator import open_maze, random_maze
@@ -77,12 +76,12 @@ def _size_field() -> Field:
 
 
 def _size(values: Values) -> tuple[int, int]:
-    return parse_size(half_width(values[SIZE]))
+    return parse_size(values[SIZE])
 
 
 def _random_form() -> Form[Pick]:
     def parse(values: Values) -> Pick:
-        seed, loops = half_width(values[MAZE_SEED]), half_width(values[LOOPS.name])
+        seed, loops = values[MAZE_SEED], values[LOOPS.name]
         return random_maze(*_size(values), int(SEED.parse(seed)), float(LOOPS.parse(loops)))
 
     fields = [

@@ -3,13 +3,12 @@
 import shlex
 from dataclasses import replace
 from enum import Enum, auto
-from pathlib import Path
+from functools import partial
 from typing import ClassVar
 
 from maze_tui.drawing.maze import camera_on, draw_world
 from maze_tui.drawing.sheet import BAD, GOOD, PLAIN, STRONG, Sheet, Span
 from maze_tui.errors import InputError
-from maze_tui.files import check_output
 from maze_tui.language import N_, _, ngettext
 from maze_tui.learners.options import Option
 from maze_tui.training.autosave import DraftSaver, option_words
@@ -28,9 +27,8 @@ from maze_tui.ui.keys import (
 )
 from maze_tui.ui.screens.base import SheetScreen, bindings
 from maze_tui.ui.screens.pages import HelpfulScreen
-from maze_tui.ui.terminal import half_width
 from maze_tui.world import editing
-from maze_tui.world.formats.writing import maze_text, write_maze
+from maze_tui.world.formats.writing import check_maze_output, write_maze
 from maze_tui.world.maze import BLOCK, CLIFF, GOAL, HOLE, Maze
 from maze_tui.world.playable import check_playable
 
@@ -191,9 +189,7 @@ class Editor(SheetScreen[Edited], HelpfulScreen[Edited]):
         self.dismiss((self.maze, outcome))
 
     def action_save(self) -> Asking[None]:
-        def check(path: Path, force: bool) -> None:
-            check_output(path, "maze", force, maze_text(self.maze).encode())
-
+        check = partial(check_maze_output, self.maze)
         check_playable(self.maze)
         path, _force = yield from ask_where(_("Save the maze"), "my-maze.txt", "", check)
         write_maze(self.maze, path)
@@ -206,7 +202,7 @@ class Editor(SheetScreen[Edited], HelpfulScreen[Edited]):
 
 def _payout_form(kind: str, amount: float) -> Form[tuple[str, float]]:
     def parse(values: Values) -> tuple[str, float]:
-        return values[KIND], float(AMOUNT.parse(half_width(values[AMOUNT.name])))
+        return values[KIND], float(AMOUNT.parse(values[AMOUNT.name]))
 
     hint = _("An exit ends the episode. A reward is paid on entering, and the episode goes on.")
     fields = [

@@ -18,7 +18,6 @@ from maze_tui.ui.dialogs.form import Field, Form, Values
 from maze_tui.ui.keys import UP_AND_DOWN, Asking, Key, always, footer, grouped
 from maze_tui.ui.screens.base import SheetScreen, bindings
 from maze_tui.ui.screens.pages import HelpfulScreen
-from maze_tui.ui.terminal import half_width
 
 USUAL_RIVALS = ("q-learning", "sarsa")
 SEED_COUNT, RIVAL_SEED_COUNT = 100, 20
@@ -141,7 +140,7 @@ class RaceScreen(SheetScreen[Run], HelpfulScreen[Run]):
 
     def action_options(self) -> Asking[None]:
         def parse(values: Values) -> Study:
-            seeds, episodes = half_width(values[SEEDS]), half_width(values[EPISODES])
+            seeds, episodes = values[SEEDS], values[EPISODES]
             return self._study(_words(values[CONTENDERS]), seeds, episodes or None)
 
         study = self.study

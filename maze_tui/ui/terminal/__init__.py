@@ -1,7 +1,6 @@
 """Textual on a real terminal, perhaps far away. Nothing here knows about mazes."""
 
 from maze_tui.ui.terminal.base import TerminalApp
-from maze_tui.ui.terminal.keys import half_width
 from maze_tui.ui.terminal.pane import Pane
 
-__all__ = ["Pane", "TerminalApp", "half_width"]
+__all__ = ["Pane", "TerminalApp"]

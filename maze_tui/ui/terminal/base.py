@@ -12,9 +12,9 @@ from typing import Any, ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 
+from maze_tui.text import half_width
 from maze_tui.ui.terminal.host import Host
 from maze_tui.ui.terminal.internals import events_in
-from maze_tui.ui.terminal.keys import half_width
 
 if sys.platform != "win32":
     from maze_tui.ui.terminal.driver import Terminal

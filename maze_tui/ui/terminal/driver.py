@@ -39,7 +39,7 @@ class Terminal(FrameDriver):
         self._wire = Wire(app.abilities)
         self._link = Link(STDOUT, self._render, self._hang_up)
         self._reader = KeyReader()
-        self._decode = codecs.getincrementaldecoder("utf-8")("ignore").decode
+        self._decode = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode
         self._waking: asyncio.TimerHandle | None = None
         self._escaping: asyncio.TimerHandle | None = None
         self._asked_at = 0.0

@@ -17,10 +17,10 @@ from typing import Any, NoReturn
 from textual import events
 
 from maze_tui.language import _
+from maze_tui.text import half_width
 from maze_tui.training.own.stuck import break_out, own_calls
 from maze_tui.ui.terminal.driver import Terminal
 from maze_tui.ui.terminal.host import Host
-from maze_tui.ui.terminal.keys import half_width
 
 ALARM_SECONDS = 0.1
 # Alarms are counted, not seconds: a stopped job or a starved process is not a stuck learner.
@@ -32,8 +32,8 @@ class _TooSlow(BaseException):
     """The screen has gone and the run is saved. The user must not wait for a summary."""
 
 
-class Guard(selectors.DefaultSelector):
-    """The event loop's selector."""
+class Guard(selectors.SelectSelector):
+    """The event loop's selector. On macOS, only `select` can wait on /dev/tty."""
 
     def __init__(self, app: Host, own_files: Callable[[], Collection[str]]) -> None:
         super().__init__()

@@ -1,7 +1,6 @@
 """Text from the terminal as keys, however a poor link has cut it up."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
 from textual import events
@@ -12,15 +11,9 @@ ESC, CTRL_C = "\x1b", "\x03"
 PASTE_BEGINS, PASTE_ENDS = "\x1b[200~", "\x1b[201~"
 LONGEST_PASTE = 10_000  # characters; the rest is dropped
 _BEGUN = r"\x1b(?:\[\[|\[[0-?]{0,24}|O[0-9;]{0,8})"
-_UNFINISHED = re.compile(rf"(?:{_BEGUN}|\x1b)\Z")
-_TOKEN = re.compile(rf"{_BEGUN}[$@-~]?|.", re.DOTALL)
-# What a Japanese input method makes of these keys.
-_KANA = str.maketrans("。、ー−・「」あいうえお", ".,--/[]aiueo")
-
-
-def half_width(text: str) -> str:
-    """`text` as it would have been typed with the input method off."""
-    return unicodedata.normalize("NFKC", text).translate(_KANA)
+_OLD_MOUSE = "\x1b[M"  # then the button, the column and the row, as a byte each
+_UNFINISHED = re.compile(rf"(?:\x1b\[M[^\x01-\x1f]{{0,2}}|{_BEGUN}|\x1b)\Z")
+_TOKEN = re.compile(rf"\x1b\[M[^\x01-\x1f]{{3}}|{_BEGUN}[$@-~]?|.", re.DOTALL)
 
 
 class KeyReader:
@@ -69,6 +62,8 @@ class KeyReader:
 def _typed(token: str) -> list[events.Event]:
     if token == ESC:
         return [events.Key("escape", ESC)]
+    if token.startswith(_OLD_MOUSE) or "\udc80" <= token <= "\udcff":  # or a byte that is not UTF-8
+        return []
     if len(token) == 3 and "e" <= token[2] <= "z":  # no key sends this: it is alt+[, then a letter
         return events_in(token[2])
     return events_in(token)

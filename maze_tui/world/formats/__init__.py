@@ -61,17 +61,23 @@ def parse_sketch(
     news = _news(legend, lines)
     reader = _best_format(lines, news)
     picture = _without_captions(lines, reader, news)
-    drawn = reader.read(picture, legend)
-    sketch = decode(drawn, statements.legend, given)
     captions = sorted({*lines} - {*picture})
-    for line in captions:
-        check_not_a_meaning(line, sketch.used)
-    unused = [line for line, token in statements.legend_lines.items() if token not in sketch.used]
-    sketch.passed_over = sorted([*captions, *drawn.size_lines, *unused])
-    try:
-        sketch.rules = sketch.rules.changed(**statements.rules | rules)
-    except InputError as error:
-        raise (InputError(f"{source}: {error}") if statements.rules else error) from None
+
+    def sketch_of(rows: list[Line]) -> Sketch:
+        drawn = reader.read(rows, legend)
+        sketch = decode(drawn, statements.legend, given)
+        for line in captions:
+            check_not_a_meaning(line, sketch.used)
+        unused = [line for line, each in statements.legend_lines.items() if each not in sketch.used]
+        sketch.passed_over = sorted([*captions, *drawn.size_lines, *unused])
+        try:
+            sketch.rules = sketch.rules.changed(**statements.rules | rules)
+        except InputError as error:
+            raise (InputError(f"{source}: {error}") if statements.rules else error) from None
+        return sketch
+
+    sketch, *others = map(sketch_of, block.readings(picture) if reader is block else [picture])
+    sketch.other_readings = others
     return sketch
 
 
@@ -81,7 +87,7 @@ def _lines(text: str, source: str) -> list[Line]:
         problem = N_("{source} is over the limit of {lines:,} lines, of {length:,} characters")
         raise InputError(_(problem, source=source, lines=MAX_LINES, length=MAX_LINE_LENGTH))
     return [
-        Line(source, number, text.rstrip())
+        Line(source, number, text.rstrip(), len(text) - len(text.rstrip(" ")))
         for number, text in enumerate(texts, 1)
         if re.search(r"""[^\s,;"\[\]()]""", text) and not text.startswith("```")
     ]

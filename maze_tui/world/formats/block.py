@@ -26,6 +26,19 @@ def read(lines: list[Line], legend: Legend) -> Drawn:
     return Drawn(list(zip(lines, rows, strict=True)), IN_PICTURES, may_be_ragged=True)
 
 
+def readings(lines: list[Line]) -> list[list[Line]]:
+    """The ways to take the trailing spaces, the likeliest first.
+
+    In rows of equal length they are floor, as far as any row has a mark; or even beyond that; or,
+    as in uneven rows, they are no cells at all.
+    """
+    lengths = {len(line.text) + line.trailing_spaces for line in lines}
+    if len(lengths) > 1 or not any(line.trailing_spaces for line in lines):
+        return [lines]
+    widths = (max(len(line.text) for line in lines), lengths.pop(), 0)
+    return [[line._replace(text=line.text.ljust(width)) for line in lines] for width in widths]
+
+
 def _rows(texts: list[str], legend: Legend) -> list[str]:
     for separator in ",;\t":  # from a spreadsheet, where an empty cell is floor
         cells = [[cell.strip() for cell in text.split(separator)] for text in texts]

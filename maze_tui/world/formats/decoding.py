@@ -17,7 +17,8 @@ def decode(drawn: Drawn, stated: Legend, given: Legend) -> Sketch:
     tokens = dict.fromkeys(chain.from_iterable(row for _line, row in drawn.rows))
     if unknown := [token for token in tokens if token not in legend]:
         line = next(line for line, row in drawn.rows if unknown[0] in row)
-        raise line.error(unknown_problem(unknown, given))
+        assumed = {token: legend[token] for token in tokens.keys() - {*stated, *given, *unknown}}
+        raise line.error(unknown_problem(unknown, given, assumed))
     meanings: list[Meaning] = []
     for _line, row in drawn.rows:
         meanings += [*map(legend.__getitem__, row), *[DRAWN["#"]] * (cols - len(row))]

@@ -14,6 +14,7 @@ class Line(NamedTuple):
     source: str
     number: int
     text: str
+    trailing_spaces: int = 0  # that were taken off it
 
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.source}:{self.number}: {problem}")

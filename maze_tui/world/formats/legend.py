@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from maze_tui.errors import InputError
-from maze_tui.language import N_, _
+from maze_tui.language import N_, _, ngettext
 from maze_tui.world.maze import BLOCK, CLIFF, EXIT, FLOOR, GOAL, HOLE, JUMP, REWARD, Position
 from maze_tui.world.rules import check_reward
 
@@ -129,18 +129,34 @@ def legend_option(legend: Legend) -> str:
     return f"--legend '{margin}{quoted}'"
 
 
-def unknown_problem(tokens: list[str], given: Legend) -> str:
-    """Names all the unknown tokens, with a legend to start from."""
+def unknown_problem(tokens: list[str], given: Legend, assumed: Legend) -> str:
+    """Names all the unknown tokens, with a legend to start from.
+
+    `assumed` has the other tokens whose meaning nobody has stated.
+    """
     named = [token[:20] for token in tokens[:MOST_NAMED]]
     guesses = {token: _guess(token, named) for token in named if token.isprintable()}
     found = ", ".join(map(repr, named)) + ", ..." * (len(tokens) > len(named))
     if not guesses:
         return _("unknown character {found}. Remove it.", found=found)
-    if len(tokens) == 1:
-        problem = N_("unknown character {found}. Say what it means, for example: {option}")
-    else:
-        problem = N_("unknown characters {found}. Say what they mean, for example: {option}")
-    return _(problem, found=found, option=legend_option(given | guesses))
+    has_rewards = any(meaning.tile == EXIT for meaning in guesses.values())
+    doubtful = _doubtful_numbers(assumed) if has_rewards else {}
+    guesses |= {token: Meaning(EXIT, float(token)) for token in doubtful}
+    sentences = [
+        ngettext(
+            "unknown character {found}.", "unknown characters {found}.", len(tokens), found=found
+        )
+    ]
+    if usual := ", ".join(f"{token}={meaning}" for token, meaning in doubtful.items()):
+        sentences.append(_("Beside other numbers, the usual {usual} may be wrong.", usual=usual))
+    option = legend_option(given | guesses)
+    return " ".join([*sentences, _("Give a legend, for example: {option}", option=option)])
+
+
+def _doubtful_numbers(assumed: Legend) -> Legend:
+    """Beside rewards, 1 need not be a wall, nor 3 a goal. A 2 that is the only start is that."""
+    starts = [token for token, meaning in assumed.items() if meaning.tile == START]
+    return {n: assumed[n] for n in "123" if n in assumed and starts != [n]}
 
 
 def _guess(token: str, others: list[str]) -> Meaning:

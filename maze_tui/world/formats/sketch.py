@@ -48,6 +48,7 @@ class Sketch:
     zero_is_assumed: bool = False  # 0 is read as floor and 1 as wall, though nobody said so
     caveat: str = ""  # a likely reason, should the maze turn out to have no way through
     passed_over: list[Line] = field(default_factory=list)
+    other_readings: list["Sketch"] = field(default_factory=list)  # of the same text
 
     @classmethod
     def of(cls, maze: Maze) -> "Sketch":
@@ -55,6 +56,16 @@ class Sketch:
         return cls(maze.name, maze.cols, tiles, [], maze.walls, maze.payouts, maze.rules)
 
     def playable(self, start: Position | None = None, goals: Sequence[Position] = ()) -> Maze:
+        """This reading's maze or, if it cannot be played, that of another reading."""
+        try:
+            return self._playable(start, goals)
+        except InputError:
+            for other in self.other_readings:
+                with suppress(InputError):
+                    return other._playable(start, goals)
+            raise
+
+    def _playable(self, start: Position | None, goals: Sequence[Position]) -> Maze:
         maze = self.settled(start, goals)
         try:
             check_playable(maze, self.caveat)

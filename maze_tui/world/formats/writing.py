@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import chain, count
 from pathlib import Path
 
-from maze_tui.files import replacing
+from maze_tui.files import check_output, replacing
 from maze_tui.world.formats.legend import START, Meaning
 from maze_tui.world.formats.rule_lines import write_rules
 from maze_tui.world.maze import BLOCK, FLOOR, Maze
@@ -53,6 +53,12 @@ def picture(maze: Maze, marks: Mapping[int, str]) -> str:
 
 def maze_text(maze: Maze) -> str:
     return write_rules(maze.rules) + write_legend(maze) + picture(maze, {})
+
+
+def check_maze_output(maze: Maze, path: Path, force: bool) -> None:
+    """A maze file is drawn by hand, so only the very same one may be replaced."""
+    text = maze_text(maze).encode()
+    check_output(path, lambda file: file.read(len(text) + 1) == text, force)
 
 
 def write_maze(maze: Maze, path: Path) -> None:

@@ -1,0 +1,85 @@
+"""The CSV files that `train` and `compare` write, and how one of them is known again."""
+
+import csv
+import io
+import re
+from itertools import islice
+from pathlib import Path
+from typing import IO, TYPE_CHECKING
+
+from maze_tui.files import replacing
+from maze_tui.language import english
+from maze_tui.text import spreadsheet_text
+from maze_tui.training.timeline import Timeline
+
+if TYPE_CHECKING:
+    from maze_tui.training.studies.standing import Standing
+    from maze_tui.training.studies.study import Study
+
+EPISODE_HEADING = b"episode,steps,return,change\n"
+TRIAL_COLUMNS = (
+    "seed",
+    "solved",
+    "episodes_needed",
+    "moves_needed",
+    "gap",
+    "mean_return",
+    "value",
+    "optimal_value",
+    "acting_value",
+    "best_acting_value",
+    "finishes",
+)
+STUDY_COLUMNS = ("contender", *TRIAL_COLUMNS, "gamma", "settings", "error")
+
+_NUMBER = rb"(?:-?\d+(?:\.\d{0,9}[1-9])?(?:e[-+]\d\d)?|-?inf)?"  # as .7g writes it
+_TEXT = rb'(?:[^,"\r\n]*|"(?:[^"]|"")*")'
+_ROWS = {  # by heading
+    EPISODE_HEADING: re.compile(rb"\d+,\d+,%s,%s\n" % (_NUMBER, _NUMBER)),
+    ",".join(STUDY_COLUMNS).encode() + b"\n": re.compile(
+        rb"%s,\d+,(?:true|false)?(?:,[-+.\w]*){10},%s,%s\n" % (_TEXT, _TEXT, _TEXT)
+    ),
+}
+
+
+def is_our_csv(file: IO[bytes]) -> bool:
+    """Whether every line is as we write it: an added column, note or total makes it the user's."""
+    row = _ROWS.get(file.readline(1000))
+    return row is not None and all(map(row.fullmatch, file))
+
+
+def write_episodes(run: Timeline, path: Path) -> None:
+    rows = islice(zip(*run.curve, strict=True), run.episodes)
+    with replacing(path) as file:
+        file.write(EPISODE_HEADING)
+        file.writelines(
+            f"{number},{moves},{earned:.7g},{change:.7g}\n".replace("nan", "").encode()
+            for number, (moves, earned, change) in enumerate(rows, 1)
+        )
+
+
+def write_trials(study: "Study", path: Path) -> None:
+    table = csv.DictWriter(text := io.StringIO(), STUDY_COLUMNS, lineterminator="\n")
+    table.writeheader()
+    with english():
+        for standing in study.standings:
+            table.writerows(_trial_rows(standing))
+    with replacing(path) as file:
+        file.write(text.getvalue().encode())
+
+
+def _trial_rows(standing: "Standing") -> list[dict[str, object]]:
+    shared: dict[str, object] = {"contender": spreadsheet_text(standing.name)}
+    if standing.problem:
+        return [shared | {"seed": standing.end_seed, "error": spreadsheet_text(standing.problem)}]
+    if profile := standing.profile:
+        settings = " ".join(f"{name}={value}" for name, value in profile.settings.items())
+        shared |= {"gamma": profile.gamma, "settings": spreadsheet_text(settings)}
+    return [
+        shared | {name: _cell(getattr(trial, name)) for name in TRIAL_COLUMNS}
+        for trial in standing.trials
+    ]
+
+
+def _cell(value: object) -> object:
+    return str(value).lower() if isinstance(value, bool) else value
