@@ -159,11 +159,21 @@ def test_nor_is_one_of_ours_once_it_has_been_edited(name):
     [
         lambda text: text.replace("\n", ",note\n"),
         lambda text: text + "total,,,\n",
+        lambda text: text[:-1] + "a note\n",
+        lambda text: "episode,steps,return,change\n2,5,-5,0\n",
         lambda text: text.replace("\n", "\r\n"),
         lambda text: "episode,steps,return\n1,5,-5\n",
         lambda text: "episode,steps,return,change\n1,5,-5.0,0.0\n",
     ],
-    ids=["a column", "a row", "a spreadsheet", "a shorter heading", "other numbers"],
+    ids=[
+        "a column",
+        "a row",
+        "a note",
+        "a row less",
+        "a spreadsheet",
+        "a shorter heading",
+        "other numbers",
+    ],
 )
 def test_only_a_csv_that_is_as_we_wrote_it_is_replaced(command, edit):
     cli(f"{command} --csv it.csv")

@@ -4,6 +4,7 @@ import collections
 import itertools
 import os
 import random
+import subprocess
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -433,3 +434,12 @@ def test_a_learner_may_add_to_sys_path_and_import_from_there_later():
     for _run in range(2):  # and each run has that module to itself
         run = train("book", name, seed=1, episodes=2)
         assert len(run.learner.calls) == run.steps and "library" not in sys.path
+
+
+def test_a_class_in_the_main_script_can_be_copied_with_a_lock_and_a_log():
+    source = LEARNER_FILE.format(line="with lock: log.writerow([move.state])")
+    source += "import csv, multiprocessing, sys, threading, maze_tui\n"
+    source += "lock, log = threading.Lock(), csv.writer(sys.stderr)\n"
+    source += "print(maze_tui.train(learner=Mine, episodes=5).copy().verdict().maze.name)"
+    Path("main.py").write_text(source)
+    assert subprocess.run([sys.executable, "main.py"], capture_output=True).stdout == b"book\n"

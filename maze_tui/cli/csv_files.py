@@ -34,18 +34,20 @@ STUDY_COLUMNS = ("contender", *TRIAL_COLUMNS, "gamma", "settings", "error")
 
 _NUMBER = rb"(?:-?\d+(?:\.\d{0,9}[1-9])?(?:e[-+]\d\d)?|-?inf)?"  # as .7g writes it
 _TEXT = rb'(?:[^,"\r\n]*|"(?:[^"]|"")*")'
-_ROWS = {  # by heading
-    EPISODE_HEADING: re.compile(rb"\d+,\d+,%s,%s\n" % (_NUMBER, _NUMBER)),
-    ",".join(STUDY_COLUMNS).encode() + b"\n": re.compile(
-        rb"%s,\d+,(?:true|false)?(?:,[-+.\w]*){10},%s,%s\n" % (_TEXT, _TEXT, _TEXT)
-    ),
-}
+_EPISODE_ROW = re.compile(rb"(\d+),\d+,%s,%s\n" % (_NUMBER, _NUMBER))
+_TRIAL_ROW = re.compile(  # it has results, or else an error
+    rb"%s,\d+,(?:(?:true|false)(?:,[-+.\w]*){10},%s,|,{12}%s)\n" % (_TEXT, _TEXT, _TEXT)
+)
 
 
 def is_our_csv(file: IO[bytes]) -> bool:
-    """Whether every line is as we write it: an added column, note or total makes it the user's."""
-    row = _ROWS.get(file.readline(1000))
-    return row is not None and all(map(row.fullmatch, file))
+    """Whether every line is as we write it. A note, a column or a gap makes it the user's."""
+    heading = file.readline(1000)
+    if heading == EPISODE_HEADING:
+        rows = enumerate(map(_EPISODE_ROW.fullmatch, file), 1)
+        return all(row and int(row[1]) == number for number, row in rows)
+    is_study = heading == ",".join(STUDY_COLUMNS).encode() + b"\n"
+    return is_study and all(map(_TRIAL_ROW.fullmatch, file))
 
 
 def write_episodes(run: Timeline, path: Path) -> None:

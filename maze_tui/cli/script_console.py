@@ -13,8 +13,8 @@ from maze_tui.scripts.launch import output_lines, plain_text
 from maze_tui.scripts.process import ScriptProcess
 from maze_tui.text import printable
 
-WAITING_SECONDS = 0.15  # with no move and no output, it may be waiting for an answer
-MOST_SHOWN_BYTES = 4_000
+WAITING_SECONDS = 0.15  # with no move for so long, it may be waiting for an answer
+MOST_SHOWN_BYTES = 3_000  # in that time
 INTERRUPTS_UNTIL_KILL = 3
 
 
@@ -26,14 +26,19 @@ class ScriptConsole:
         self._has_keyboard = bool(sys.stdin and sys.stdin.isatty())
         self._signals: list[int] = []  # not yet passed on
         self._interrupts = 0
-        self._activity, self._active_at = (0, 0), time.monotonic()
+        self._moves, self._show_at = 0, time.monotonic() + WAITING_SECONDS
         self._shown = 0  # bytes of output
-        self._has_warned = self._is_at_prompt = False
+        self._has_warned = False
 
     @property
     def may_read_input(self) -> bool:
-        """Under a notebook's `!`, nobody could answer."""
-        return not (self._has_keyboard and is_in_notebook())
+        """Under a notebook's `!` nobody could answer. In the background, the keys are not ours."""
+        if not self._has_keyboard:
+            return True
+        with suppress(OSError, AttributeError):  # there may be no job control
+            if os.tcgetpgrp(0) != os.getpgrp():
+                return False
+        return not is_in_notebook()
 
     def catch(self, number: int, frame: object) -> None:
         self._signals.append(number)
@@ -46,15 +51,12 @@ class ScriptConsole:
         if "running_on" in process.events and not self._has_warned:
             self._has_warned = True
             warn(_("the recording is full. The script may write files, so it runs on to its end."))
-        activity, now = (process.move_count, process.printed), time.monotonic()
-        if activity != self._activity:
-            if self._is_at_prompt and process.printed > self._shown:
-                self._show_output(process)
-            self._is_at_prompt &= process.move_count == self._activity[0]
-            self._activity, self._active_at = activity, now
-            if not self._is_at_prompt:
-                self._show_progress(process)
-        elif self._has_keyboard and now > self._active_at + WAITING_SECONDS:
+        now = time.monotonic()
+        if process.move_count != self._moves or not self._has_keyboard:
+            self._moves, self._show_at = process.move_count, now + WAITING_SECONDS
+            self._show_progress(process)
+        elif now >= self._show_at:
+            self._show_at = now + WAITING_SECONDS
             self._show_output(process)
 
     def _pass_on(self, number: int, process: ScriptProcess) -> None:
@@ -81,11 +83,11 @@ class ScriptConsole:
         self._job.show(moves / self._most_moves, f"{done}  {last_line[:60]}")
 
     def _show_output(self, process: ScriptProcess) -> None:
-        """What it has printed since it was last shown. Until the next move, the rest follows."""
+        """What it has printed since it was last shown."""
         hide_progress()
         printed, output = process.printed, process.output
         if new := min(printed - self._shown, MOST_SHOWN_BYTES):
-            self._shown, self._is_at_prompt = printed, True
+            self._shown = printed
             text = re.sub(r"[^\n\r\t]+", lambda run: printable(run[0]), plain_text(output[-new:]))
             with suppress(OSError):  # the link may have dropped
                 print(text, end="", file=sys.stderr, flush=True)

@@ -54,6 +54,8 @@ def test_what_only_ipython_can_run_is_no_bug():
         "import asyncio\nawait asyncio.sleep(0)",
         "from __future__ import annotations",
         "ls",
+        "%clear\ntask = asyncio.create_task(asyncio.sleep(0))",
+        "await task",
         "%time x: Undefined = 1\nfiles = !ls",
         "%matplotlib notebook",
     )
@@ -62,11 +64,15 @@ def test_what_only_ipython_can_run_is_no_bug():
     assert (found.training.names[0], "lab.ipynb" in found.tape.output[-1]) == ("Q", True)
 
 
-@pytest.mark.parametrize("top", ["# a note\n", "\n", "%%time\n", "%%capture\n", "!true\n"])
+@pytest.mark.parametrize(
+    "top", ["# a note\n", "\n", "%%time\n", "%%capture\n", "!true\n", "!true \\\n  x\n"]
+)
 def test_lines_are_counted_through_the_cells(top):
     found = run_cells("a = 1\nb = 2", top + BUGGY)
-    assert found.findings[0].line == 2 + 1 + 10
-    assert "Q[state][action] = " in found.tape.sources[found.tape.script][12]
+    assert found.findings[0].line == 2 + top.count("\n") + 10
+    assert (
+        "Q[state][action] = " in found.tape.sources[found.tape.script][found.findings[0].line - 1]
+    )
 
 
 def test_the_first_cell_that_fails_ends_the_run():
@@ -78,6 +84,11 @@ def test_the_first_cell_that_fails_ends_the_run():
 def test_a_figure_ends_with_its_cell(ending):
     plots = f"import matplotlib.pyplot as plt\nplt.plot([1]){ending}"
     assert "lines 0" in run_cells(plots, "print('lines', len(plt.gca().lines))").tape.output
+
+
+def test_pause_ends_a_figure_too():
+    cell = "import matplotlib.pyplot as p\np.plot([1]); p.pause(1); print('n', len(p.gca().lines))"
+    assert "n 0" in run_cells(cell).tape.output
 
 
 def test_without_ipython_plain_python_runs(no_ipython):

@@ -90,7 +90,8 @@ def test_the_recorder_is_written_in_python_3_6():
     for file in Path(recorder.__file__).parent.glob("*.py"):
         tree = ast.parse(file.read_text(encoding="utf-8"), feature_version=(3, 6))
         imports = [node for node in tree.body if isinstance(node, ast.ImportFrom)]
-        assert all(each.level or each.module in sys.stdlib_module_names for each in imports)
+        packages = {each.module.split(".")[0] for each in imports if not each.level}
+        assert packages <= sys.stdlib_module_names
 
 
 def test_old_gyms_four_values_tell_a_time_limit_from_an_end():

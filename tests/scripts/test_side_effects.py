@@ -168,13 +168,23 @@ def test_ctrl_z_stops_the_script_too_and_fg_wakes_it():
         ("", "time.sleep(0.4)", True),
         (READY, "time.sleep(0.4)", False),
         ("deadline = time.time() + 1\n", "time.sleep(0.4)", False),
+        ("import stopwatch\n", "time.sleep(0.4)", False),
+        ("class Own: pause = time.sleep\n", "Own().pause(0.4)", True),
         ("", "t = threading.Thread(target=lambda: time.sleep(0.4)); t.start(); t.join()", False),
     ],
-    ids=["only to be watched", "after writing", "against a clock", "in a thread"],
+    ids=[
+        "only to be watched",
+        "after writing",
+        "against a clock",
+        "a clock in a module",
+        "as an attribute",
+        "in a thread",
+    ],
 )
 def test_a_pause_is_skipped_only_if_nothing_could_tell(before, pause, is_skipped):
     pause = pause.replace("0.4", "1000") if is_skipped else pause
     clock = "os.times().elapsed"
+    Path("stopwatch.py").write_text("import time; began = time.time()")
     source = f"import os, threading, time\n{before}began = {clock}\n{pause}\nprint({clock} - began)"
     took = float(diagnosed(source).tape.output[-1])
     assert took < 100 if is_skipped else took > 0.35
@@ -200,6 +210,30 @@ def test_a_script_that_asks_is_seen_and_answered():
     with Terminal("debug", "agent.py", "--report") as terminal:
         terminal.wait_for("1) cliff\n>")
         terminal.press("7\n", "7 episodes")
+
+
+def test_so_is_each_later_question_even_while_a_thread_prints():
+    prints = "while True: print(end=''); print('.', end=''); threading.Event().wait(0.05)"
+    thread = f"threading.Thread(target=exec, args=({prints!r}, vars()), daemon=True)"
+    source = f"import threading\n{thread}.start()\n"
+    Path("agent.py").write_text(
+        f"{source}for n in range(3):\n exec({corridor(900)!r}); input(f'more {{n}}?')"
+    )
+    with Terminal("debug", "agent.py", "--report") as terminal:
+        for number in range(3):
+            terminal.wait_for(f"more {number}?")
+            terminal.send("\n")
+        terminal.wait_for("one of 3")
+
+
+def test_training_in_a_thread_that_is_not_joined_is_recorded_to_its_end():
+    starts = f"import threading; threading.Timer(0.2, exec, ({corridor(200)!r}, {{}})).start()"
+    assert len(diagnosed(starts).tape.episodes) == 200
+
+
+def test_a_new_folder_counts_as_writing(small_limit):
+    diagnosed("import os; os.mkdir('run1')\n" + corridor(60, "open('run1/Q', 'w')"))
+    assert Path("run1/Q").exists()
 
 
 def test_a_breakpoint_gives_pdb_even_while_lines_are_traced():

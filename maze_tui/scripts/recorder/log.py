@@ -25,6 +25,7 @@ class Log:
 
     def __init__(self, pipe: int) -> None:
         self.pipe: "int | None" = pipe
+        self.owner = os.getpid()  # Python 3.6 does not tell of a fork
         self.parts = bytearray(), bytearray(), bytearray()
         self.add_move: "Callable[[bytes], None]" = self.parts[1].extend
         self.add_write: "Callable[[bytes], None]" = self.parts[2].extend
@@ -57,7 +58,7 @@ class Log:
         rest = memoryview(BATCH.pack(*map(len, taken)) + b"".join(taken))
         pipe, self.pipe = self.pipe, None  # after half a batch, no more can be understood
         try:
-            while rest and pipe is not None:
+            while rest and pipe is not None and os.getpid() == self.owner:
                 rest = rest[os.write(pipe, rest) :]
         except OSError:  # maze-tui has gone, which is no fault of the script's
             return

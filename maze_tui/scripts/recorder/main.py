@@ -1,6 +1,7 @@
 """Runs the script as `python` would, with the hooks in place."""
 
 import ast
+import atexit
 import builtins
 import importlib.machinery
 import json
@@ -84,7 +85,7 @@ def _watch_for_the_end(recorder: Recorder) -> None:
         os.kill(os.getpid(), number)
 
     def close_and_exit(status: int) -> None:
-        _close_on_exit(recorder, status)
+        recorder.close(**_exit_ending(status))
         exit_at_once(status)
 
     def after_fork() -> None:
@@ -99,11 +100,10 @@ def _watch_for_the_end(recorder: Recorder) -> None:
         os.register_at_fork(after_in_child=after_fork)
 
 
-def _close_on_exit(recorder: Recorder, status: object) -> None:
-    if status in (0, None):
-        recorder.close("finished")
-    else:
-        recorder.close("exit", status=str(status)[:500])
+def _exit_ending(status: object) -> "dict[str, Any]":
+    return (
+        {"how": "finished"} if status in (0, None) else {"how": "exit", "status": str(status)[:500]}
+    )
 
 
 def _prepare_script(path: str) -> "Callable[[], None]":
@@ -147,18 +147,18 @@ def main(description: str, argv: "list[str]") -> None:
     _watch_for_the_end(recorder)
     sys.argv, sys.modules["__main__"] = argv, ModuleType("__main__")
     vars(sys.modules["__main__"])["__builtins__"] = builtins
+    ending: "dict[str, Any]" = {"how": "finished"}
+    atexit.register(lambda: recorder.close(**ending))  # once the script's threads have ended
     try:
         run = (prepare_notebook if job["is_notebook"] else _prepare_script)(job["script"])
         recorder.side_effects.watch()
         run()
     except NeedsIPython as error:
-        recorder.close("needs_ipython", line=error.args[0])
-    except SystemExit as ending:
-        _close_on_exit(recorder, ending.code)
+        ending.update(how="needs_ipython", line=error.args[0])
+    except SystemExit as error:
+        ending.update(_exit_ending(error.code))
     except BaseException as error:
         if isinstance(error, KeyboardInterrupt) or type(error).__name__ == "BdbQuit":
-            recorder.close("interrupted")
+            recorder.stop("interrupted")
         else:
-            recorder.close("error", **_failure(error, job["script"]))
-    else:
-        recorder.close("finished")
+            ending.update(how="error", **_failure(error, job["script"]))

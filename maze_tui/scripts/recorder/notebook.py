@@ -18,6 +18,7 @@ from typing import Any, Callable
 from .book import mark_functions
 
 INLINE_BACKEND = "module://matplotlib_inline.backend_inline"
+_CONTINUED_MAGIC = re.compile(r"^[ \t]*(?:!|%[a-z])(?:.*\\\n)+.*", re.MULTILINE)
 
 
 class NeedsIPython(Exception):
@@ -48,6 +49,8 @@ def _numbered(cells: "list[list[str]]") -> "list[tuple[int, list[str]]]":
 
 
 def _in_ipython(path: str, cells: "list[list[str]]") -> "Callable[[], None]":
+    import asyncio
+
     from IPython.core.compilerop import CachingCompiler
     from IPython.core.interactiveshell import InteractiveShell
     from traitlets.config import Config
@@ -86,11 +89,28 @@ def _in_ipython(path: str, cells: "list[list[str]]") -> "Callable[[], None]":
     shell = Shell.instance(config=config, compiler_class=Compiler, xmode="Plain")
     shell.display_formatter.active_types = ["text/plain"]
 
-    def run() -> None:
-        for shell.compile.lines_before, shell.compile.lines in _numbered(cells):
-            shell.run_cell("\n".join(shell.compile.lines), store_history=True).raise_error()
+    for magic, command in ("clear", "true"), ("more", "cat"), ("less", "cat"):  # a kernel's own
+        shell.alias_manager.soft_define_alias(magic, command)
 
-    return run
+    async def run() -> None:
+        """In a running event loop, as in a kernel."""
+        for shell.compile.lines_before, shell.compile.lines in _numbered(cells):
+            cell = _CONTINUED_MAGIC.sub(_on_one_line, "\n".join(shell.compile.lines))
+            code = shell.transform_cell(cell)
+            if shell.should_run_async(cell, transformed_cell=code):
+                result = await shell.run_cell_async(cell, True, transformed_cell=code)
+                shell.events.trigger("post_execute")
+            else:
+                result = shell.run_cell(cell, store_history=True)
+            result.raise_error()
+            await asyncio.sleep(0)
+
+    return lambda: asyncio.new_event_loop().run_until_complete(run())
+
+
+def _on_one_line(magic: Any) -> str:
+    """IPython would join its lines too, but lose count of them."""
+    return str(magic[0].replace("\\\n", " ") + "\n" * magic[0].count("\n"))
 
 
 def _in_plain_python(path: str, cells: "list[list[str]]") -> "Callable[[], None]":

@@ -7,6 +7,7 @@ import stat
 import sys
 import time
 from contextlib import suppress
+from functools import lru_cache
 from types import FrameType
 from typing import Any
 
@@ -15,7 +16,7 @@ from .places import is_own, own_frames
 _WRITING = os.O_WRONLY | os.O_RDWR
 # Python's audit events. Another process may write anything.
 _CHANGES = {
-    *("open", "os.remove", "os.rename", "os.rmdir", "os.truncate", "sqlite3.connect"),
+    *("open", "os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate", "sqlite3.connect"),
     *("os.fork", "os.forkpty", "os.posix_spawn", "os.spawn", "os.system", "subprocess.Popen"),
 }
 _READS_A_CLOCK = re.compile(r"\b(time|monotonic|perf_counter|default_timer|now)(_ns)?\(")
@@ -26,39 +27,45 @@ class SideEffects:
 
     def __init__(self) -> None:
         self.seen = False
+        self._sleep = time.sleep
 
     def watch(self) -> None:
         """Call it just before the script's first line."""
 
         def on_event(event: str, arguments: Any) -> None:
             if event in _CHANGES and not self.seen:
-                is_harmless = event == "open" and _only_reads(*arguments)
-                self.seen = not (is_harmless or _is_library_loading(sys._getframe(1)))
+                self.seen = not (
+                    _is_harmless(event, arguments) or _is_library_loading(sys._getframe(1))
+                )
 
         if hasattr(sys, "addaudithook"):
             sys.addaudithook(on_event)
         else:  # before Python 3.8 there is no telling
             self.seen = True
-        self._skip_idle_sleeps()
+        time.sleep = self._sleep_unless_idle  # type: ignore[assignment]
 
     def have_begun(self) -> bool:
         return self.seen or _holds_file_for_writing()
 
-    def _skip_idle_sleeps(self) -> None:
+    def _sleep_unless_idle(self, seconds: float) -> None:
         """Scripts pause so that people can watch. Such a pause goes only if nothing could tell."""
-        sleep = time.sleep
-
-        def sleep_unless_idle(seconds: float) -> None:
-            file = sys._getframe(1).f_code.co_filename
-            is_idle = is_own(file) and _is_alone() and not self.have_begun()
-            is_timed = is_idle and _READS_A_CLOCK.search("".join(linecache.getlines(file)))
-            sleep(0 if is_idle and not is_timed else seconds)
-
-        time.sleep = sleep_unless_idle  # type: ignore[assignment]
+        file = sys._getframe(1).f_code.co_filename
+        is_idle = is_own(file) and _is_alone() and not self.have_begun()
+        self._sleep(0 if is_idle and not _reads_a_clock(file, len(sys.modules)) else seconds)
 
 
-def _only_reads(path: object, mode: object, flags: int) -> bool:
-    return not flags & _WRITING or path == os.devnull
+@lru_cache(maxsize=16)
+def _reads_a_clock(file: str, modules_loaded: int) -> bool:
+    """Whether `file` does, or any of the user's modules."""
+    modules = (getattr(each, "__dict__", {}).get("__file__") for each in list(sys.modules.values()))
+    files = [file, *(each for each in modules if isinstance(each, str) and is_own(each))]
+    return any(_READS_A_CLOCK.search("".join(linecache.getlines(each))) for each in files)
+
+
+def _is_harmless(event: str, arguments: Any) -> bool:
+    if event == "open":
+        return not arguments[2] & _WRITING or arguments[0] == os.devnull
+    return event == "os.mkdir" and os.path.isdir(arguments[0])  # noqa: PTH112 - it may be bytes
 
 
 def _is_library_loading(frame: "FrameType | None") -> bool:

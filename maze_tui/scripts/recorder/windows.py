@@ -37,4 +37,5 @@ class Windows:
                 pyplot.close("all")
 
         pyplot.show = show
-        pyplot.pause = pyplot.waitforbuttonpress = lambda *arguments, **options: None
+        pyplot.pause = lambda interval: show(block=False)
+        pyplot.waitforbuttonpress = lambda *arguments, **options: None

@@ -4,8 +4,9 @@ import io
 import logging
 import pickle
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack
+from types import FunctionType
 from typing import Any
 
 import cloudpickle
@@ -16,12 +17,15 @@ from maze_tui.learners.base import Learner
 
 
 def cloned(kind: type[Learner], own_files: Collection[str]) -> type[Learner]:
-    """Open files and loggers stay shared, and so does whatever a library holds."""
+    """Files, loggers and locks stay shared, and so does whatever a library holds."""
     shared: list[object] = []
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         def persistent_id(self, thing: object) -> int | None:
-            if not isinstance(thing, io.IOBase | logging.Logger):
+            is_known = type(thing) in self.dispatch_table or isinstance(thing, type | FunctionType)
+            if not isinstance(thing, io.IOBase | logging.Logger) and (
+                is_known or _has_state(thing)
+            ):
                 return None
             shared.append(thing)
             return len(shared) - 1
@@ -39,8 +43,8 @@ def cloned(kind: type[Learner], own_files: Collection[str]) -> type[Learner]:
 
     file = io.BytesIO()
     with ExitStack() as stack:
-        for module in list(sys.modules.values()):
-            if vars(module).get("__file__") in own_files:
+        for module in {id(each): each for each in sys.modules.values()}.values():
+            if getattr(module, "__dict__", {}).get("__file__") in own_files:
                 cloudpickle.register_pickle_by_value(module)
                 stack.callback(cloudpickle.unregister_pickle_by_value, module)
         try:
@@ -55,3 +59,12 @@ def cloned(kind: type[Learner], own_files: Collection[str]) -> type[Learner]:
 def _untracked(arguments: tuple[object, ...]) -> tuple[object, ...]:
     """The id is the last but one, for a class and for an Enum."""
     return (*arguments[:-2], None, arguments[-1])
+
+
+def _has_state(thing: object) -> bool:
+    """As against a handle on something outside. A generator has, though it cannot be copied."""
+    try:
+        thing.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
+    except TypeError:
+        return isinstance(thing, Iterator)
+    return True
