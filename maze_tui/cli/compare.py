@@ -133,9 +133,10 @@ def _as_text(sheet: Sheet, study: Study) -> str:
     sheet.wrap(study_title(study), STRONG)
     sheet.add()
     draw_standings(sheet, study)
-    draw_study_chart(chart := sheet.part(height=CHART_HEIGHT), study)
+    title, legend = draw_study_chart(chart := sheet.part(height=CHART_HEIGHT), study)
     if chart.lines:
         sheet.add()
+        sheet.add_apart(sheet.line((title, STRONG)), sheet.line((legend, FAINT)))
         sheet.paste(chart)
     sheet.add()
     sheet.wrap(study_notes(study), FAINT)

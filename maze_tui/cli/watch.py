@@ -31,7 +31,9 @@ NOT_SAVED = 2  # the exit status
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--paused", action="store_true", help=_("start paused"))
-    parser.add_argument("--speed", metavar="N|max", help=_("moves a second (default 5)"))
+    parser.add_argument(
+        "--speed", metavar="N|max", help=_("moves a second (by default it gathers speed)")
+    )
     add_run_options(parser)
 
 
@@ -83,10 +85,10 @@ def show(timeline: Timeline, saver: RunSaver, arguments: Namespace, paused: bool
     return status or (NOT_SAVED if problems else 0)
 
 
-def _speed(arguments: Namespace) -> float:
+def _speed(arguments: Namespace) -> float | None:
     text = getattr(arguments, "speed", None)
     if text is None:
-        return float(SPEED.parse(5))
+        return None
     try:
         return math.inf if half_width(text).lower() == "max" else float(SPEED.parse(text))
     except InputError as error:

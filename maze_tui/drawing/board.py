@@ -1,192 +1,246 @@
-"""The cells of a map, joined by its walls. Each row is drawn once, until a cell in it changes."""
+"""A map as the book draws it: a pale floor, red walls, and a green disc that leaves a trail."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import groupby
 
-from maze_tui.drawing.cells import ROOM_FOR_LABEL, Kit, Look, PlainLook, cell_lines, paint_of
-from maze_tui.drawing.paints import BARE, FINE_TEXTURES, PALETTES, Paint, Palette
-from maze_tui.drawing.scales import Window
-from maze_tui.drawing.sheet import FAINT, PLAIN, STRONG, Line, Sheet, Span, merged
+import numpy as np
+from numpy.typing import NDArray
+
+from maze_tui.drawing.arrows import Mark
+from maze_tui.drawing.border import Border
+from maze_tui.drawing.canvas import Canvas
+from maze_tui.drawing.palette import Ink, Paint
+from maze_tui.drawing.scales import Size, Window
+from maze_tui.drawing.sheet import PLAIN, Line, Sheet
 from maze_tui.drawing.spots import Spot, spots_of
 from maze_tui.language import _, chosen
-from maze_tui.text import narrow_shapes, padded
+from maze_tui.text import cells_in
 from maze_tui.world.layout import Layout
-from maze_tui.world.maze import BLOCK, CLIFF, DOWN, OFFSETS, RIGHT
+from maze_tui.world.maze import BLOCK, CLIFF, WALKABLE
 from maze_tui.world.mdp import World
 
-WALL = STRONG
-ROOM_FOR_BLOCKS = 7  # lines of a cell, from which the walls are solid
-# Indexed by the walls that meet: up 1, right 2, down 4, left 8.
-_LINES, _BLOCKS = " ╹╺┗╻┃┏┣╸┛━┻┓┫┳╋", " " + "█▄" * 7 + "█"
-_UPPER_HALVES = str.maketrans("▄█", "▀▀")
-UPRIGHT, ACROSS = 5, 10
+Point = tuple[float, float]  # in pixels: down, and across
+DISC_SHARE = 0.27  # its radius, as a share of a large cell's width
 
 
 class Board:
+    """The part of a world that `window` shows. Draw on a copy of `canvas`, and take `lines`."""
+
     def __init__(
-        self, world: World, layout: Layout, window: Window, states: range, kit: Kit
+        self, world: World, layout: Layout, window: Window, state: int, terminal: Sheet
     ) -> None:
-        self.ground, self.window, self.kit = layout.ground, window, kit
-        ground, spots = self.ground, spots_of(world, layout, states[0])
-        self.cells = [row * ground.cols + col for row in window.rows for col in window.cols]
-        self.index_of = {cell: index for index, cell in enumerate(self.cells)}
-        self.states = [states[cell] for cell in self.cells]
-        self.spots = [spots.get(cell) or Spot(ground.tiles[cell]) for cell in self.cells]
-        if kit.height > 1 and kit.width < ROOM_FOR_LABEL:
-            self.spots = list(map(self._thinned, self.cells, self.spots))
-        has_labels = kit.width >= ROOM_FOR_LABEL and kit.height > 1 and window.scale.lanes
-        self.labels = [f"S{state}" * has_labels for state in self.states]
-        is_large = kit.height >= ROOM_FOR_BLOCKS and kit.has_shapes
-        self._pieces = _BLOCKS if is_large else _LINES
-        self._drawn: dict[int, tuple[Sequence[PlainLook], list[Line]]] = {}
-        self._is_wall = lru_cache(maxsize=None)(self._parts)
-        self._top = self._narrowed([self._top_line()])
+        self.ground, self.window, self.scale = layout.ground, window, window.scale
+        self.colours, self.has_shapes = terminal.colours, terminal.has_shapes
+        scale, (width, _height) = self.scale, self.scale.inside
+        self.corners = {  # of each cell on show, in pixels
+            row * self.ground.cols + col: (y * scale.height, x * scale.width)
+            for y, row in enumerate(window.rows)
+            for x, col in enumerate(window.cols)
+        }
+        self.middle = (max(0, scale.text_lines - 1) // 2, (width - 1) // 2)  # a line and a column
+        self.spots = {c: s for c, s in spots_of(world, layout, state).items() if c in self.corners}
+        self.canvas = Canvas(
+            len(window.cols) * scale.width - scale.has_lanes, len(window.rows) * scale.height
+        )
+        self._paint_floor()
+        self._paint_walls()
+        if scale.size != Size.TINY:
+            self._write_spots(terminal)
+        if scale.size == Size.LARGE:
+            for cell, number in zip(
+                range(self.ground.cells), layout.states_with(state), strict=True
+            ):
+                if self.ground.tiles[cell] != BLOCK:
+                    self.write_in_corner(self.canvas, cell, f"S{number}", Ink.LABEL, "top left")
+        self._border = Border(window, self.middle, self.ground.rules.wind, terminal)
 
-    def lines(self, looks: Sequence[PlainLook]) -> list[Line]:
-        """`looks` has one for each of `cells`."""
-        lines, count = list(self._top), len(self.window.cols)
-        for index, row in enumerate(self.window.rows):
-            wanted = looks[index * count : (index + 1) * count]
-            if row not in self._drawn or self._drawn[row][0] != wanted:
-                self._drawn[row] = (wanted, self._narrowed(self._row(row, index * count, wanted)))
-            lines += self._drawn[row][1]
-        return lines
+    # What never changes
 
-    def _thinned(self, cell: int, spot: Spot) -> Spot:
-        """Along a cliff of narrow cells, the words would run into each other."""
-        col = cell % self.ground.cols
-        if spot.tile != CLIFF or not col or self.ground.tiles[cell - 1] != CLIFF:
-            return spot
-        return spot._replace(names=("",), pays=spot.pays * (col % 3 == 0))
+    def _paint_floor(self) -> None:
+        rows, cols = self.window.rows, self.window.cols
+        paints = np.add.outer(np.array(rows), np.array(cols)).ravel() % 2
+        if self.scale.size == Size.TINY:
+            paints[:] = Paint.FLOOR
+        for index, cell in enumerate(self.corners):
+            spot = self.spots.get(cell)
+            if self.ground.tiles[cell] == BLOCK:
+                paints[index] = Paint.BLOCK
+            elif spot and spot.is_prize:
+                paints[index] = Paint.SMALL_PRIZE if self.scale.height <= 2 else Paint.PRIZE
+            elif spot and spot.tile not in WALKABLE:
+                paints[index] = Paint.HAZARD
+        self.paint_cells(self.canvas, paints)
 
-    def _narrowed(self, lines: list[Line]) -> list[Line]:
-        if self.kit.has_shapes:
-            return [merged(line) for line in lines]
-        return [[(narrow_shapes(text), style) for text, style in merged(line)] for line in lines]
-
-    def _tiles(self, row: int, col: int, side: int) -> list[tuple[int, str]]:
-        """(row, col) and the cell on that `side` of it, unless they are outside."""
-        ground, (down, right) = self.ground, OFFSETS[side]
-        return [
-            (r * ground.cols + c, ground.tiles[r * ground.cols + c])
-            for r, c in [(row, col), (row + down, col + right)]
-            if 0 <= r < ground.rows and 0 <= c < ground.cols
-        ]
-
-    def _parts(self, row: int, col: int, side: int) -> bool:
-        inside = self._tiles(row, col, side)
-        if len(inside) < 2:
-            return bool(inside)
-        return (inside[0][0], inside[1][0]) in self.ground.walls
-
-    def _joins(self, row: int, col: int, side: int) -> bool:
-        """Whether paint runs across the lane. Without thin walls, floor is laid as tiles."""
-        tiles = [tile for _cell, tile in self._tiles(row, col, side)]
-        if len(set(tiles)) == 1 and tiles[0] in (BLOCK, CLIFF):
-            return True
-        return bool(self.ground.walls) and BLOCK not in tiles
-
-    def _corner(self, row: int, col: int) -> str:
-        """At the bottom right of (row, col)."""
-        is_wall = self._is_wall
-        up, down = is_wall(row, col, RIGHT), is_wall(row + 1, col, RIGHT)
-        return self._pieces[
-            up + 2 * is_wall(row, col + 1, DOWN) + 4 * down + 8 * is_wall(row, col, DOWN)
-        ]
-
-    def _top_line(self) -> Line:
-        scale, rows, cols = self.window
-        if scale.height:
-            return self._lane(rows.start - 1, [BARE] * len(cols))
-        walls = (self._is_wall(rows.start - 1, col, DOWN) for col in cols)
-        return [
-            (" ", PLAIN),
-            *((("▁" if wall else " ") * (scale.width + 1), WALL) for wall in walls),
-        ]
-
-    def _fill(self, paint: Paint, seam: str) -> Span:
-        """What runs across an open lane."""
-        if paint.seam and self.kit.has_shapes and self.kit.height >= 3:
-            return seam, paint.seam
-        return paint.texture if paint is self.kit.palette.block else " ", paint.style
-
-    def _lane(self, row: int, paints: Sequence[Paint]) -> Line:
-        """The line under `row`. The wind's strength is written in the bottom wall."""
-        (scale, rows, cols), ground = self.window, self.ground
-        line, is_last = [(self._corner(row, cols.start - 1), WALL)], row == ground.rows - 1
-        for col, paint in zip(cols, paints, strict=True):
-            wind = ground.rules.wind[col] if ground.rules.wind and is_last else 0
-            joins = self._joins(row, col, DOWN)
-            wall_style = paint.paper if self._pieces is _BLOCKS and not is_last else WALL
-            letter, style = self._fill(paint, "▁") if joins else (" ", PLAIN)
-            if self._is_wall(row, col, DOWN):
-                gust = f"{'↑' if wind > 0 else '↓'}{abs(wind)}"[-scale.width :] * bool(wind)
-                wall = padded(gust, scale.width, "^").replace(" ", self._pieces[ACROSS])
-                line.append((wall, WALL if gust else wall_style))
-            else:
-                line.append((letter * scale.width, style))
-            if scale.lanes or col == cols[-1]:
-                corner = self._corner(row, col)
-                is_open = joins and all(self._joins(r, col, RIGHT) for r in (row, row + 1))
-                if corner == " " and not paint.style and row >= rows.start:
-                    line.append(("·", FAINT))
-                elif corner != " " or not is_open:
-                    line.append((corner, wall_style if corner == "▄" else WALL))
+    def _paint_walls(self) -> None:
+        scale, canvas = self.scale, self.canvas
+        for cell, other in self.ground.walls:
+            if cell in self.corners:
+                top, left = self.corners[cell]
+                bottom, right = top + scale.height, left + scale.width
+                if other - cell == self.ground.cols:
+                    canvas.paint_over(bottom - 1, left - 1, bottom, right, Paint.WALL)
                 else:
-                    line.append((letter, style))
-        if is_last and self._pieces is _BLOCKS:
-            return [(text.translate(_UPPER_HALVES), style) for text, style in line]
-        return line
+                    canvas.paint_over(top - 1, right - 1, bottom, right, Paint.WALL)
+        if scale.has_lanes:
+            canvas.pixels[-1] = Paint.FRAME
 
-    def _row(self, row: int, first: int, looks: Sequence[PlainLook]) -> list[Line]:
-        (scale, rows, cols), kit = self.window, self.kit
-        side = self._pieces[UPRIGHT] if scale.height else "▕"
-        edge = (side if self._is_wall(row, cols.start - 1, RIGHT) else " ", WALL)
-        lines, paints = [[edge] for _line in range(kit.height)], []
-        for index, (col, plain) in enumerate(zip(cols, looks, strict=True), first):
-            spot, look = self.spots[index], Look(*plain)
-            paint = paint_of(kit.palette, spot, look.shade)
-            paints.append(paint)
-            face = cell_lines(kit, spot, self.labels[index], look)
-            is_walled = self._is_wall(row, col, RIGHT)
-            if not scale.height:
-                spans = [*face[0], (side if is_walled else paint.texture, paint.style)]
-                if self._is_wall(row, col, DOWN):
-                    spans = [_underlined(*span) for span in spans]
-                lines[0] += spans
+    def _write_spots(self, terminal: Sheet) -> None:
+        """A cliff has one text along its whole length."""
+        cols, has_walls = self.ground.cols, bool(self.ground.walls)
+
+        def stretch(pair: tuple[int, int]) -> object:
+            index, cell = pair
+            is_cliff = self.spots[cell].tile == CLIFF and not has_walls
+            return (cell // cols, cell - index) if is_cliff else cell
+
+        for _key, pairs in groupby(enumerate(sorted(self.spots)), stretch):
+            cells = [cell for _index, cell in pairs]
+            spot = self.spots[cells[0]]
+            spot = spot._replace(names=tuple(map(terminal.spell, spot.names)))
+            if spot.tile in WALKABLE:
+                self._write_landmark(cells[0], spot)
+            else:
+                self._write_ending(cells, spot, terminal)
+
+    def _write_landmark(self, cell: int, spot: Spot) -> None:
+        """The start, a reward or a jump, in a corner that leaves room for the arrows."""
+        room = self.scale.inside[0] - self.middle[1] - 1
+        if self.scale.text_lines >= 4:
+            room += 1 if self.scale.height >= 12 else 0
+        name = next((name for name in spot.names if cells_in(name) < room), spot.names[-1])
+        ink = Ink.LABEL if spot.names[-1] == "S" else Ink.NAME
+        self.write_in_corner(self.canvas, cell, name, ink, "top right")
+
+    def _write_ending(self, cells: list[int], spot: Spot, terminal: Sheet) -> None:
+        top, left = self.corners[cells[0]]
+        room = len(cells) * self.scale.width - self.scale.has_lanes
+        line, has_two_lines = top // 2 + self.middle[0], self.scale.text_lines > 1
+        choices = [[name, spot.pays] for name in spot.names] if has_two_lines else []
+        choices += [[text] for text in (spot.pays * (spot.tile == "E"), *spot.names) if text]
+        if spot.tile == CLIFF:
+            whole = _("cliff: {reward}, and back to the start", reward=spot.pays)
+            choices.insert(0, [terminal.spell(whole)])
+        fitting = (texts for texts in choices if max(map(cells_in, texts)) <= room)
+        for below, text in enumerate(next(fitting, choices[-1])):
+            self.canvas.write(line + below, left + (room - cells_in(text)) // 2, text, Ink.NAME)
+
+    # Drawing on a copy of the canvas
+
+    def paint_cells(self, canvas: Canvas, paints: NDArray[np.integer]) -> None:
+        """A paint for each of `corners`, behind whatever has a later one."""
+        by_cell = paints.astype(np.uint8).reshape(len(self.window.rows), -1)
+        pixels = by_cell.repeat(self.scale.height, axis=0).repeat(self.scale.width, axis=1)
+        area = canvas.pixels[: len(pixels)]
+        np.maximum(area, pixels[:, : area.shape[1]], out=area)
+
+    def tint(self, canvas: Canvas, cell: int, paint: Paint) -> None:
+        if cell in self.corners:
+            (top, left), (width, height) = self.corners[cell], self.scale.inside
+            canvas.paint_over(top, left, top + height, left + width, paint)
+
+    def write_marks(self, canvas: Canvas, cell: int, marks: Iterable[Mark]) -> None:
+        top, left = self.corners[cell]
+        line, column = top // 2 + self.middle[0], left + self.middle[1]
+        for down, right, text, ink in marks:
+            canvas.write(line + down, column + right, text, ink)
+
+    def write_in_corner(self, canvas: Canvas, cell: int, text: str, ink: Ink, corner: str) -> None:
+        width, height = self.scale.inside[0], self.scale.height
+        if cell not in self.corners or cells_in(text) > width:
+            return
+        (top, left), inset = self.corners[cell], int(height >= 20)  # larger cells have margins
+        line = inset if "top" in corner else self.scale.text_lines - 1 - inset
+        column = int(height >= 12) if "left" in corner else width - cells_in(text) - (height >= 14)
+        if corner == "bottom":
+            column = max(0, min(column, self.middle[1] - (len(text) - 1) // 2))
+        canvas.write(top // 2 + line, left + column, text, ink)
+
+    def centre(self, cell: int) -> Point:
+        """Of the character in the cell's middle."""
+        top, left = self.corners[cell]
+        down = 2 * self.middle[0] + 1 if self.scale.text_lines else 0.5
+        return top + down, left + self.middle[1] + 0.5
+
+    def are_neighbours(self, cell: int, other: int) -> bool:
+        if not (cell in self.corners and other in self.corners):
+            return False
+        (row, col), (other_row, other_col) = map(self.ground.position, (cell, other))
+        return abs(row - other_row) + abs(col - other_col) == 1
+
+    def add_band(self, canvas: Canvas, start: Point, end: Point, paint: Paint) -> None:
+        """A straight stretch of a trail or a route."""
+        wide = 0.5 if self.scale.inside[0] < 5 else 1.5
+        tall = 0.5 if self.scale.size == Size.TINY else 1
+        (top, bottom), (left, right) = (sorted(pair) for pair in zip(start, end, strict=True))
+        canvas.paint_over(
+            round(top - tall), round(left - wide), round(bottom + tall), round(right + wide), paint
+        )
+
+    def add_path(self, canvas: Canvas, moves: Iterable[tuple[int, int]], paint: Paint) -> None:
+        """`moves` are pairs of cells. With no colour, each cell gets a dot."""
+        for cell, after in moves:
+            if cell not in self.corners:
                 continue
-            lane = [(side, WALL)] if is_walled else []
-            if not is_walled and scale.lanes:
-                lane = [self._fill(paint, "▕") if self._joins(row, col, RIGHT) else (" ", PLAIN)]
-            for line, spans in zip(lines, face, strict=True):
-                line += spans + lane
-        if scale.height and scale.lanes:
-            lines.append(self._lane(row, paints))
-        elif scale.height and row == rows[-1]:
-            lines.append(self._lane(row, [BARE] * len(cols)))
-        return lines
+            end = after if self.are_neighbours(cell, after) else cell
+            self.add_band(canvas, self.centre(cell), self.centre(end), paint)
+            if not self.colours and paint == Paint.TRAIL and self.scale.text_lines:
+                line, column = int(self.centre(cell)[0]) // 2, int(self.centre(cell)[1])
+                if canvas.letters[line].get(column, "·")[0] == "·":
+                    canvas.letters[line][column] = ("•", Ink.ON_ROUTE)
+
+    def lines(self, canvas: Canvas, agent: Point | None, named: Sequence[int] = ()) -> list[Line]:
+        """With the agent and the frame. `named` cells get a warning sign. It uses `canvas` up."""
+        scale, signs = self.scale, {}
+        if scale.size == Size.TINY:
+            prizes = [cell for cell, spot in self.spots.items() if spot.is_prize]
+            signs = {
+                self.centre(c): (self.spots[c].names[-1][0], Paint.SMALL_PRIZE) for c in prizes
+            }
+        for cell in filter(self.corners.__contains__, named):
+            signs[self.centre(cell)[0], self.corners[cell][1] + 0.5] = ("!", Paint.WALL)
+        if agent and scale.height <= 2:
+            signs[agent] = ("●", Paint.AGENT)
+        elif agent:
+            self._add_disc(canvas, agent)
+        canvas = canvas.as_dots() if scale.is_dotted else canvas
+        for (y, x), (sign, paint) in signs.items():
+            line, column = int(y) // (2 * scale.shrink), int(x) // scale.shrink
+            canvas.rub_out(line, range(column, column + 1))
+            canvas.write(
+                line, column, sign, Ink.NAME if paint == Paint.SMALL_PRIZE else Ink.ON_SOLID
+            )
+            canvas.pixels[2 * line : 2 * line + 2, column] = paint
+        return self._border.around(canvas.lines(self.colours, self.has_shapes))
+
+    def _add_disc(self, canvas: Canvas, agent: Point) -> None:
+        (width, height), (y, x) = self.scale.inside, agent
+        if self.scale.size == Size.LARGE:
+            canvas.add_disc(y + 0.5, x, round(DISC_SHARE * width) + 0.4)  # .4 leaves no spikes
+        else:  # in the middle of the cell, which may lie between two characters
+            y, x = y - 2 * self.middle[0] - 1 + height / 2, x - self.middle[1] - 0.5 + width / 2
+            canvas.add_disc(y, x, min(width, height) / 2)
 
 
-def _underlined(text: str, style: str) -> Span:
-    """A wall under a cell is never faint, and shows in plain text too."""
-    return text.replace(" ", "_") if not style else text, f"underline {style.removeprefix('dim ')}"
-
-
-_board = lru_cache(maxsize=4)(Board)
-
-
-def board_for(
-    sheet: Sheet,
+@lru_cache(maxsize=4)
+def _board(
     world: World,
     layout: Layout,
     window: Window,
     state: int,
-    is_greedy: bool = True,
-    palette: Palette | None = None,
+    terminal: tuple[bool, int, bool],
+    language: str,
 ) -> Board:
-    names = zip(layout.headings, world.action_names, strict=True)
-    headings = tuple(sheet.spell(_(name)) if way is None else way for way, name in names)
-    width, height = window.scale.width, max(1, window.scale.height)
-    usual = FINE_TEXTURES if height == 1 and not sheet.colours else PALETTES[sheet.colours]
-    kit = Kit(width, height, palette or usual, headings, is_greedy, sheet.has_shapes, chosen())
-    return _board(world, layout, window, layout.states_with(state), kit)
+    return Board(world, layout, window, state, Sheet(0, 0, *terminal))
+
+
+def board_for(sheet: Sheet, world: World, layout: Layout, window: Window, state: int) -> Board:
+    """`state` picks the map, where there are several, as in Taxi."""
+    return _board(world, layout, window, layout.states_with(state)[0], sheet.terminal, chosen())
+
+
+def centred(lines: Sequence[Line], width: int, sheet: Sheet) -> list[Line]:
+    """`lines`, which are `width` wide, in the middle of `sheet`."""
+    margin = (" " * max(0, (sheet.width - width) // 2), PLAIN)
+    above = 0 if sheet.is_endless else max(0, (sheet.room - len(lines)) // 2)
+    return [[]] * above + [[margin, *line] for line in lines]

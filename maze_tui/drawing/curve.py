@@ -1,28 +1,29 @@
 """A run's learning curve, under the faint curves of its old branches."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
 from maze_tui.drawing.chart import Series, columns_in, draw_chart
-from maze_tui.drawing.heat import round_up
-from maze_tui.drawing.paints import PALETTES
+from maze_tui.drawing.heat import ROUND_NUMBERS, round_up
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import FAINT, STRONG, Line, Sheet, width_of
-from maze_tui.language import _
-from maze_tui.text import brief
+from maze_tui.drawing.sheet import FAINT, Line, Sheet
+from maze_tui.language import N_, _
+from maze_tui.text import brief, padded
 from maze_tui.training.curve import even_edges, telling_column
 from maze_tui.world.exact import solver_for
 from maze_tui.world.mdp import World
 
-FIRST_EXTENT = 20
+BARS = "color(67)"
+FIRST_EXTENT = 10
 BRANCH_COLUMNS = 3  # for each point of an old branch
 
 
 def curve_name(world: World) -> str:
     if telling_column(world) == "moves":
-        return _("moves in each episode")
-    return _("reward in each episode")
+        return _("Moves to the goal")
+    return _("Return of each episode")
 
 
 def best_level(world: World) -> tuple[float | None, str]:
@@ -34,36 +35,57 @@ def best_level(world: World) -> tuple[float | None, str]:
     else:
         least = world.shortest_steps if world.counts_moves else solver_for(world).least_moves
         return (least, _("shortest {moves:,}", moves=least)) if least else (None, "")
-    return best, "" if best is None else _("best {mean}", mean=brief(best))
+    if best is None:
+        return None, ""
+    is_mean = world.slips or len(world.starts) > 1  # a lucky episode can beat it
+    return best, _(N_("best mean {mean}") if is_mean else N_("best {mean}"), mean=brief(best))
 
 
 def draw_curve(sheet: Sheet, scene: Scene) -> None:
-    world, branches = scene.world, scene.branches
-    level, caption = None, ""
-    if scene.plans:
-        title, level = _("total change in each sweep"), 0.0
-    else:
-        title = curve_name(world)
-        if scene.verdict or world.counts_moves:  # until then the solver may be busy
-            level, caption = best_level(world)
+    world, branches, inside = scene.world, scene.branches, sheet.inside_frame()
+    title, best = _("Change of V in each sweep") if scene.plans else curve_name(world), ""
+    if not scene.plans and (scene.verdict or world.counts_moves):  # else the solver may be busy
+        best = best_level(world)[1]
     reach = max(FIRST_EXTENT, scene.episodes, *(episodes[-1] for episodes, _values in branches))
-    extent = int(round_up(reach))
-    edges = even_edges(scene.episodes, columns_in(sheet), extent)
-    column = telling_column(world, scene.plans)
-    values = scene.curve.means(column, edges).tolist()
-    series = [Series(tuple(edges[1:]), tuple(values), PALETTES[sheet.colours].curve, filled=True)]
-    series += [_smoothed(*branch, columns_in(sheet) / extent) for branch in branches]
+    extent = int(round_up(reach, ROUND_NUMBERS))
+    edges = even_edges(scene.episodes, columns_in(inside), extent)
+    values = scene.curve.means(telling_column(world, scene.plans), edges).tolist()
+    series = [Series(tuple(edges[1:]), tuple(values), BARS, filled=True)]
+    series += [_smoothed(*branch, columns_in(inside) / extent) for branch in branches]
     events = tuple(episode for episode in scene.events if episode <= extent)
-    notes = [_("... old branch")] * bool(branches) + [f"┄ {caption}"] * bool(caption)
-    notes += [_("┴ a change")] * bool(events)
-    heading = sheet.line((title, STRONG))
-    while notes and width_of(heading + sheet.line("  ".join(notes))) >= sheet.width:
-        notes.pop()
-    sheet.add_apart(heading, sheet.line(("  ".join(notes), FAINT)))
-    size, unit = (sheet.width, sheet.room), _("sweep") if scene.plans else _("episode")
-    terminal = (sheet.ascii, sheet.colours, sheet.wide_shapes)
-    is_log = column == "moves" or (level or 0) < 0
-    sheet.lines += _chart(size, terminal, tuple(series), extent, level, events, unit, is_log)
+    notes = [_("... old branch")] * bool(branches) + [_("▲ a change")] * bool(events)
+    if notes and inside.height > 3:
+        inside.add_apart([], inside.line(("  ".join(notes), FAINT)))
+    if scene.episodes or branches:
+        size, unit = (inside.width, inside.room), _("sweep") if scene.plans else _("episode")
+        inside.lines += _chart(size, sheet.terminal, tuple(series), extent, events, unit)
+    else:
+        inside.fill_to((inside.height - 1) // 2)
+        waiting = _("a bar for each sweep") if scene.plans else _("a bar for each episode")
+        inside.add((padded(inside.spell(waiting), inside.width, "^"), FAINT))
+    sheet.add_framed(title, inside.lines, [best], _standing(scene))
+
+
+def _standing(scene: Scene) -> list[str]:
+    """What the policy is worth just now, exactly, in ever fewer words."""
+    verdict = scene.verdict
+    if verdict is None:
+        return []
+    if math.isinf(verdict.judged_value):
+        return [_("π may never reach the goal"), _("may never arrive")]
+    if scene.world.counts_moves and not verdict.judged_as_acting:
+        return [_("expected moves now: {moves}", moves=brief(verdict.expected_steps))]
+    numbers = {"value": brief(verdict.judged_value), "best": brief(verdict.best_value)}
+    if verdict.judged_as_acting:
+        return [
+            _("ε-greedy value of the start: {value} (best {best})", **numbers),
+            _("ε-greedy value {value} (best {best})", **numbers),
+            _("ε-greedy value {value}", **numbers),
+        ]
+    return [
+        _("value of the start: {value} (optimal {best})", **numbers),
+        _("value {value} (optimal {best})", **numbers),
+    ]
 
 
 def _smoothed(episodes: Sequence[int], values: Sequence[float], scale: float) -> Series:
@@ -81,12 +103,10 @@ def _chart(
     terminal: tuple[bool, int, bool],
     series: tuple[Series, ...],
     extent: int,
-    level: float | None,
     events: tuple[int, ...],
     unit: str,
-    is_log: bool,
 ) -> list[Line]:
     """Most moves end no episode, and leave the curve as it was."""
     sheet = Sheet(size[0], size[1], *terminal)
-    draw_chart(sheet, series, extent, level, ticks=events, x_title=unit, log_values=is_log)
+    draw_chart(sheet, series, extent, ticks=events, x_title=unit)
     return sheet.lines

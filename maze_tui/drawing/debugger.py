@@ -1,5 +1,7 @@
 """The panes that a debugger has: printed output, the source line, and an entry's history."""
 
+from collections.abc import Sequence
+
 from rich.cells import chop_cells
 
 from maze_tui.drawing.chart import Series, columns_in, draw_chart
@@ -8,6 +10,7 @@ from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import ACCENT, AGENT, FAINT, PLAIN, STRONG, Sheet
 from maze_tui.drawing.views import is_by_action
 from maze_tui.language import _, ngettext
+from maze_tui.learners.updates import Update
 from maze_tui.text import fitted, padded
 
 LIST_WIDTH = 36
@@ -19,12 +22,10 @@ def _one_line(text: str) -> str:
 
 
 def draw_output(sheet: Sheet, scene: Scene) -> None:
-    if sheet.height == 1:
+    if sheet.height < 3:
         return sheet.add((_("output") + "  ", FAINT), _one_line("".join(scene.output[-1:])))
-    sheet.add_rule((_("What it printed"), STRONG))
-    for line in scene.output[-sheet.room :]:
-        sheet.add(_one_line(line))
-    return None
+    lines = [sheet.line(_one_line(line)) for line in scene.output[2 - sheet.height :]]
+    return sheet.add_framed(_("Printed output"), lines)
 
 
 def draw_source(sheet: Sheet, scene: Scene) -> None:
@@ -36,7 +37,7 @@ def draw_source(sheet: Sheet, scene: Scene) -> None:
         text = next((text for number, text in nearby if number == current), "")
         sheet.add((f"{place}  ", AGENT), _one_line(text).strip())
         return
-    sheet.add_rule((place, STRONG))
+    frame, sheet = sheet, sheet.inside_frame()
     index = next((i for i, (number, _text) in enumerate(nearby) if number == current), 0)
     first = max(0, min(index - sheet.room // 2, len(nearby) - sheet.room))
     shown = [(number, _one_line(text)) for number, text in nearby[first : first + sheet.room]]
@@ -48,6 +49,7 @@ def draw_source(sheet: Sheet, scene: Scene) -> None:
         for piece in chop_cells(text, room) if is_current and text else [text]:
             sheet.add((margin, AGENT if is_current else FAINT), (piece, STRONG * is_current))
             margin = " " * len(margin)
+    frame.add_framed(place, sheet.lines)
 
 
 def draw_history(sheet: Sheet, scene: Scene) -> None:
@@ -64,9 +66,13 @@ def draw_history(sheet: Sheet, scene: Scene) -> None:
         len(writes),
         entry=entry,
     )
-    sheet.add_rule((title, STRONG))
-    if not writes:
-        return
+    inside = sheet.inside_frame()
+    if writes:
+        _draw_writes(inside, writes, selected)
+    sheet.add_framed(title, inside.lines)
+
+
+def _draw_writes(sheet: Sheet, writes: Sequence[Update], selected: int) -> None:
     listing = sheet.part(min(LIST_WIDTH, sheet.width), sheet.room)
     headings = (_("move"), _("before"), _("after"))
     listing.add((" " + "".join(padded(sheet.spell(text), 11, ">") for text in headings), FAINT))
@@ -81,5 +87,5 @@ def draw_history(sheet: Sheet, scene: Scene) -> None:
     steps, values = [0, *(w.step for w in some)], [writes[0].before, *(w.after for w in some)]
     ticks = [write.step for write in writes[selected : selected + 1]]
     curve = [Series(steps, values, ACCENT)]
-    draw_chart(chart, curve, steps[-1], None, ticks=ticks, x_title=_("move"), log_values=False)
+    draw_chart(chart, curve, steps[-1], ticks=ticks, x_title=_("move"), may_be_log=False)
     sheet.paste(listing, chart, gap=2)

@@ -1,74 +1,120 @@
-"""The top of the screen: what is being run, and how it is going."""
+"""The bars at the top and the bottom of a screen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import ACCENT, BAD, FAINT, GOOD, STRONG, Line, Sheet, width_of
+from maze_tui.drawing.sheet import Line, Sheet, cropped, width_of
 from maze_tui.language import N_, _
-from maze_tui.text import cells_in, shortened
+from maze_tui.text import cells_in, padded, shortened
 
-SHORT_NAME, STATUS_WIDTH = 16, 20  # cells
+# They have their own background, so they read the same on dark and light themes.
+BAR = "color(250) on color(237)"
+BAR_TITLE, BAR_KEY = "bold color(231) on color(237)", "bold color(117) on color(237)"
+GOOD_CHIP, BAD_CHIP = "bold reverse color(35)", "bold reverse color(167)"
+SHORT_NAME = 12  # cells
 _STATUSES = {
-    "running": (N_("running"), ACCENT),
-    "paused": (N_("paused"), "reverse"),
-    "solved": (N_("solved"), GOOD),
-    "stopped": (N_("stopped"), BAD),
+    "running": (N_("▶ running"), GOOD_CHIP),
+    "paused": (N_("paused"), "bold reverse color(172)"),
+    "solved": (N_("solved"), GOOD_CHIP),
+    "stopped": (N_("stopped"), BAD_CHIP),
 }
 
 
+def draw_bar(sheet: Sheet, left: Line, right: Line | None = None) -> None:
+    """`left` gives way to `right`."""
+    right = right or []
+    left = cropped([(" ", BAR), *left], max(0, sheet.width - width_of(right)))
+    sheet.add(*left, (" " * (sheet.width - width_of(left + right)), BAR), *right)
+
+
+def draw_title(sheet: Sheet, title: str, details: str = "", right: Line | None = None) -> None:
+    draw_bar(sheet, sheet.line((title, BAR_TITLE), (f"  {details}", BAR)), right)
+
+
+def status_chip(sheet: Sheet, status: str, word: str = "") -> Line:
+    """All have one width, so that a pause moves nothing."""
+    width = max(cells_in(sheet.spell(_(each))) for each, _style in _STATUSES.values()) + 2
+    usual, style = _STATUSES[status]
+    return [(padded(sheet.spell(word or _(usual)), width, "^"), style)]
+
+
+def draw_keys(sheet: Sheet, keys: Sequence[tuple[str, str]]) -> None:
+    """A footer. Where it is too long, the keys before the last two give way."""
+    keys = list(keys)
+    while True:
+        line = sheet.line(*(s for key, use in keys for s in [(key, BAR_KEY), (f" {use}  ", BAR)]))
+        if width_of(line) - 1 <= sheet.width or len(keys) <= 2:
+            return draw_bar(sheet, line)
+        del keys[-3 if len(keys) > 5 else -1]
+
+
 def draw_header(sheet: Sheet, scene: Scene) -> None:
-    """An unusual setting is never left out: those that do not fit go on to further lines."""
-    word, style = _STATUSES[scene.status]
-    status = sheet.line((_(word), f"bold {style}"))
-    with_pace = status + sheet.line((f" · {scene.pace}" * bool(scene.pace), FAINT))
-    lefts = _ever_shorter(sheet, scene)
-    if overflow := _overflow(sheet, scene) * (sheet.height > 1):
-        lefts = (_line(sheet, scene, [], most) for most in range(2 * SHORT_NAME, 2, -2))
-    for left in lefts:
-        if width_of(left) + 2 + width_of(with_pace) <= sheet.width:
-            sheet.add_apart(left, with_pace)
-            break
-    else:
-        fits = width_of(left) + 2 + width_of(status) <= sheet.width
-        sheet.add_apart(left if fits else sheet.line(_seed(scene)), status)
-    sheet.wrap(overflow, FAINT)
+    """An unusual setting is never left out: if it does not fit, the settings get a second line."""
+    chip, counter = status_chip(sheet, scene.status), _counter(sheet, scene)
+    room = sheet.width - cells_in(counter) - width_of(chip) - 4
+    if sheet.height == 1:
+        details = next(_fitting(sheet, scene, room), _seed(scene))
+        return draw_title(sheet, counter, details, chip)
+    draw_title(sheet, counter, _joined(_names(sheet, scene, max(4, room // 2 - 2))), chip)
+    for line in _settings_lines(sheet, scene):
+        draw_bar(sheet, [(line, BAR)])
+    return None
 
 
 def header_height(sheet: Sheet, scene: Scene) -> int:
-    (rest := sheet.part()).wrap(_overflow(sheet, scene))
-    return 1 + len(rest.lines)
+    """It does not depend on the status or the counter, so the picture under it holds still."""
+    if not any(fact.is_unusual for fact in scene.facts):
+        return 1
+    counter = sheet.spell(_counter_text(scene, 9_999, 999))
+    room = sheet.width - cells_in(counter) - width_of(status_chip(sheet, "paused")) - 4
+    return 1 if any(_fitting(sheet, scene, room)) else 1 + len(_settings_lines(sheet, scene))
 
 
-def _overflow(sheet: Sheet, scene: Scene) -> str:
-    """It does not depend on the status, so that a pause does not move the picture."""
+def _settings_lines(sheet: Sheet, scene: Scene) -> list[str]:
+    (text := sheet.part(sheet.width - 2)).wrap(
+        _joined([*(f.text for f in scene.facts), _seed(scene)])
+    )
+    return text.text.splitlines()
+
+
+def _counter_text(scene: Scene, episode: int, move: int) -> str:
+    if scene.plans:
+        return _("Sweep {episode:,} · backup {move:,}", episode=episode, move=move)
+    return _("Episode {episode:,} · move {move:,}", episode=episode, move=move)
+
+
+def _counter(sheet: Sheet, scene: Scene) -> str:
+    """Padded, so that what follows it seldom has to move."""
+    text = _counter_text(scene, scene.episode, scene.move_count)
+    if scene.recent_episode:  # the moves on show are of an earlier episode
+        text = _("Episode {episode:,}", episode=scene.episode)
+    return padded(sheet.spell(text), cells_in(sheet.spell(_counter_text(scene, 999, 99))))
+
+
+def _fitting(sheet: Sheet, scene: Scene, room: int) -> Iterator[str]:
+    """Ever shorter texts that fit `room`, each with the seed and every unusual setting."""
+    every = [fact.text for fact in scene.facts]
     unusual = [fact.text for fact in scene.facts if fact.is_unusual]
-    if not unusual:
-        return ""
-    if width_of(_line(sheet, scene, unusual, SHORT_NAME)) + 2 + STATUS_WIDTH <= sheet.width:
-        return ""
-    everything = " · ".join(fact.text for fact in scene.facts)
-    return everything if cells_in(sheet.spell(everything)) <= sheet.width else " · ".join(unusual)
+    world, title = _names(sheet, scene, room)
+    choices = [[world, title, *every], [world, title, *unusual]]
+    if world == "book":
+        choices += [[title, *unusual], [scene.local_title or title, *unusual]]
+    choices += [[*_names(sheet, scene, most), *unusual] for most in range(24, SHORT_NAME - 1, -4)]
+    texts = (sheet.spell(_joined([*parts, _seed(scene)])) for parts in choices)
+    return (text for text in texts if cells_in(text) <= room)
 
 
-def _ever_shorter(sheet: Sheet, scene: Scene) -> Iterator[Line]:
-    facts = list(scene.facts)
-    yield _line(sheet, scene, [fact.text for fact in facts], sheet.width)
-    for fact in [fact for fact in reversed(facts) if not fact.is_unusual]:
-        facts.remove(fact)
-        yield _line(sheet, scene, [fact.text for fact in facts], sheet.width)
-    for most in range(2 * SHORT_NAME, SHORT_NAME - 1, -4):
-        yield _line(sheet, scene, [fact.text for fact in facts], most)
+def _names(sheet: Sheet, scene: Scene, most: int) -> list[str]:
+    """The world's and the learner's."""
+    title = f"{scene.local_title} {scene.title}".strip()
+    title = title if cells_in(title) <= most + most // 2 else scene.local_title or scene.title
+    pairs = [(scene.world.name, most), (title, most + most // 2)]
+    return [shortened(sheet.spell(name), room, sheet.spell("…")) for name, room in pairs]
 
 
 def _seed(scene: Scene) -> str:
     return "" if scene.seed is None else _("seed {seed}", seed=scene.seed)
 
 
-def _line(sheet: Sheet, scene: Scene, settings: list[str], most: int) -> Line:
-    ending = sheet.spell("…")
-    name, title = (
-        shortened(sheet.spell(text), room, ending)
-        for text, room in [(scene.world.name, most), (scene.title, most + most // 2)]
-    )
-    rest = "".join(f" · {text}" for text in [*settings, _seed(scene)] if text)
-    return sheet.line((name, STRONG), (" · ", FAINT), title, (rest, FAINT))
+def _joined(parts: list[str]) -> str:
+    return " · ".join(filter(None, parts))

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.views import Heat, States
 from maze_tui.world.exact import Floats
-from maze_tui.world.mdp import World
 
 ROUND_NUMBERS = (1, 1.5, 2, 3, 5, 7, 10)
 LEAST_LOG_RANGE = 100
@@ -36,15 +35,19 @@ class HeatScale(NamedTuple):
     is_log: bool = False
 
     @classmethod
-    def around(cls, values: Floats, prize: float = 0.0, may_be_log: bool = False) -> "HeatScale":
-        """It holds 0 and `prize`. Counts of moves or visits span powers of ten, and may be log."""
+    def around(cls, values: Floats, may_be_log: bool = False) -> "HeatScale":
+        """Counts of moves or of visits span powers of ten, and may be logarithmic."""
         finite = values[np.abs(values) < 1e300]
-        low, high = float(finite.min(initial=0.0)), float(finite.max(initial=prize))
-        if may_be_log and (not low or not high) and np.abs(finite).min(initial=1.0) >= 1 - 1e-9:
-            far = max(LEAST_LOG_RANGE, round_up(high - low, (1, 10)))
-            return cls(1, far, True) if high else cls(-far, -1, True)
-        low, high = -round_up(-low, ROUND_NUMBERS) + 0.0, round_up(high, ROUND_NUMBERS)
-        return cls(low, high) if low < high else cls(-1.0, 0.0)
+        low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
+        near, far = sorted([abs(low), abs(high)])
+        if may_be_log and low * high > 0 and near >= 1 - 1e-9 and far >= LEAST_LOG_RANGE:
+            far = round_up(far, (1, 10))
+            return cls(1, far, True) if high > 0 else cls(-far, -1, True)
+        step = round_up(max(high - low, 1e-3 * far) / 4) or 1.0
+        first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
+        if first == last:  # all are alike
+            return cls(min(0.0, low), max(0.0, high)) if low else cls(0.0, 1.0)
+        return cls(first * step, last * step)
 
     def shares(self, values: Floats) -> Floats:
         """From 0 at the low end to 1 at the high end."""
@@ -66,15 +69,4 @@ def heat_on(scene: Scene, heat: Heat | None, states: States) -> tuple[Floats, Fl
     if heat and heat.is_learnt and not scene.plans:
         visits = scene.visits
         shaded = np.where([visits[state] for state in states], values, np.nan)
-    may_be_log = bool(heat and heat.may_be_log)
-    prize = 1.0 if scene.view == "visits" else _prize(scene.world)
-    scale = HeatScale.around(shaded, prize, may_be_log)
-    least = float(shaded.min(initial=np.inf))
-    if not (scene.world.has_goal or scale.is_log) and scale.high / 4 < least < scale.high:
-        scale = scale._replace(low=round_down(least, ROUND_NUMBERS))  # endless rewards lift all
-    return values, shaded, scale
-
-
-def _prize(world: World) -> float:
-    """Where only the end pays, values climb toward that, and the scale can be right at once."""
-    return world.optimism if world.has_goal else min(1.0, world.optimism)
+    return values, shaded, HeatScale.around(shaded, bool(heat and heat.may_be_log))

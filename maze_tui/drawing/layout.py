@@ -1,174 +1,163 @@
-"""The main screen's layout: which panes fit, and the rectangle of each."""
+"""What the main screen's contents need of its layout. Textual's CSS shares out the rest."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from maze_tui.drawing.arrangement import (
-    CURVE_WIDTH,
-    TABLE_ROWS,
-    TALLEST_CURVE,
-    Plan,
-    Rect,
-    arrange,
-    curve_under,
-    map_in,
-    side_panes,
-    width_for_table,
-    window_in,
-    with_task,
-)
-from maze_tui.drawing.counters import counter_lines
 from maze_tui.drawing.header import header_height
-from maze_tui.drawing.maze import window_of
+from maze_tui.drawing.scales import Size, Window, window_in
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import Sheet
 from maze_tui.drawing.table import (
-    HEAD_LINES,
-    first_row_of,
+    FRAME_LINES,
+    LEAST_COLUMN,
+    USUAL_COLUMN,
+    listed_states,
+    table_width,
 )
+from maze_tui.drawing.views import current_view
 from maze_tui.drawing.why import draw_why
 from maze_tui.world.layout import layout_of
 from maze_tui.world.mdp import World
 
-__all__ = ["Rect", "has_room_for_why", "plan", "scrolled"]
-
 LONGEST_MESSAGE = 6  # lines
-NOTE_WIDTH, WHY_HEIGHT, HISTORY_HEIGHT = 76, 11, 9
-LARGE = (160, 42)  # a terminal with room for everything at once
+LEAST_TABLE = FRAME_LINES + 3
+LEAST_MAP, LEAST_CURVE = 12, (28, 7)
+WHY_LINES, HISTORY_LINES = 10, 10
+WIDE, TALL = 116, 34  # a terminal with room for notes side by side, and for framing them all
 
 
-class Note(NamedTuple):
-    """A pane of text: Why, the source, the output or a history."""
+class Needs(NamedTuple):
+    """By the id of a pane, or of a container: body (map, side), side (table, curve) and notes."""
 
-    name: str
-    least: int  # lines
-    most: int
+    heights: dict[str, int | None]  # of each that is on show; None for a share of what is left
+    widths: dict[str, int]  # of those that take no share
+    rows: frozenset[str] = frozenset()  # the containers whose contents stand side by side
+    window: Window | None = None
 
-
-def has_room_for_why(world: World, width: int, height: int) -> bool:
-    """Whether Why can be open at no cost to the other panes."""
-    return width >= LARGE[0] and height >= LARGE[1]
-
-
-def plan(scene: Scene, width: int, height: int, is_spelled_out: bool = False) -> Plan:
-    """Only the panes on show. `is_spelled_out` leaves room to write "theta" for θ."""
-    margin = int(width >= 60)
-    page = Rect(margin, 0, width - 2 * margin, height)
-    words = Sheet(page.width, wide_shapes=is_spelled_out)
-    header = min(header_height(words, scene), max(1, height // 6))
-    panes = {"header": page.top(header)}
-    body = page.below(header)
-    if height > HEAD_LINES + TABLE_ROWS + 1:
-        panes["footer"], body = page.below(height - 1), body.top(body.height - 1)
-    words.wrap(scene.message[0])
-    spare = body.height - HEAD_LINES - TABLE_ROWS
-    lines = min(len(words.lines), LONGEST_MESSAGE, max(1, spare), body.height)
-    if lines:
-        panes["message"] = body.below(body.height - lines)
-    notes = _notes(scene, page.width, is_spelled_out)
-    # A line is kept for a message, so that one that comes and goes does not move the picture.
-    body = body.top(body.height - max(lines, spare > (WHY_HEIGHT + 1) * bool(notes)))
-    if height >= 30:
-        body = body.below(1)
-    pictures = (
-        None if scene.problem else _with_notes(scene.world, body, counter_lines(scene), notes)
-    )
-    panes |= pictures or {"problem": body}
-    return {name: rect for name, rect in panes.items() if rect.width > 0 and rect.height > 0}
+    def __or__(self, other: "Needs") -> "Needs":
+        heights, widths = self.heights | other.heights, self.widths | other.widths
+        return Needs(heights, widths, self.rows | other.rows, self.window or other.window)
 
 
-def scrolled(scene: Scene, panes: Plan) -> Scene:
-    """With the map and the table moved, if they have to be, to keep the focus in sight."""
-    camera, first_row, layout = scene.camera, scene.first_row, layout_of(scene.world)
-    if layout and "maze" in panes:
-        camera = window_of(scene, layout, *panes["maze"][2:]).camera
-    if "table" in panes:
-        first_row = first_row_of(scene, *panes["table"][2:])
-    if (camera, first_row) == (scene.camera, scene.first_row):
-        return scene
-    return replace(scene, camera=camera, first_row=first_row)
+class _Placement(NamedTuple):
+    """A way to show the map."""
+
+    window: Window
+    size: tuple[int, int]  # with its legend
+    is_on_top: bool  # of the table and the curve, rather than to their left
 
 
-def _notes(scene: Scene, width: int, is_spelled_out: bool) -> tuple[Note, ...]:
-    notes = []
+def needs_of(scene: Scene, screen: Sheet) -> Needs:
+    width, height = screen.width - 2, screen.height
+    (message := screen.part(width)).wrap(scene.message[0])
+    header = min(header_height(screen, scene), max(1, height // 6))
+    footer = int(height > 2 * LEAST_TABLE)
+    room = height - header - footer
+    caption = max(1, min(max(2, len(message.lines)), LONGEST_MESSAGE, room - LEAST_TABLE))
+    room -= caption
+    bars = Needs({"header": header, "footer": footer, "caption": caption}, {})
+    least_width = min(30, table_width(scene.world, LEAST_COLUMN, has_places=False))
+    if scene.problem or room < LEAST_TABLE or width < least_width:
+        return bars | Needs({"problem": max(0, room)}, {})
+    notes = _notes(scene, screen, room - LEAST_TABLE)
+    room -= notes.heights["notes"] or 0
+    has_legend = current_view(scene).heat is not None
+    body = _body(scene.world, width, room, has_legend, screen.has_shapes)
+    if _is_unclear(body.window) and caption > max(1, len(message.lines)):
+        taller = _body(scene.world, width, room + 1, False, screen.has_shapes)
+        if not _is_unclear(taller.window):  # a message then takes the narration's line
+            body = taller | Needs({"caption": caption - 1}, {})
+    return bars | notes | body
+
+
+def _is_unclear(window: Window | None) -> bool:
+    return window is not None and (window.is_cropped or window.scale.is_dotted)
+
+
+def _notes(scene: Scene, screen: Sheet, room: int) -> Needs:
+    """Why or a history, a script's source, and printed output, as far as they fit in `room`."""
+    is_tall, wanted = screen.height >= TALL, {}
+    has_script = bool(scene.source or scene.output)
     if scene.history:
-        notes.append(Note("history", HISTORY_HEIGHT, 2 * HISTORY_HEIGHT))
+        wanted["history"] = HISTORY_LINES + 4 * is_tall
     elif scene.why:
-        width = NOTE_WIDTH if width >= LARGE[0] - 2 else width
-        if scene.source or scene.output:
-            width = _first_width(width, bool(scene.source))
-        draw_why(sheet := Sheet(width, 0, wide_shapes=is_spelled_out), scene)
-        usual = WHY_HEIGHT - 5 * bool(scene.source or scene.output) - (width > 100)
-        notes.append(Note("why", max(usual, len(sheet.lines)), max(usual, len(sheet.lines)) + 3))
+        is_halved = has_script and screen.width - 2 >= WIDE
+        draw_why(why := screen.part((screen.width - 2) // (1 + is_halved), 0), scene)
+        wanted["why"] = max(len(why.lines), WHY_LINES - 4 * has_script)
     if scene.source:
-        notes.append(Note("source", 1, 12))
+        wanted["source"] = 7 if is_tall else 1
     if scene.output:
-        notes.append(Note("output", 1 if notes else 3, 8))
-    return tuple(notes)
+        wanted["output"] = 4 if is_tall or not wanted else 1
+    heights = {}
+    for name in reversed(wanted):  # the short ones are safe
+        heights[name] = min(wanted[name], room)
+        room -= heights[name]
+    script = heights.get("source", 0) + heights.get("output", 0)
+    rest = heights.get("why", 0) + heights.get("history", 0)
+    if script and rest and screen.width - 2 >= WIDE:
+        shares = dict.fromkeys(heights.keys() & {"why", "history"} | {"script"})
+        return Needs({**heights, **shares, "notes": max(script, rest)}, {}, frozenset({"notes"}))
+    return Needs({**heights, "script": script, "notes": script + rest}, {})
 
 
 @lru_cache(maxsize=16)
-def _with_notes(world: World, body: Rect, counters: int, notes: tuple[Note, ...]) -> Plan | None:
-    """The notes go under everything or, on a wide screen, under the map or the table alone."""
-    room = body.height - HEAD_LINES - min(TABLE_ROWS - 3, len(world.states))
-    least = min(room, sum(note.least for note in notes))
-    if least <= 0 or not notes:
-        return arrange(world, body, counters)
-    is_roomy = body.height >= 28
-    if body.width >= LARGE[0] - 2:
-        height = max(least, min(sum(note.most for note in notes), body.height // 3))
-        return _wide(world, body, counters, notes, height)
-    height = min(room, max(least, (body.height - 22) * is_roomy))
-    height = min(height, sum(note.most for note in notes))
-    panes = arrange(world, body.top(body.height - height - is_roomy), counters, is_titled=is_roomy)
-    strip = body.below(body.height - height)
-    return panes and panes | _stack(notes, strip)
+def _body(world: World, width: int, height: int, has_legend: bool, has_shapes: bool) -> Needs:
+    """The map stands beside the table, or above it if that makes its cells much larger."""
+    placements = _placements(world, width, height, has_legend, has_shapes)
+    best = max(placements, key=_merit, default=None)
+    if best is None:
+        return _side(world, width, height, has_places=False, is_flat=False)
+    window, (map_width, map_height), is_on_top = best
+    has_places = window.scale.size != Size.LARGE
+    if is_on_top:
+        side = _side(world, width, height - map_height, has_places, is_flat=True)
+        return side | Needs({"map": map_height}, {}, window=window)
+    side = _side(world, width - map_width - 1, height, has_places, is_flat=False)
+    return side | Needs({"map": None}, {"map": map_width + 1}, frozenset({"body"}), window)
 
 
-def _wide(
-    world: World, body: Rect, counters: int, notes: tuple[Note, ...], height: int
-) -> Plan | None:
-    """A flat map has the notes under it, and leaves the table the full height."""
-    upper, layout = body.top(body.height - height - 1), layout_of(world)
-    strip = body.below(body.height - height)
-    if layout is None:
-        panes = arrange(world, upper, counters)
-        return panes and panes | _stack(notes, strip)
-    side = width_for_table(world, body.height - counters - 1, body.width // 3 + 8)
-    flat = map_in(world, upper.left(body.width - side - 3))
-    tall = map_in(world, body.left(body.width - max(side, NOTE_WIDTH) - 3))
-    if window_in(world, tall).size[0] * tall.height > window_in(world, flat).size[0] * flat.height:
-        right = upper.right_of(tall.width + 3)
-        panes = with_task(tall) | curve_under(tall, body)
-        panes |= side_panes(world, right, counters, has_curve="curve" not in panes)
-        return panes | _stack(notes, strip.right_of(tall.width + 3))
-    width = max(flat.width, min(NOTE_WIDTH + 3 + 40, body.width - side - 3))
-    under = body.left(width).below(flat.y - body.y + flat.height + 1)
-    has_curve = width >= NOTE_WIDTH + 3 + CURVE_WIDTH
-    panes = with_task(flat) | side_panes(world, body.right_of(width + 3), counters, not has_curve)
-    if has_curve:
-        text = max(NOTE_WIDTH, width * 3 // 5)
-        panes["curve"] = under.right_of(text + 3).top(TALLEST_CURVE)
-        under = under.left(text)
-    return panes | _stack(notes, under)
+def _placements(
+    world: World, width: int, height: int, has_legend: bool, has_shapes: bool
+) -> Iterator[_Placement]:
+    if not (layout := layout_of(world)):
+        return
+    legend = has_legend or any(layout.ground.rules.wind)
+    # The room for the map, and the least size of cell that its table allows.
+    rooms = [
+        (width - table_width(world, USUAL_COLUMN, has_places=False) - 1, height, Size.LARGE),
+        (width - table_width(world, USUAL_COLUMN, has_places=True) - 1, height, Size.TINY),
+        (width - table_width(world, LEAST_COLUMN, has_places=True) - 1, height, Size.TINY),
+        (width, height - LEAST_TABLE - 2, Size.TINY),
+    ]
+    for across, down, least in rooms:
+        window = window_in(layout.ground, across, down - legend, has_shapes)
+        if window.is_cropped:  # which has a line for the legend anyway
+            window = window_in(layout.ground, across, down, has_shapes)
+        size = (window.size[0], window.size[1] + (legend or window.is_cropped))
+        if across >= max(LEAST_MAP, size[0]) and down >= size[1] and window.scale.size >= least:
+            yield _Placement(window, size, is_on_top=across == width)
 
 
-def _first_width(width: int, has_source: bool) -> int:
-    """Of the first of several notes: all of `width`, unless the rest have room beside it."""
-    if width < NOTE_WIDTH + 40:
-        return width
-    return width // 2 - 2 if has_source else max(NOTE_WIDTH, width // 2)
+def _merit(placement: _Placement) -> tuple[float, float]:
+    window, scale = placement.window, placement.window.scale
+    if window.is_cropped:
+        return 0, len(window.rows) * len(window.cols) / (1 + placement.is_on_top)
+    area = scale.width * scale.height / scale.shrink**2
+    return 1 + scale.size, area / (1.4 if placement.is_on_top else 1)
 
 
-def _stack(notes: tuple[Note, ...], area: Rect) -> Plan:
-    """One under the other or, where there is room, the first beside the rest."""
-    first = _first_width(area.width, any(note.name == "source" for note in notes))
-    if len(notes) > 1 and first < area.width:
-        return {notes[0].name: area.left(first)} | _stack(notes[1:], area.right_of(first + 2))
-    panes, spare = {}, area.height - sum(note.least for note in notes)
-    for index, note in enumerate(notes):
-        extra = min(note.most - note.least, spare if spare < 0 else spare // (len(notes) - index))
-        panes[note.name] = area.top(height := max(0, note.least + extra))
-        area, spare = area.below(height), spare - (height - note.least)
-    return panes
+def _side(world: World, width: int, height: int, has_places: bool, is_flat: bool) -> Needs:
+    """The curve goes under the table, or beside it, or else is left out."""
+    table_only = Needs(dict.fromkeys(["body", "side", "table"]), {})
+    count = len(listed_states(world, world.start))
+    usual, whole = table_width(world, USUAL_COLUMN, has_places), FRAME_LINES + count
+    under = height - max(LEAST_CURVE[1], height // 3)  # what a curve would leave the table
+    if (is_flat or (whole > under and width > 2 * usual)) and width >= usual + LEAST_CURVE[0]:
+        table = max(usual, min(width * 3 // 5, width - 40))
+        return table_only | Needs({"curve": None}, {"table": table}, frozenset({"side"}))
+    if under < min(whole, FRAME_LINES + 8):
+        return table_only
+    spaced = whole + count + 1
+    table = spaced if spaced <= height - LEAST_CURVE[1] - 3 else min(whole, under)
+    return table_only | Needs({"table": table, "curve": None}, {})

@@ -1,37 +1,29 @@
-"""The map: π as arrows over cells that are shaded by value, and a legend."""
+"""The map of a scene: the policy as arrows, perhaps over a heat map, the agent, and a legend."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import repeat
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
-from maze_tui.drawing.arrows import CERTAIN
-from maze_tui.drawing.board import Board, board_for
-from maze_tui.drawing.cells import AGENT, NAMED, POINTED, TRAIL, Look, PlainLook
+from maze_tui.drawing.arrows import CERTAIN, compass, preferred, single_arrow
+from maze_tui.drawing.board import Board, board_for, centred
+from maze_tui.drawing.canvas import Canvas
 from maze_tui.drawing.heat import HeatScale, heat_on
-from maze_tui.drawing.paints import PALETTES, UNSHADED
-from maze_tui.drawing.scales import Scale, Window
+from maze_tui.drawing.palette import HEAT_SHADES, PALETTES, Ink, Paint
+from maze_tui.drawing.scales import Scale, Size, Window, window_in
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import FAINT, PLAIN, STRONG, Line, Sheet, width_of
-from maze_tui.drawing.views import Heat, States, View, current_view, existing, is_greedy, rows_of
+from maze_tui.drawing.sheet import BAD, FAINT, PLAIN, STRONG, Line, Sheet, width_of
+from maze_tui.drawing.views import Heat, States, View, current_view, existing, rows_of
 from maze_tui.language import _
-from maze_tui.text import cells_in, compact, short_number
+from maze_tui.text import compact, short_number
+from maze_tui.world.exact import Floats
 from maze_tui.world.layout import Layout, layout_of
 from maze_tui.world.maze import CLIFF, GOAL, HOLE, Position
 from maze_tui.world.mdp import World
 
-SMALL_MAZE = 100  # cells; on a larger one a blur leaves no trail, which would cost many bytes
 LEAST_CHANCE = 0.01  # that gets an arrow
-
-
-def window_of(scene: Scene, layout: Layout, width: int, height: int) -> Window:
-    """The last line is the legend's."""
-    named = named_states(scene)
-    focus = named[0] if named else scene.agent if scene.follows else None
-    focus = focus if scene.cursor is None else scene.cursor
-    cell = None if focus is None else layout.cell_of(focus)
-    return Window.onto(layout.ground, (width, height - 1), scene.camera, cell)
 
 
 def named_states(scene: Scene) -> Sequence[int]:
@@ -39,32 +31,179 @@ def named_states(scene: Scene) -> Sequence[int]:
     return scene.verdict.named_cells if scene.verdict and scene.status == "stopped" else ()
 
 
-def draw_task(sheet: Sheet, scene: Scene) -> None:
-    world, layout = scene.world, layout_of(scene.world)
+def looking_at(scene: Scene, window: Window) -> Window:
+    """`window`, moved to the cursor, or to what the verdict names, or to the agent."""
+    layout = layout_of(scene.world)
+    assert layout
+    focus = [scene.cursor, *named_states(scene), scene.agent if scene.follows else None]
+    state = next((state for state in focus if state is not None), None)
+    place = None if state is None else layout.ground.position(layout.cell_of(state))
+    return window.moved(scene.camera, place)
+
+
+class MapPicture:
+    """A scene's map. It keeps all but the agent, so that a move can be drawn in stages."""
+
+    def __init__(self, sheet: Sheet, scene: Scene, window: Window) -> None:
+        layout = layout_of(scene.world)
+        assert layout
+        self._sheet, self._scene, self._layout = sheet, scene, layout
+        self._board = board = board_for(sheet, scene.world, layout, window, scene.focus)
+        self._canvas, view = board.canvas.copy(), current_view(scene)
+        scale = self._draw_learning(view)
+        moves = [
+            (layout.cell_of(move.state), layout.cell_of(move.next_state))
+            for move in (() if scene.plans or scene.blurred else scene.recent_moves)
+        ]
+        self._last_move = moves.pop() if moves and board.are_neighbours(*moves[-1]) else None
+        if scene.shows_agent:
+            board.add_path(self._canvas, dict.fromkeys(moves), Paint.TRAIL)
+        if scene.plans and scene.shows_agent and scene.last_move:
+            board.tint(self._canvas, layout.cell_of(scene.agent), Paint.TRAIL)
+        if scene.cursor is not None:
+            board.tint(self._canvas, layout.cell_of(scene.cursor), Paint.CURSOR)
+        self._legend = _legend(sheet, scene, board, view.heat, scale)
+
+    @property
+    def can_glide(self) -> bool:
+        return self._last_move is not None and self._board.scale.height > 2
+
+    def lines(self, progress: float = 1.0) -> list[Line]:
+        """With the agent `progress` of the way through its last move."""
+        board, scene, canvas = self._board, self._scene, self._canvas.copy()
+        cell, agent = self._layout.cell_of(scene.agent), None
+        if scene.shows_agent and not scene.plans and cell in board.corners:
+            agent = board.centre(cell)
+            if self._last_move:
+                left, start = self._last_move[0], board.centre(self._last_move[0])
+                y, x = (a + round(progress * (b - a)) for a, b in zip(start, agent, strict=True))
+                board.add_path(canvas, [(left, left)], Paint.TRAIL)
+                board.add_band(canvas, start, agent := (y, x), Paint.TRAIL)
+        named = [self._layout.cell_of(state) for state in named_states(scene)]
+        lines = board.lines(canvas, agent, named)
+        if self._legend and len(lines) < self._sheet.room:
+            lines.append(self._legend)
+        return lines
+
+    def _draw_learning(self, view: View) -> HeatScale:
+        scene, board, canvas = self._scene, self._board, self._canvas
+        world, first = scene.world, self._layout.states_with(scene.focus)[0]
+        places, cells, states = _acting(world, self._layout, board, first)
+        if not states:
+            return HeatScale(0, 1)
+        values, shaded, scale = heat_on(scene, view.heat, states)
+        if view.heat:
+            paints = np.zeros(len(board.corners), dtype=int)
+            shades = scale.shades(shaded, HEAT_SHADES)
+            paints[places] = np.where(shades < 0, 0, Paint.HEAT + shades)
+            board.paint_cells(canvas, paints)
+        route = self._route(view)
+        if board.scale.size == Size.TINY:
+            board.add_path(canvas, pairwise(route), Paint.ROUTE)
+            return scale
+        pi = np.where(existing(world, states), rows_of(view.policy, world, states), 0)
+        self._draw_arrows(cells, states, _in_steps(pi), set(route))
+        if view.heat and board.scale.text_lines > 1 and board.scale.inside[0] >= 4:
+            _write_numbers(board, canvas, cells, values, view.heat)
+        return scale
+
+    def _route(self, view: View) -> list[int]:
+        """The cells that the likeliest moves lead through, for as long as there is one."""
+        scene, layout = self._scene, self._layout
+        world, route = scene.world, {}
+        state = scene.moves[0].state if scene.moves and not scene.plans else world.start
+        if layout.errand(scene.focus) != layout.errand(state):
+            state = scene.focus
+        on_show = layout.states_with(state)
+        while state not in route and state in on_show:
+            route[state] = layout.cell_of(state)
+            chances = [chance * CERTAIN for chance in view.policy.row(state)]
+            if not (likeliest := preferred(chances, world.actions[state])):
+                break
+            move = world.table[state][max(likeliest, key=chances.__getitem__)][0]
+            if move.ended:
+                return [*route.values(), layout.cell_of(move.next_state)]
+            state = move.next_state
+        return list(route.values()) if len(route) > 1 else []
+
+    def _draw_arrows(
+        self, cells: list[int], states: States, chances: list[bytes], route: set[int]
+    ) -> None:
+        board, world, scale = self._board, self._scene.world, self._board.scale
+        names = zip(self._layout.headings, world.action_names, strict=True)
+        headings = tuple(name if way is None else way for way, name in names)
+        down = board.middle[0] - (scale.height >= 16)
+        reach = (down, min(2 * down, board.middle[1] - 1))
+        for cell, state, row in zip(cells, states, chances, strict=True):
+            if scale.size == Size.LARGE:
+                marks = compass(row, headings, reach, cell in route)
+            else:
+                room = board.middle[1] + 1
+                marks = single_arrow(row, headings, world.actions[state], room, cell in route)
+            board.write_marks(self._canvas, cell, marks)
+
+
+def _in_steps(pi: Floats) -> list[bytes]:
+    """Each row's chances, counted up to `CERTAIN`."""
+    pi = np.nan_to_num(pi).clip(0, 1)
+    steps = np.maximum(np.rint(pi * CERTAIN), pi >= LEAST_CHANCE).astype(np.uint8, order="C")
+    return list(steps.view(f"V{pi.shape[1]}").ravel().tolist())
+
+
+def _write_numbers(
+    board: Board, canvas: Canvas, cells: list[int], values: Floats, heat: Heat
+) -> None:
+    room = min(5, board.scale.width - 1)
+    corner = "bottom right" if board.scale.size == Size.LARGE else "bottom"
+    for cell, value in zip(cells, values.tolist(), strict=True):
+        text = short_number(-value if heat.is_cost else value, room, heat.is_learnt)
+        board.write_in_corner(canvas, cell, text, Ink.NUMBER, corner)
+
+
+@lru_cache(maxsize=4)
+def _acting(
+    world: World, layout: Layout, board: Board, first_state: int
+) -> tuple[NDArray[np.intp], list[int], States]:
+    """The cells on show in which the agent may act: their places, themselves, and their states."""
+    reachable, state_in = set(world.states), layout.states_with(first_state)
+    acting = {at: cell for at, cell in enumerate(board.corners) if state_in[cell] in reachable}
+    cells = list(acting.values())
+    return np.array(list(acting), dtype=np.intp), cells, tuple(state_in[cell] for cell in cells)
+
+
+def _legend(sheet: Sheet, scene: Scene, board: Board, heat: Heat | None, scale: HeatScale) -> Line:
+    """As many of its notes as fit, the most needed first."""
+    notes, window, layout = [], board.window, layout_of(scene.world)
+    if window.is_cropped:
+        notes.append(sheet.line((_cropping(window), STRONG)))
+    if named := named_states(scene):
+        notes.append(sheet.line(("!", BAD), (" " + " ".join(f"S{s}" for s in named[:3]), FAINT)))
+    if heat and sheet.colours:
+        low, high = (compact(-end if heat.is_cost else end) for end in scale[:2])
+        paints = PALETTES[sheet.colours].paints[Paint.HEAT : Paint.TRAIL]
+        swatches = [(" " * (1 + (sheet.width > 50)), f"on {paint}") for paint in paints]
+        name = _("{title} (log scale)", title=heat.name) if scale.is_log else heat.name
+        notes.append(sheet.line((f"{name}  {low} ", FAINT), *swatches, (f" {high}", FAINT)))
+    elif heat and board.scale.text_lines > 1:
+        notes.append(sheet.line((_("numbers: {name}", name=heat.name), FAINT)))
     if layout and layout.errand(scene.focus):
-        tasks = [layout.describe(scene.focus), _("Take P to the gold letter")]
-    elif world.has_goal and not (world.has_hazards or (layout and layout.ground.payouts)):
-        tasks = [_("Find the shortest way to the GOAL"), _("Reach the GOAL")]
-    else:
-        tasks = [_("Earn as much reward as possible"), _("Earn reward")]
-    sheet.add_first_that_fits(*(sheet.line((task, STRONG)) for task in tasks))
+        notes.append(sheet.line((_("P: passenger"), FAINT)))
+    if board.scale.text_lines < 2:
+        ends = (spot for spot in board.spots.values() if spot.tile in (GOAL, HOLE, CLIFF))
+        paying = {spot.names[0]: spot.pays for spot in ends if spot.pays}
+        notes += [sheet.line((f"{name} {pays}", FAINT)) for name, pays in paying.items()]
+    if any(board.ground.rules.wind):
+        notes.append(sheet.line((_("↑1: wind"), FAINT)))
+    line: Line = []
+    for note in notes:
+        longer = [*line, ("  " * bool(line), PLAIN), *note]
+        line = longer if width_of(longer) <= sheet.width or not line else line
+    return line
 
 
-def draw_maze(sheet: Sheet, scene: Scene) -> None:
-    world, layout = scene.world, layout_of(scene.world)
-    if layout is None:
-        return
-    view, window = current_view(scene), window_of(scene, layout, sheet.width, sheet.height)
-    board = board_for(sheet, world, layout, window, scene.focus, is_greedy(scene, view))
-    looks, scale = _looks(scene, view, board)
-    has_trail = not (scene.plans or scene.view == "route")
-    if has_trail and not (scene.blurred and layout.ground.cells > SMALL_MAZE):
-        _mark(looks, board, layout, TRAIL, {move.state for move in scene.recent_moves})
-    _mark(looks, board, layout, NAMED, named_states(scene))
-    _mark(looks, board, layout, AGENT, [scene.agent] * scene.shows_agent)
-    _mark(looks, board, layout, POINTED, [] if scene.cursor is None else [scene.cursor])
-    sheet.lines += board.lines(looks)
-    _draw_legend(sheet, scene, board, view.heat, scale)
+def _cropping(window: Window) -> str:
+    shown, whole = f"{len(window.rows)}x{len(window.cols)}", "{}x{}".format(*window.shape)
+    return _("cropped: {shown} of {whole} cells", shown=shown, whole=whole)
 
 
 def draw_arrows(sheet: Sheet, scene: Scene, most_rows: int) -> None:
@@ -72,146 +211,33 @@ def draw_arrows(sheet: Sheet, scene: Scene, most_rows: int) -> None:
     layout = layout_of(scene.world)
     if layout is None or layout.ground.rows > most_rows:
         return
-    ground = layout.ground
-    scales = (Scale(1, width, bool(ground.walls)) for width in (3, 2, 1))
-    if scale := next((s for s in scales if s.size_of(1, ground.cols)[0] <= sheet.width), None):
-        window = Window(scale, range(ground.rows), range(ground.cols))
-        palette = PALETTES[sheet.colours] if sheet.colours else UNSHADED
-        board = board_for(sheet, scene.world, layout, window, scene.world.start, palette=palette)
-        view = current_view(scene)
-        looks, heat_scale = _looks(scene, view, board)
-        _mark(looks, board, layout, NAMED, named_states(scene))
-        sheet.lines += board.lines(looks)
-        _draw_legend(sheet, scene, board, view.heat if sheet.colours else None, heat_scale)
-        if layout.errand(scene.world.start):
-            sheet.add((layout.describe(scene.world.start), FAINT))
-        sheet.lines = [line for line in sheet.lines if line]
+    shape, has_walls = (layout.ground.rows, layout.ground.cols), bool(layout.ground.walls)
+    for size in [(4, 4), (3, 4)] if has_walls else [(3, 2), (2, 2)]:
+        window = Window(Scale(*size, has_walls), range(shape[0]), range(shape[1]), shape)
+        if window.size[0] <= sheet.width:
+            sheet.lines += MapPicture(sheet, scene, window).lines()
+            if layout.errand(scene.focus):
+                sheet.add((layout.describe(scene.focus), FAINT))
+            return
 
 
 def draw_world(
-    sheet: Sheet,
-    world: World,
-    camera: Position = (0, 0),
-    cursor: int | None = None,
-    route: Sequence[int] = (),
-) -> None:
-    """A map with no learner, in the middle of `sheet`."""
-    if layout := layout_of(world):
-        window = _bare_window(sheet, layout, camera, cursor)
-        board = board_for(sheet, world, layout, window, world.start)
-        looks: list[PlainLook] = [Look()] * len(board.cells)
-        _mark(looks, board, layout, TRAIL, route)
-        _mark(looks, board, layout, POINTED, [] if cursor is None else [cursor])
-        margin = (" " * ((sheet.width - window.size[0]) // 2), PLAIN)
-        sheet.lines += [[margin, *line] for line in board.lines(looks)]
-
-
-def camera_on(sheet: Sheet, world: World, camera: Position, state: int) -> Position:
-    """Where `draw_world` looks, once it has brought `state` into sight."""
+    sheet: Sheet, world: World, camera: Position, cursor: int, route: Sequence[int]
+) -> Position:
+    """A map with no learner, in the middle of `sheet`. Returns where the camera has gone."""
     layout = layout_of(world)
-    return _bare_window(sheet, layout, camera, state).camera if layout else camera
-
-
-def _bare_window(sheet: Sheet, layout: Layout, camera: Position, state: int | None) -> Window:
-    cell = None if state is None else layout.cell_of(state)
-    size = (sheet.width, min(sheet.room, 6 * layout.ground.rows + 1))
-    return Window.onto(layout.ground, size, camera, cell, may_get_walls=True)
-
-
-def _mark(
-    looks: list[PlainLook], board: Board, layout: Layout, mark: int, on: Iterable[int]
-) -> None:
-    for state in on:
-        if (index := board.index_of.get(layout.cell_of(state))) is not None:
-            shade, chances, number, sides, marks = looks[index]
-            looks[index] = Look(shade, chances, number, sides, marks | mark)
-
-
-@lru_cache(maxsize=2)
-def _reachable(world: World) -> frozenset[int]:
-    return frozenset(world.states)
-
-
-@lru_cache(maxsize=4)
-def _acting(world: World, board: Board) -> tuple[list[int], States]:
-    """The cells on show in which the agent may have to act, and their states."""
-    reachable = _reachable(world)
-    places = [index for index, state in enumerate(board.states) if state in reachable]
-    return places, tuple(board.states[index] for index in places)
-
-
-def _looks(scene: Scene, view: View, board: Board) -> tuple[list[PlainLook], HeatScale]:
-    world, kit, heat = scene.world, board.kit, view.heat
-    places, states = _acting(world, board)
-    looks: list[PlainLook] = [Look()] * len(board.cells)
-    if not states:
-        return looks, HeatScale(0, 1)
-    values, shaded, scale = heat_on(scene, heat, states)
-    exists = existing(world, states)
-    pi = np.where(exists, np.nan_to_num(rows_of(view.policy, world, states)), 0).clip(0, 1)
-    twelfths = np.maximum(np.rint(pi * CERTAIN), pi >= LEAST_CHANCE).astype(np.uint8, order="C")
-    chances = twelfths.view(f"V{world.action_count}").ravel().tolist()
-    numbers: Iterable[str] = repeat("")
-    sides: Iterable[tuple[str, ...]] = repeat(())
-    if heat and kit.width >= 3 and kit.height > 1:
-        room = min(5, kit.width - (kit.width > 3))
-        numbers = [
-            short_number(-v if heat.is_cost else v, room, heat.is_learnt) for v in values.tolist()
-        ]
-    # With no lane between two cells, their numbers would run together.
-    has_sides = board.window.scale.lanes and kit.width >= 9 and kit.height >= 3
-    if view.symbol != "π" and not view.headings and has_sides:
-        room = min(5, (kit.width - 3) // 2)
-        rows = np.where(exists, rows_of(view.table, world, states), np.nan).tolist()
-        sides = [tuple([short_number(number, room) for number in row]) for row in rows]
-    shades = scale.shades(shaded, len(kit.palette.shades)).tolist()
-    for place, look in zip(
-        places, zip(shades, chances, numbers, sides, repeat(0), strict=False), strict=True
-    ):
-        looks[place] = look
-    return looks, scale
-
-
-def _draw_legend(
-    sheet: Sheet, scene: Scene, board: Board, heat: Heat | None, scale: HeatScale
-) -> None:
-    """The scale of shades, and then as much else as fits."""
-    palette, line, notes = board.kit.palette, Line(), []
-    if named := named_states(scene):
-        cells = " ".join(f"S{state}" for state in named[:3])
-        notes.append(sheet.line(("!", palette.alarm), (f" {cells}", FAINT)))
-    if heat:
-        low, high = (compact(-end if heat.is_cost else end) for end in scale[:2])
-        swatch = 2 if sheet.width >= 60 else 1
-        swatches = [(paint.texture * swatch, paint.style) for paint in palette.shades]
-        ramp = sheet.line((f"{low} ", FAINT), *swatches, (f" {high}", FAINT))
-        titled = sheet.line((f"{heat.name}  ", FAINT)) + ramp
-        taken = sum(width_of(note) + 2 for note in notes)
-        notes.append(titled if taken + width_of(titled) <= sheet.width else ramp)
-    if board.kit.height < 3:
-        paying = {
-            spot.names[-1]: spot
-            for spot in board.spots
-            if spot.pays and spot.names[-1] in (GOAL, HOLE, CLIFF)
-        }
-        for letter, spot in paying.items():
-            paint = palette.goal if spot.is_prize else palette.hazard
-            is_as_short = cells_in(spot.names[0]) <= min(2, board.kit.width)  # as 穴 is
-            mark = spot.names[0] if is_as_short else letter
-            notes.append(sheet.line((mark, paint.strong), (f" {spot.pays}", FAINT)))
-    others = [way for way in board.kit.headings if isinstance(way, str) and board.kit.height < 5]
-    notes += [sheet.line(name[0], (f" {name}", FAINT)) for name in others]
-    if any(board.ground.rules.wind):
-        notes.append(sheet.line((_("↑1: wind"), FAINT)))
-    for note in notes:
-        line = _extended(line, sheet.width, note)
-    if not board.kit.is_greedy:
-        hints = [_("long arrow: likely move")] * (board.kit.height >= 3) + [_("arrows: π")]
-        line = _extended(line, sheet.width, *(sheet.line((hint, FAINT)) for hint in hints))
-    sheet.add(*line)
-
-
-def _extended(line: Line, width: int, *choices: Line) -> Line:
-    """With the first of `choices` that fits, if any does."""
-    longer = ([*line, ("  " * bool(line), PLAIN), *choice] for choice in choices)
-    return next((each for each in longer if width_of(each) <= width), line)
+    assert layout
+    window = window_in(layout.ground, sheet.width, sheet.room, sheet.has_shapes, may_get_walls=True)
+    window = window.moved(camera, layout.ground.position(cursor))
+    board = board_for(sheet, world, layout, window, world.start)
+    canvas = board.canvas.copy()
+    board.add_path(canvas, pairwise(route), Paint.TRAIL)
+    board.tint(canvas, cursor, Paint.CURSOR)
+    for cell in board.corners if board.scale.size != Size.TINY else ():
+        if layout.ground.tiles[cell] == ".":
+            board.write_marks(canvas, cell, [(0, 0, "·", Ink.UNLIKELY)])
+    lines = board.lines(canvas, None)
+    if window.is_cropped:
+        lines.append(sheet.line((_cropping(window), STRONG)))
+    sheet.lines += centred(lines, window.size[0], sheet)
+    return window.camera

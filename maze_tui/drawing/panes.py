@@ -1,12 +1,11 @@
-"""The main screen's panes. Each is a function of its sheet and the scene, and of nothing else."""
+"""The main screen's panes but for the map. Each is a function of its sheet and the scene."""
 
 from collections.abc import Callable
 
-from maze_tui.drawing.counters import draw_counters
 from maze_tui.drawing.curve import draw_curve
 from maze_tui.drawing.debugger import draw_history, draw_output, draw_source
-from maze_tui.drawing.header import draw_header
-from maze_tui.drawing.maze import draw_maze, draw_task
+from maze_tui.drawing.header import draw_header, draw_keys
+from maze_tui.drawing.narration import draw_caption
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import BAD, Sheet
 from maze_tui.drawing.table import draw_table
@@ -14,14 +13,10 @@ from maze_tui.drawing.why import draw_why
 from maze_tui.language import N_, _
 
 LEGEND = N_(
-    "In the maze, ● is the agent and • its trail. A longer or bolder arrow is a likelier move, "
-    "+ ↔ ↕ are ties, and a lighter cell is worth more. In the table, ▶ is the agent's row, the "
-    "move just made is underlined, and ▲ ▼ mark what the last update changed."
+    "The green disc is the agent, and the pale green is its trail. A longer arrow is a likelier "
+    "move, and dark blue marks the likeliest route. In the table, ● is the agent's row, and ▲ ▼ "
+    "mark what the last update changed."
 )
-
-
-def draw_message(sheet: Sheet, scene: Scene) -> None:
-    sheet.wrap(*scene.message)
 
 
 def draw_problem(sheet: Sheet, scene: Scene) -> None:
@@ -32,22 +27,15 @@ def draw_problem(sheet: Sheet, scene: Scene) -> None:
         sheet.wrap(_("Not enough room for the maze and its table. Make the terminal larger."))
 
 
-def draw_footer(sheet: Sheet, scene: Scene) -> None:
-    sheet.add_keys(scene.keys)
-
-
 PANES: dict[str, Callable[[Sheet, Scene], None]] = {
     "header": draw_header,
-    "task": draw_task,
-    "maze": draw_maze,
     "table": draw_table,
-    "counters": draw_counters,
     "curve": draw_curve,
     "why": draw_why,
     "source": draw_source,
     "output": draw_output,
     "history": draw_history,
     "problem": draw_problem,
-    "message": draw_message,
-    "footer": draw_footer,
+    "caption": draw_caption,
+    "footer": lambda sheet, scene: draw_keys(sheet, scene.keys),
 }

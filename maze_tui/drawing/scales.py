@@ -1,64 +1,54 @@
 """How large a map's cells are, and which part of it is on show."""
 
-from collections.abc import Iterator
+from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
 from maze_tui.world.maze import Maze, Position
 
-# The widths that suit each height, the widest first. Arrows need a middle, so large ones are odd.
-_WIDTHS = {
-    13: range(29, 24, -2),
-    11: range(25, 20, -2),
-    9: range(21, 16, -2),
-    7: range(19, 12, -2),
-    5: range(13, 8, -2),
-    3: range(11, 4, -2),
-    2: range(9, 2, -1),
-    1: range(3, 0, -1),
-}
+
+class Size(IntEnum):
+    """What a cell has room for."""
+
+    TINY = 0  # a colour
+    SMALL = 1  # the likeliest move, and perhaps a number
+    LARGE = 2  # its name, and an arrow for each move
 
 
 class Scale(NamedTuple):
-    """A cell's inside. With no height, walls are underlines, and a cell takes a single line."""
+    """A cell's size in pixels, of which a character has two, one above the other."""
 
-    height: int
     width: int
-    lanes: bool  # whether there is a line's room between two cells, for a wall
+    height: int
+    has_lanes: bool  # its last column and its last row are kept for thin walls
+    is_dotted: bool = False  # the pixels are Braille dots, eight to a character
 
     @property
-    def step(self) -> tuple[int, int]:
-        """From one cell to the next: across, and down."""
-        return self.width + self.lanes, self.height + self.lanes
+    def inside(self) -> tuple[int, int]:
+        return self.width - self.has_lanes, self.height - self.has_lanes
 
     @property
-    def frame(self) -> int:
-        return 1 if self.lanes else 2
+    def shrink(self) -> int:
+        """Pixels across a character."""
+        return 2 if self.is_dotted else 1
 
-    def size_of(self, rows: int, cols: int) -> tuple[int, int]:
-        across, down = self.step
-        return cols * across + self.frame, rows * down + self.frame
+    @property
+    def text_lines(self) -> int:
+        return self.inside[1] // 2
 
-
-def _scales(has_walls: bool) -> Iterator[Scale]:
-    for height, widths in _WIDTHS.items():
-        for width in widths:
-            if width > 1 if has_walls else height >= 3 and width >= 7:
-                yield Scale(height, width, True)
-        if height <= 3 and not has_walls:
-            yield from (Scale(height, width, False) for width in widths)
-    if has_walls:
-        yield from (Scale(0, 2, True), Scale(0, 1, True))
+    @property
+    def size(self) -> Size:
+        return Size.LARGE if self.height >= 8 else Size.SMALL if self.text_lines else Size.TINY
 
 
-@lru_cache(maxsize=256)
-def scale_for(rows: int, cols: int, has_walls: bool, width: int, height: int) -> Scale:
-    """The largest at which the whole map fits, or else the smallest with square cells."""
-    for scale in _scales(has_walls):
-        needs_width, needs_height = scale.size_of(rows, cols)
-        if needs_width <= width and needs_height <= height:
-            return scale
-    return Scale(0, 1, True) if has_walls else Scale(1, 2, False)
+def _scales(has_lanes: bool, has_shapes: bool) -> list[Scale]:
+    """The largest first."""
+    sizes = [(side, side) for side in range(28, 7, -2)]
+    sizes += [(8, 6), (6, 6), (6, 4), (5, 4), (4, 4), (3, 4)] + [(3, 2)] * (not has_lanes)
+    scales = [Scale(*size, has_lanes) for size in [*sizes, (2, 2)]]
+    if has_shapes:  # half a character a cell
+        scales.append(Scale(2, 2, True, True) if has_lanes else Scale(1, 1, False))
+    return scales
 
 
 def follow(first: int, shown: int, total: int, focus: int | None, margin: int = 0) -> int:
@@ -69,36 +59,60 @@ def follow(first: int, shown: int, total: int, focus: int | None, margin: int = 
 
 
 class Window(NamedTuple):
-    """The cells on show."""
+    """The cells on show, of a map of `shape` rows and columns."""
 
     scale: Scale
     rows: range
     cols: range
+    shape: tuple[int, int]
 
-    @classmethod
-    def onto(
-        cls,
-        ground: Maze,
-        size: tuple[int, int],
-        camera: Position = (0, 0),
-        focus: int | None = None,
-        may_get_walls: bool = False,
-    ) -> "Window":
-        """As near to `camera` as keeps the cell `focus` in sight."""
-        scale = scale_for(ground.rows, ground.cols, may_get_walls or bool(ground.walls), *size)
-        cols, rows = (
-            max(1, min(total, (room - scale.frame) // step))
-            for total, room, step in zip((ground.cols, ground.rows), size, scale.step, strict=True)
-        )
-        row, col = (None, None) if focus is None else ground.position(focus)
-        top = follow(camera[0], rows, ground.rows, row, rows // 6)
-        left = follow(camera[1], cols, ground.cols, col, cols // 6)
-        return cls(scale, range(top, top + rows), range(left, left + cols))
+    @property
+    def is_cropped(self) -> bool:
+        return (len(self.rows), len(self.cols)) != self.shape
+
+    @property
+    def margin(self) -> int:
+        """The width of the frame's left side. Where cells have no names, it has row numbers."""
+        return 1 if self.scale.size == Size.LARGE else len(str(self.shape[0] - 1)) + 1
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """In characters, with the frame. With lanes, its bottom is the last row's lane."""
+        scale, shrink = self.scale, self.scale.shrink
+        width = -(-(len(self.cols) * scale.width - scale.has_lanes) // shrink)
+        height = -(-len(self.rows) * scale.height // (2 * shrink))
+        return self.margin + width + 1, height + (1 if scale.has_lanes else 2)
 
     @property
     def camera(self) -> Position:
         return self.rows.start, self.cols.start
 
-    @property
-    def size(self) -> tuple[int, int]:
-        return self.scale.size_of(len(self.rows), len(self.cols))
+    def moved(self, camera: Position, focus: Position | None) -> "Window":
+        """As near to `camera` as keeps the cell `focus` in sight."""
+        spans = []
+        for axis, shown in enumerate((len(self.rows), len(self.cols))):
+            first = follow(camera[axis], shown, self.shape[axis], focus and focus[axis], shown // 6)
+            spans.append(range(first, first + shown))
+        return self._replace(rows=spans[0], cols=spans[1])
+
+
+def window_in(
+    ground: Maze, width: int, height: int, has_shapes: bool, may_get_walls: bool = False
+) -> Window:
+    """The whole map at the largest scale that fits or else, with a line to spare, part of it."""
+    has_lanes = may_get_walls or bool(ground.walls)
+    return _window((ground.rows, ground.cols), has_lanes, has_shapes, width, height)
+
+
+@lru_cache(maxsize=256)
+def _window(
+    shape: tuple[int, int], has_lanes: bool, has_shapes: bool, width: int, height: int
+) -> Window:
+    for scale in _scales(has_lanes, has_shapes):
+        window = Window(scale, range(shape[0]), range(shape[1]), shape)
+        if window.size[0] <= width and window.size[1] <= height:
+            return window
+    scale = Scale(2, 2, has_lanes)  # what cannot be shown whole should at least be clear
+    rows = max(1, min(shape[0], height - (2 if has_lanes else 3)))
+    cols = max(1, min(shape[1], (width - window.margin - 1 + has_lanes) // 2))
+    return Window(scale, range(rows), range(cols), shape)

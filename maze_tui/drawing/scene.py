@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from maze_tui.learners.updates import Explanation, Table, Update
+from maze_tui.learners.updates import Explanation, Row, Table, Update
 from maze_tui.training.curve import Curve
 from maze_tui.training.judging.verdict import Verdict
 from maze_tui.training.timeline import Fact, Timeline
@@ -33,7 +33,7 @@ class Entry(NamedTuple):
 
 class StopRule(NamedTuple):
     name: str  # of the change that each episode makes, as it is shown
-    threshold: float | None  # None if a small change does not stop this learner
+    threshold: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,10 @@ class Scene:
     explanation: Explanation | None = None  # of `focus`
     shows_changes: bool = False  # whether `Table.before`, which may replay, is to be called
     blurred: bool = False  # too fast for the eye to follow single moves
-    stop_rule: StopRule | None = None
+    recent_episode: int = 0  # the number of the one that `moves` are from, if training is ahead
+    chosen_from: tuple[str, Row] | None = None  # a table, and its row when the last move was chosen
+    is_steered: bool = False  # whether the user chose that move
+    stop_rule: StopRule | None = None  # only where a small change stops the learner
     branches: Sequence[tuple[Sequence[int], Sequence[float]]] = ()  # curves of abandoned futures
     events: Sequence[int] = ()  # episodes in which the settings or the world changed
     problem: str = ""  # why the learner's tables cannot be read
@@ -70,7 +73,9 @@ class Scene:
 
     # The words around the picture.
     status: str = "paused"  # or "running", "solved", "stopped"
+    local_title: str = ""  # what the learner is called in the reader's language, if not English
     pace: str = ""
+    invitation: str = ""  # to press w
     message: tuple[str, str] = ("", "")  # text and style
     keys: Sequence[tuple[str, str]] = ()
 
@@ -82,6 +87,9 @@ class Scene:
     follows: bool = True  # whether the view of a large maze keeps up with the agent
     camera: tuple[int, int] = (0, 0)  # the first row and column on show
     first_row: int = 0  # of the table
+    has_places: bool = (
+        False  # whether its rows give row and column, as the map's cells have no names
+    )
 
     @classmethod
     def of(cls, timeline: Timeline, replayed: int | None = None, **rest: Any) -> "Scene":
@@ -105,6 +113,11 @@ class Scene:
             visits=now.visits,
             **rest,
         )
+
+    @property
+    def walked_episode(self) -> int:
+        """The number of the episode that `moves` are from."""
+        return self.recent_episode or self.episode
 
     @property
     def recent_moves(self) -> Sequence[Move]:

@@ -7,16 +7,18 @@ from operator import itemgetter
 
 from rich.cells import set_cell_size
 
-from maze_tui.text import cells_in, joined, narrow_shapes, spelled, wrapped
+from maze_tui.text import cells_in, joined, narrow_shapes, shortened, spelled, wrapped
 
 Span = tuple[str, str]  # text, and a Rich style
 Line = list[Span]
 
 ENDLESS = 1_000_000  # lines
 
-# Only the terminal's own colours, and only those that show on both dark and light.
+# Only colours that show on both dark and light themes.
 PLAIN, FAINT, STRONG = "", "dim", "bold"
-GOOD, BAD, ACCENT, AGENT = "green", "red", "cyan", "bold magenta"
+GOOD, BAD, ACCENT, AGENT = "green", "red", "color(33)", "bold green"
+CAUTION = "color(166)"
+FRAME, HEADING = "color(244)", f"bold {ACCENT}"
 
 
 def terminal_colours() -> int:
@@ -71,6 +73,11 @@ class Sheet:
         )
 
     @property
+    def terminal(self) -> tuple[bool, int, bool]:
+        """What the terminal can show, as the arguments that follow a sheet's size."""
+        return self.ascii, self.colours, self.wide_shapes
+
+    @property
     def is_endless(self) -> bool:
         """As for printed text."""
         return self.height == ENDLESS
@@ -106,21 +113,55 @@ class Sheet:
         gap = self.width - width_of(left) - width_of(right)
         self.add(*left, *([(" " * gap, PLAIN), *right] if gap > 0 else []))
 
-    def add_rule(self, *title: Span) -> None:
-        """A line across the sheet, with `title` set into it."""
-        self.add(("── ", FAINT), *title, (" " + "─" * self.width, FAINT))
+    def add_framed(
+        self,
+        title: str,
+        lines: Sequence[Line],
+        top: Sequence[str] = (),
+        bottom: Sequence[str] = (),
+        padding: int = 1,
+    ) -> None:
+        """`lines` in a titled frame that fills the sheet, or fits them if its height is 0.
 
-    def add_first_that_fits(self, *choices: Line) -> None:
-        self.add(*next((line for line in choices if width_of(line) <= self.width), choices[-1]))
+        The first of the `top` notes that fits goes beside the title, and likewise at the `bottom`.
+        """
+        inner, corners = self.width - 2, self.spell("╭╮╰╯│─")
+        side = (corners[4], FRAME)
+        title = shortened(self.spell(title), max(1, inner - 4), self.spell("…"))
+        heading = [(corners[5], FRAME), (f" {title} ", HEADING)]
+        self.lines.append(self._edge(corners[:2], heading, top))
+        count = self.room - 1 if self.height else len(lines)
+        for line in [*lines[:count], *[[]] * (count - len(lines))]:
+            line = cropped([(" " * padding, PLAIN), *line], inner)
+            self.lines.append([side, *line, (" " * (inner - width_of(line)), PLAIN), side])
+        self.lines.append(self._edge(corners[2:4], [], bottom))
+
+    def _edge(self, corners: str, heading: Line, notes: Sequence[str]) -> Line:
+        room, rule = self.width - 2 - width_of(heading), self.spell("─")
+        spaced = (f" {self.spell(note)} " for note in notes if note)
+        note = next((each for each in spaced if cells_in(each) < room), "")
+        before = rule * (room - cells_in(note) - bool(note))
+        ending = (rule * bool(note) + corners[1], FRAME)
+        return [(corners[0], FRAME), *heading, (before, FRAME), (note, FAINT), ending]
+
+    def inside_frame(self) -> "Sheet":
+        """An empty sheet for what `add_framed` is to hold."""
+        return self.part(self.width - 4, self.room - 2 if self.height else ENDLESS)
 
     def wrap(self, text: str, style: str = PLAIN) -> None:
         self.lines += [[(line, style)] for line in wrapped(self.spell(text), max(2, self.width))]
 
     def paragraphs(self, text: str) -> None:
-        for index, paragraph in enumerate(text.strip().split("\n\n")):
-            if index:
+        """One that starts with "# " is a heading, and one that is indented a formula."""
+        for paragraph in text.strip().split("\n\n"):
+            if self.lines and self.lines[-1][:1] != [] and self.lines[-1][0][1] != HEADING:
                 self.add()
-            self.wrap(joined(paragraph))
+            if paragraph.startswith("# "):
+                self.wrap(paragraph[2:], HEADING)
+            elif paragraph.startswith("    "):
+                self.add((paragraph, STRONG))
+            else:
+                self.wrap(joined(paragraph))
 
     def fill_to(self, height: int) -> None:
         """Pad or cut to exactly `height` lines."""
@@ -137,17 +178,6 @@ class Sheet:
                     owed = -width_of(piece) if part is not parts[-1] else 0
                 owed += part.width + gap
             self.lines.append(line)
-
-    def add_keys(self, keys: Sequence[tuple[str, str]]) -> None:
-        """A footer. Where it is too long, the keys before the last two give way."""
-        keys = list(keys)
-        while True:
-            line = self.line(
-                *(s for key, use in keys for s in [(key, STRONG), (f" {use}  ", FAINT)])
-            )
-            if width_of(line) - 2 <= self.width or len(keys) <= 2:
-                return self.add(*line)
-            del keys[-3]
 
     @property
     def text(self) -> str:

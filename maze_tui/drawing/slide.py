@@ -1,20 +1,19 @@
-"""The policy over its heat map, in Matplotlib, with letters that can be read on a slide."""
+"""The policy on the screen's board, in Matplotlib, with letters that can be read on a slide."""
 
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
-from matplotlib.colors import ListedColormap, Normalize, to_rgba
+from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgba
 from matplotlib.figure import Figure
 
 from maze_tui.drawing.heat import HeatScale, heat_on
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.spots import Spot, spots_of
-from maze_tui.drawing.views import current_view, existing, is_greedy, rows_of
+from maze_tui.drawing.views import current_view, existing, rows_of
 from maze_tui.language import _, ngettext
 from maze_tui.text import brief, short_number
 from maze_tui.training.run import Run
@@ -24,8 +23,9 @@ from maze_tui.world.layout import Layout, layout_of
 from maze_tui.world.maze import BLOCK, OFFSETS, WALKABLE, Maze
 from maze_tui.world.mdp import World
 
-SHADES = ListedColormap(colormaps["YlGnBu_r"](np.linspace(0, 0.8, 256)))
-FLOOR, GOLD, HAZARD, STONE = "#f4f4f4", "#ffc800", "#870000", "#8a8a8a"
+SHADES = LinearSegmentedColormap.from_list("heat", ["#e4fbff", "#afd7ff", "#87afff"])
+FLOORS, GOLD, HAZARD = ("#ffffff", "#eeeeee"), "#ffffaf", "#ffd7d7"  # as on the screen
+WALL, FRAME, ARROW, NAME, LABEL = "#d75f5f", "#808080", "#005faf", "#870000", "#606060"
 MAP_INCHES = (9.0, 5.6)
 LEAST_FOR_WORDS, LEAST_FOR_ARROWS = 26, 4  # a cell's side, in points
 MOST_TABLE_ROWS = 40  # that get a label each
@@ -72,39 +72,35 @@ class _Map:
     def __init__(self, axes: Axes, world: World, layout: Layout, side: float) -> None:
         self.axes, self.world, self.layout, self.ground = axes, world, layout, layout.ground
         self.side = side
-        self.colours = np.tile(to_rgba(FLOOR), (self.ground.cells, 1))
+        self.colours = np.array(
+            [to_rgba(FLOORS[sum(self.ground.position(c)) % 2]) for c in range(self.ground.cells)]
+        )
 
     def draw(self, scene: Scene | None) -> None:
         ground, axes = self.ground, self.axes
         if scene:
             self._draw_learning(scene)
-        self.colours[[tile == BLOCK for tile in ground.tiles]] = to_rgba(STONE)
+        self.colours[[tile == BLOCK for tile in ground.tiles]] = to_rgba(WALL)
         for cell, spot in spots_of(self.world, self.layout, self.world.start).items():
             self._draw_spot(cell, spot, corner=(1, -1) if scene else (0, 0))
         axes.imshow(self.colours.reshape(ground.rows, ground.cols, 4), interpolation="nearest")
-        if self.side >= LEAST_FOR_WORDS:
-            edges = np.arange(max(ground.rows, ground.cols)) + 0.5
-            grid: dict[str, Any] = {"colors": "white" if scene else "#bbbbbb", "linewidth": 0.6}
-            axes.hlines(edges[: ground.rows - 1], -0.5, ground.cols - 0.5, **grid)
-            axes.vlines(edges[: ground.cols - 1], -0.5, ground.rows - 0.5, **grid)
-        weight = min(5.0, self.side / 6)
-        for colour, width in ("white", 1.7 * weight), ("black", weight):  # to show on any shade
-            walls = LineCollection(_walls(ground), colors=colour, linewidths=width, clip_on=False)
-            walls.set_capstyle("projecting")
-            axes.add_collection(walls, autolim=False)
+        border, *walls = _walls(ground)
+        for lines, colour in (walls, WALL), ([border], FRAME):
+            width = min(6.0, self.side / 5)
+            drawn = LineCollection(lines, colors=colour, linewidths=width, clip_on=False)
+            drawn.set_capstyle("projecting")
+            drawn.set_joinstyle("miter")
+            axes.add_collection(drawn, autolim=False)
         axes.set(xticks=[], yticks=[], frame_on=False)
         if any(ground.rules.wind):
             axes.set_xticks(range(ground.cols), [str(wind) for wind in ground.rules.wind])
             axes.tick_params(length=0, pad=8, labelsize=13)
             axes.set_xlabel(_("wind, in cells upward"), fontsize=13)
 
-    def _ink(self, cell: int) -> str:
-        return "black" if self.colours[cell, :3] @ (0.3, 0.59, 0.11) > 0.55 else "white"
-
     def _write(self, cell: int, text: str, corner: tuple[int, int], **style: Any) -> None:
         """`corner` is −1, 0 or 1 across, and the same down."""
         (row, col), (across, down) = self.ground.position(cell), corner
-        style = {"color": self._ink(cell), "fontsize": min(16, self.side / 4.6), **style}
+        style = {"color": LABEL, "fontsize": min(16, self.side / 4.6), **style}
         ha, va = ("center", "right", "left")[across], ("center", "bottom", "top")[down]
         self.axes.text(
             col + 0.43 * across, row + 0.43 * down, text, ha=ha, va=va, zorder=4, **style
@@ -118,11 +114,12 @@ class _Map:
             text = f"{spot.names[0]}\n{spot.pays}".strip() if is_roomy else name
             size = min(20, self.side / (4.4 if is_roomy else 1.5))
             if self.side >= 2 * LEAST_FOR_ARROWS:
-                self._write(cell, text, (0, 0), fontweight="bold", fontsize=size)
+                self._write(cell, text, (0, 0), color=NAME, fontweight="bold", fontsize=size)
             return
-        box = {"facecolor": GOLD if spot.is_prize else "white", "linewidth": 0, "pad": 1.5}
+        if spot.is_prize:
+            self.colours[cell] = to_rgba(GOLD)
         size = min(14, max(6, self.side / 5.5))
-        self._write(cell, name, corner, color="black", fontweight="bold", fontsize=size, bbox=box)
+        self._write(cell, name, corner, color=NAME, fontweight="bold", fontsize=size)
 
     def _draw_learning(self, scene: Scene) -> None:
         world, layout, view = self.world, self.layout, current_view(scene)
@@ -144,7 +141,7 @@ class _Map:
                 self._write(cell, f"S{state}", (-1, -1), alpha=0.8, fontsize=min(16, self.side / 7))
         if self.side >= LEAST_FOR_ARROWS:
             pi = np.where(existing(world, states), rows_of(view.policy, world, states), 0)
-            self._draw_arrows(cells, pi, is_greedy(scene, view))
+            self._draw_arrows(cells, pi, is_greedy=next(iter(scene.tables)) != "π")
 
     def _draw_arrows(self, cells: list[int], pi: Floats, is_greedy: bool) -> None:
         """As long as their chances. A sure one is centred, which leaves it room to be large."""
@@ -158,7 +155,7 @@ class _Map:
             (row, col), (down, right) = self.ground.position(cell), OFFSETS[heading]
             back, length = (0.24, 0.48) if is_greedy and chance == 1 else (-0.03, 0.41 * chance)
             arrows.append((col - right * back, row - down * back, right * length, down * length))
-            inks.append(self._ink(cell))
+            inks.append(ARROW if chance >= 0.9 * pi[index].max() else "#9e9e9e")
         if arrows:
             shape: dict[str, Any] = {"headwidth": 3.6, "headlength": 3, "headaxislength": 2.8}
             where: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "xy"}
@@ -182,6 +179,7 @@ def _add_colour_bar(axes: Axes, scale: HeatScale, name: str, sign: int = 1) -> N
     bar = axes.figure.colorbar(ScalarMappable(Normalize(0, 1), SHADES), ax=axes, aspect=16)
     marks = (np.geomspace if scale.is_log else np.linspace)(scale.low, scale.high, 3)
     bar.set_ticks([0, 0.5, 1], labels=[brief(sign * mark) for mark in marks], fontsize=13)
+    name = _("{title} (log scale)", title=name) if scale.is_log else name
     bar.set_label(name, fontsize=14, labelpad=8, rotation=90 * (len(name) > 1))
 
 

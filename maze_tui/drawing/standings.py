@@ -19,8 +19,8 @@ HEADINGS = {
     "solved": N_("solved"),
     "episodes_needed": N_("episodes\nneeded"),
     "moves_needed": N_("moves\nneeded"),
-    "acting_value": N_("as it\nacts"),
-    "value": N_("greedy\nor π"),
+    "acting_value": N_("ε-greedy\nvalue"),
+    "value": N_("policy\nvalue"),
     "never_finish": N_("never\nfinish"),
     "late_return": N_("late\nreturn"),
     "mean_return": N_("mean\nreturn"),
@@ -76,9 +76,11 @@ def study_notes(study: Study) -> str:
     if any(each.profile and each.profile.plans for each in study.standings):
         notes.append(_("For a planner, an episode is a sweep and a move is a backup."))
     if "acting_value" in columns:
-        notes.append(_("As it acts: with its random moves. Greedy: without them."))
-    if any(each.profile and each.profile.judged_as_acting for each in study.standings):
-        notes.append(_('* marks the value on which "solved" is judged.'))
+        notes.append(
+            _("ε-greedy value: with its random moves. Policy value: of π, or with no random moves.")
+        )
+    if judged := judged_note(study):
+        notes.append(f"{judged}.")
     if "gamma" in columns:
         notes.append(_("A contender with its own γ is judged at that γ."))
     if "never_finish" in columns:
@@ -88,6 +90,12 @@ def study_notes(study: Study) -> str:
     if "mean_return" in columns:
         notes.append(_("Mean return: over all the episodes."))
     return " ".join(notes)
+
+
+def judged_note(study: Study) -> str:
+    """What the table's asterisks mean, if it has any."""
+    is_marked = any(each.profile and each.profile.judged_as_acting for each in study.standings)
+    return _('* marks the value on which "solved" is judged') if is_marked else ""
 
 
 def chosen_settings(study: Study) -> str:
@@ -110,13 +118,13 @@ def draw_standings(
     bests = _best_end(study) if as_trends else _bests(study)
     names = [sheet.spell(name) for name in (*(each.name for each in study.standings), *bests)]
     beside_names = NAME_MARGIN + max(map(cells_in, names))
-    # Where room is short, the gaps give way, then the quartiles; then names get their own lines.
-    for indent, has_quartiles, gap in product((beside_names, 0), (True, False), (2, 1)):
+    # Where room is short, the quartiles give way; then names get their own lines.
+    for indent, has_quartiles in product((beside_names, 0), (True, False)):
         rows = [
             _trend(study, each) if as_trends else _cells(study, each, has_quartiles)
             for each in study.standings
         ]
-        upper, lower, *lines = _aligned(sheet, [*rows, *bests.values()], gap)
+        upper, lower, *lines = _aligned(sheet, [*rows, *bests.values()])
         if indent + max(cells_in(lower), LEAST_ROOM) <= sheet.width:
             break
     for heading in upper, lower:
@@ -144,14 +152,14 @@ def draw_standings(
         sheet.wrap(_("Settings: {settings}", settings=settings), FAINT)
 
 
-def _aligned(sheet: Sheet, rows: list[Cells], gap: int) -> list[str]:
+def _aligned(sheet: Sheet, rows: list[Cells]) -> list[str]:
     """Two lines of headings, and a line for each row. A column with no number is left out."""
     lines = [""] * (2 + len(rows))
     for name, heading in HEADINGS.items():
         if any(row.get(name, NOTHING) != NOTHING for row in rows):
             upper, _break, lower = _(heading).rpartition("\n")
             column = [sheet.spell(t) for t in (upper, lower, *(row.get(name, "") for row in rows))]
-            width = gap + max(map(cells_in, column))
+            width = 2 + max(map(cells_in, column))
             lines = [a + padded(b, width, ">") for a, b in zip(lines, column, strict=True)]
     return lines
 

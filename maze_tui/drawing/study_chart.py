@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from maze_tui.drawing.chart import Series, draw_chart
 from maze_tui.drawing.curve import best_level, curve_name
-from maze_tui.drawing.sheet import FAINT, Sheet
+from maze_tui.drawing.sheet import Sheet
 from maze_tui.language import _
 from maze_tui.training.curve import telling_column
 from maze_tui.training.studies.standing import Standing
 from maze_tui.training.studies.study import Study
 
-COLOURS = ("cyan", "magenta", "green", "red", "blue")
+COLOURS = ("color(33)", "color(166)", "color(35)", "color(170)", "color(37)")
 LABELS = "123456789abcdefghijklmnopqrstuvwxyz"
 
 
@@ -57,25 +57,27 @@ def sweep_of(study: Study) -> Sweep | None:
     return Sweep(study.vary.name, list(map(str, study.vary.values)), measure, lines)
 
 
-def draw_study_chart(sheet: Sheet, study: Study) -> None:
-    """Fills the rest of `sheet`, if there is anything to draw."""
+def draw_study_chart(sheet: Sheet, study: Study) -> tuple[str, str]:
+    """Fills the rest of `sheet`, if there is anything to draw. Returns its title and its legend."""
     if sweep := sweep_of(study):
         _draw_sweep(sheet, sweep)
-    elif standings := plotted(study):
-        _draw_medians(sheet, study, standings)
+        return sweep.measure, ""
+    if not (standings := plotted(study)):
+        return "", ""
+    return curve_name(study.maze), _draw_medians(sheet, study, standings)
 
 
-def _draw_medians(sheet: Sheet, study: Study, standings: Sequence[tuple[int, Standing]]) -> None:
+def _draw_medians(sheet: Sheet, study: Study, standings: Sequence[tuple[int, Standing]]) -> str:
     series = []
     for index, standing in standings:
         episodes, *quartiles = standing.band
         low, median, high = (each.tolist() for each in quartiles)
         series.append(Series(episodes, median, colour_of(index), label_of(index), band=(low, high)))
     level, caption = best_level(study.last_maze)
-    legend = _("median, ░ middle half of the seeds") + ("" if level is None else f"  ┄ {caption}")
-    sheet.add_apart(sheet.line(curve_name(study.maze)), sheet.line((legend, FAINT)))
+    legend = _("median, ░ interquartile range") + ("" if level is None else f"  ··· {caption}")
     last = study.episodes or max(each.episodes[-1] for each in series)
     draw_chart(sheet, series, last, level, not study.episodes, x_title=_("episode"))
+    return legend
 
 
 def _draw_sweep(sheet: Sheet, sweep: Sweep) -> None:
@@ -86,7 +88,7 @@ def _draw_sweep(sheet: Sheet, sweep: Sweep) -> None:
             series.append(Series(list(points), list(points.values()), colour, mark))
             legend.append((f"  {mark} {name}", colour))
     if series:
-        sheet.add(sweep.measure, *legend)
+        sheet.add(*legend)
         last = max(1, len(sweep.values) - 1)
         draw_chart(
             sheet,
@@ -95,5 +97,5 @@ def _draw_sweep(sheet: Sheet, sweep: Sweep) -> None:
             None,
             x_labels=sweep.values,
             x_title=sweep.setting,
-            log_values=False,
+            may_be_log=False,
         )

@@ -71,17 +71,18 @@ def _draw_medians(axes: "Axes", study: Study) -> Legend:
     level, caption = best_level(study.last_maze)
     if level is not None:
         entries.append((axes.axhline(level, color="grey", linewidth=0.8), caption))
+    axes.set_ylabel(curve_name(study.maze))
     if entries:
         _spread_out(axes)
     for standing in study.standings:
         if standing.has_results and not standing.walks:
             name = _("{name}: a planner has no episodes to draw", name=standing.name)
             entries.append((_no_line(axes), f"{name}\n{_worth(study, standing)}"))
+    across = _("episode")
     if not study.episodes and plotted(study):
         axes.set_xscale("log")
-    axes.set(
-        xlabel=_("episode (median, and middle half of the seeds)"), ylabel=curve_name(study.maze)
-    )
+        across = _("{title} (log scale)", title=across)
+    axes.set_xlabel(" · ".join([across, _("median, and interquartile range")]))
     return entries
 
 
@@ -148,6 +149,7 @@ def _spread_out(axes: "Axes") -> None:
     drawn = axes.dataLim
     if drawn.y0 * drawn.y1 > 0 and max(drawn.y0 / drawn.y1, drawn.y1 / drawn.y0) > 5:
         nearest = min(abs(drawn.y0), abs(drawn.y1)) / 10
+        axes.set_ylabel(_("{title} (log scale)", title=axes.get_ylabel()))
         axes.set_yscale("symlog", linthresh=nearest)
         axes.set_ylim(drawn.y0 - 0.15 * abs(drawn.y0), drawn.y1 + 0.15 * abs(drawn.y1))
         axes.yaxis.set_major_locator(

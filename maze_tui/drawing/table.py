@@ -1,22 +1,22 @@
-"""A learner's table: a row for each state, and a bar behind each chance."""
+"""A learner's table: a row for each state, and a bar beside each chance."""
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from maze_tui.drawing.paints import CURSOR, PALETTES
 from maze_tui.drawing.scales import follow
-from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import AGENT, BAD, FAINT, GOOD, PLAIN, STRONG, Line, Sheet, Span, merged
+from maze_tui.drawing.scene import Scene, StopRule
+from maze_tui.drawing.sheet import ACCENT, AGENT, BAD, FAINT, GOOD, PLAIN, STRONG, Line, Sheet
 from maze_tui.drawing.views import View, current_view
 from maze_tui.language import _
-from maze_tui.text import cells_in, fitted, padded, shortened
+from maze_tui.text import cells_in, fitted, padded, shortened, significant
+from maze_tui.world.layout import layout_of
 from maze_tui.world.mdp import World
 
-HEAD_LINES = 2
-LEAST_COLUMN, USUAL_COLUMN, ROOMY_COLUMN, WIDEST_COLUMN = 6, 8, 11, 16
+FRAME_LINES = 3  # the frame's two, and the headings
+LEAST_COLUMN, USUAL_COLUMN, ROOMY_COLUMN, WIDEST_COLUMN = 6, 8, 11, 24
 BLOCK_GAP = 2
 
 
@@ -26,83 +26,137 @@ class Grid(NamedTuple):
     blocks: int
     rows: int  # in each block
     column: int  # its width
+    label: str  # a row's: a format with the fields `state` and `place`
     is_spaced: bool = False
 
 
-def label_width(world: World) -> int:
-    return 2 + len(f"S{world.states[-1]}")
+def listed_states(world: World, state: int) -> Sequence[int]:
+    """Those that are on the map, if the world has several, as Taxi does."""
+    layout = layout_of(world)
+    if not (layout and layout.errand(state)):
+        return world.states
+    return _among(world, layout.states_with(state))
 
 
-def _columns(names: Iterable[str], column: int) -> tuple[int, ...]:
+@lru_cache(maxsize=32)
+def _among(world: World, states: range) -> list[int]:
+    return [state for state in world.states if state in states] or world.states
+
+
+def _labels(world: World, has_places: bool) -> list[str]:
+    """Ever shorter formats. Where the map's cells have no names, a row gives its row and column."""
+    layout, width = layout_of(world), len(str(world.states[-1]))
+    if not (layout and has_places):
+        return [f"S{{state:<{width}}}"]
+    place = f"{{place:<{len(f'{layout.ground.rows - 1},{layout.ground.cols - 1}')}}}"
+    return [f"S{{state:<{width}}} {place}", place]
+
+
+def _columns(names: Sequence[str], column: int) -> tuple[int, ...]:
     """A long name widens its own column."""
     return tuple([max(column, min(WIDEST_COLUMN, cells_in(name) + 1)) for name in names])
 
 
-def table_width(world: World, column: int, blocks: int = 1) -> int:
-    block = label_width(world) + sum(_columns(map(_, world.action_names), column))
-    return blocks * (block + BLOCK_GAP) - BLOCK_GAP
+def _block_width(world: World, label: str, column: int) -> int:
+    names = list(map(_, world.action_names))
+    return 2 + len(label.format(state=0, place="")) + sum(_columns(names, column))
+
+
+def table_width(world: World, column: int, has_places: bool) -> int:
+    """With its frame. Narrow columns go with the shortest labels."""
+    label = _labels(world, has_places)[-1 if column < USUAL_COLUMN else 0]
+    return _block_width(world, label, column) + 3
 
 
 @lru_cache(maxsize=32)
-def grid_of(world: World, width: int, height: int) -> Grid:
-    count, room = len(world.states), max(1, height - HEAD_LINES)
-    most = max(1, (width + BLOCK_GAP) // (table_width(world, LEAST_COLUMN + 1) + BLOCK_GAP))
-    blocks = min(most, math.ceil(count / room))
+def _grid(world: World, count: int, width: int, height: int, has_places: bool) -> Grid:
+    room, labels = max(1, height - FRAME_LINES), _labels(world, has_places)
+    fitting = (label for label in labels if _block_width(world, label, LEAST_COLUMN + 1) <= width)
+    label = next(fitting, labels[-1])
+    most = (width + BLOCK_GAP) // (_block_width(world, label, USUAL_COLUMN) + BLOCK_GAP)
+    blocks = max(1, min(most, math.ceil(count / room)))
+    share = (width + BLOCK_GAP) // blocks - BLOCK_GAP
     columns = range(WIDEST_COLUMN, LEAST_COLUMN, -1)
-    column = next((c for c in columns if table_width(world, c, blocks) <= width), LEAST_COLUMN)
-    return Grid(blocks, min(room, math.ceil(count / blocks)), column, room >= 2 * count)
+    column = next((c for c in columns if _block_width(world, label, c) <= share), LEAST_COLUMN)
+    return Grid(blocks, min(room, math.ceil(count / blocks)), column, label, room >= 2 * count)
+
+
+def _grid_in(scene: Scene, width: int, height: int) -> Grid:
+    count = len(listed_states(scene.world, scene.focus))
+    return _grid(scene.world, count, width - 3, height, scene.has_places)
 
 
 def first_row_of(scene: Scene, width: int, height: int) -> int:
-    grid, states = grid_of(scene.world, width, height), scene.world.states
-    is_a_blur = scene.blurred and scene.cursor is None  # rows that race by cannot be read
-    focus = None if is_a_blur else bisect_left(states, scene.focus)
+    grid, states = _grid_in(scene, width, height), listed_states(scene.world, scene.focus)
+    is_racing = scene.cursor is None and (scene.blurred or scene.recent_episode)
+    focus = None if is_racing else bisect_left(states, scene.focus)
     return follow(scene.first_row, grid.blocks * grid.rows, len(states), focus)
 
 
 def draw_table(sheet: Sheet, scene: Scene) -> None:
-    world, view = scene.world, current_view(scene)
-    grid, first = (
-        grid_of(world, sheet.width, sheet.room),
-        first_row_of(scene, sheet.width, sheet.room),
-    )
-    states = world.states[first : first + grid.blocks * grid.rows]
-    title = sheet.line(_title(view))
-    share = _("{shown} of {count:,}", shown=len(states), count=len(world.states))
-    sheet.add_apart(title, sheet.line((share, FAINT)) if len(states) < len(world.states) else [])
+    view, grid = current_view(scene), _grid_in(scene, sheet.width, sheet.height)
+    first = first_row_of(scene, sheet.width, sheet.height)
+    states = listed_states(scene.world, scene.focus)[first : first + grid.blocks * grid.rows]
+    count, inside = len(scene.world.states), sheet.part(sheet.width - 2)
     blocks = []
     for start in range(0, len(states), grid.rows):
-        blocks.append(block := sheet.part(table_width(world, grid.column)))
+        blocks.append(block := sheet.part(_block_width(scene.world, grid.label, grid.column)))
         _draw_block(block, scene, view, states[start : start + grid.rows], grid)
-    if len(blocks) == 1 and blocks[0].width <= sheet.width:
-        sheet.lines += blocks[0].lines
-    else:
-        (whole := sheet.part()).paste(*blocks, gap=BLOCK_GAP)
-        for line in whole.lines:
-            sheet.add(*line)
+    inside.paste(*blocks, gap=BLOCK_GAP)
+    share = _("{shown} of {count:,}", shown=len(states), count=count) * (len(states) < count)
+    changes = scene.curve.changes
+    notes = _change(scene.stop_rule, changes[scene.episodes - 1]) if scene.episodes else []
+    sheet.add_framed(_title(view), inside.lines, [share], notes, padding=0)
 
 
 def draw_rows(sheet: Sheet, scene: Scene, states: Sequence[int]) -> None:
     """As a command prints them: in one block, with room for all three decimals."""
-    view, world = current_view(scene), scene.world
-    sheet.add(_title(view))
-    column = min(
-        USUAL_COLUMN + 3 * (view.symbol != "π"), grid_of(world, sheet.width, 1 << 30).column
-    )
-    _draw_block(sheet, scene, view, states, Grid(1, len(states), column))
+    view = current_view(scene)
+    sheet.add((_title(view), STRONG))
+    grid = _grid(scene.world, len(states), sheet.width, 1 << 30, has_places=False)
+    column = min(USUAL_COLUMN + 3 * (view.symbol != "π"), grid.column)
+    _draw_block(sheet, scene, view, states, grid._replace(column=column, is_spaced=False))
 
 
-def _title(view: View) -> Span:
-    return f"{view.symbol}  " * bool(view.symbol) + view.title, STRONG
+def _title(view: View) -> str:
+    return f"{view.symbol}  " * bool(view.symbol) + view.title
+
+
+def _change(rule: StopRule | None, change: float) -> list[str]:
+    """With as many digits as it takes to show on which side of the threshold it is."""
+    if math.isnan(change) or rule is None:
+        return []
+    limit = significant(rule.threshold, 3)
+    texts = (significant(change, digits) for digits in range(2, 8))
+    shown = next((text for text in texts if text != limit), limit)
+    fields = {"name": rule.name, "change": shown, "limit": limit}
+    if change < rule.threshold:
+        return [_("{name} {change}, below {limit}", **fields), f"{rule.name} {shown} < {limit}"]
+    return [_("{name} {change}; stops below {limit}", **fields), f"{rule.name} {shown}"]
+
+
+class _Format(NamedTuple):
+    """How the entries of one table are written."""
+
+    column: int
+    columns: tuple[int, ...]  # each one's own width
+    digits: int
+    decimals: int
+    bar: int  # the cells that a chance of 1 gets
+    is_styled: bool
+    signs: tuple[
+        str, ...
+    ]  # for a rise, a fall and a missing action, and a bar's whole and half cell
+    endless: str
 
 
 def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], grid: Grid) -> None:
-    world, table, labels = scene.world, view.table, label_width(scene.world)
-    is_chance = view.symbol == "π"
+    world, table, layout = scene.world, view.table, layout_of(scene.world)
+    is_chance, labels = view.symbol == "π", 2 + len(grid.label.format(state=0, place=""))
     column = grid.column if is_chance else min(grid.column, ROOMY_COLUMN)
     if view.headings:
-        column = min(WIDEST_COLUMN, (sheet.width - labels) // len(view.headings))
-    digits = max(5, min(column - 2, 6 if is_chance else 9))
+        column = min(2 * USUAL_COLUMN, (sheet.width - labels) // len(view.headings))
+    digits = 5 if is_chance else max(5, min(column - 2, 9))
     names = [sheet.spell(name) for name in view.headings or map(_, world.action_names)]
     columns = _columns(names, column)
     headings = [
@@ -110,51 +164,31 @@ def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], g
         for name, width in zip(names, columns, strict=True)
     ]
     sheet.add((" " * labels + "".join(headings), FAINT))
-    agent = scene.agent if scene.shows_agent else None
-    # A table that scrolls is sent anew at most moves, and each change of style costs bytes.
-    is_still = grid.blocks * grid.rows >= len(world.states) or not scene.shows_agent
-    palette = PALETTES[sheet.colours if is_still else min(16, sheet.colours)]
-    setting = _Setting(
+    form = _Format(
         column,
         columns,
         digits,
         view.decimals,
-        palette.bar * is_chance,
-        palette.track,
-        FAINT * is_still,
+        bar=max(0, column - digits - 1 - (column > 10) * 2) * (is_chance and scene.shows_agent),
+        # A table that scrolls is sent anew at most moves, and each change of style costs bytes.
+        is_styled=grid.blocks * grid.rows >= len(world.states) or scene.status != "running",
+        signs=tuple(f"▲▼{'·' if scene.shows_agent else '-'}━╸" if sheet.has_shapes else "^v-=-"),
+        endless=sheet.spell("∞"),
     )
-    is_drawn = not scene.blurred and (is_still or scene.status != "running")
-    is_drawn = is_drawn and scene.shows_agent and not (scene.plans or view.headings)
-    drawn = scene.last_move if is_drawn else None
-    rise, fall, pointer = map(sheet.spell, "▲▼▶")
+    agent = scene.agent if scene.shows_agent and not scene.blurred else None
     for state in states:
         before = table.before(state) if scene.shows_changes else None
-        style = AGENT if state == agent else PLAIN
-        label = f"S{state}".ljust(labels - 1)
-        line: Line = [(pointer if state == agent else " ", style)]
-        line += [(label.rstrip(), CURSOR if state == scene.cursor else style)]
-        line += [(" " * label.count(" "), PLAIN)]
+        place = layout.ground.place(layout.cell_of(state)) if layout else ""
+        style = "reverse" if state == scene.cursor else AGENT if state == agent else FAINT
+        line = sheet.line(("●" if state == agent else " ", AGENT))
+        line += [(grid.label.format(state=state, place=place), style), (" ", PLAIN)]
         line += _entries(
             tuple(table.row(state)),
             None if before is None else tuple(before),
             None if view.headings else world.actions[state],
-            drawn.action if drawn and drawn.state == state else None,
-            setting,
-            (rise, fall, sheet.spell("∞")),
+            form,
         )
-        if grid.is_spaced:
-            sheet.add()
-        sheet.lines.append(line)
-
-
-class _Setting(NamedTuple):
-    column: int
-    columns: tuple[int, ...]  # each one's own width
-    digits: int
-    decimals: int
-    bar: str  # a style, in a table of chances
-    track: str
-    lesser: str  # the style of a value that is not its row's best
+        sheet.lines += [[]] * grid.is_spaced + [line]
 
 
 @lru_cache(maxsize=512)
@@ -162,32 +196,26 @@ def _entries(
     row: tuple[float, ...],
     before: tuple[float, ...] | None,
     actions: tuple[int, ...] | None,
-    drawn: int | None,
-    setting: _Setting,
-    signs: tuple[str, str, str],
+    form: _Format,
 ) -> Line:
-    """The action `drawn` is underlined."""
-    (column, columns, digits, decimals, bar, track, lesser), (rise, fall, endless) = setting, signs
+    (rise, fall, missing, whole, half), digits = form.signs, form.digits
     best = max((row[action] for action in actions or ()), default=None)
     line: Line = []
-    for index, (number, width) in enumerate(zip(row, columns, strict=False)):
-        line.append((" " * (width - column), PLAIN))
+    for index, (number, width) in enumerate(zip(row, form.columns, strict=False)):
+        line.append((" " * (width - form.column), PLAIN))
         if actions is not None and index not in actions:
-            line.append((padded(f"{'-':>{digits - 2}}", column), PLAIN))
+            line.append((padded(f"{missing:>{digits - 2}}", form.column), FAINT))
             continue
-        text = fitted(number, 5 if bar else digits, decimals).replace("inf", endless).rjust(digits)
+        text = fitted(number, digits, form.decimals).replace("inf", form.endless).rjust(digits)
         text = text if len(text) <= digits else "#" * digits  # cut short, it would be untrue
-        styles = [lesser if best is not None and number < best else PLAIN] * digits
-        if bar:
-            text = text.ljust(column - 2)
-            length = round(min(number, 1) * len(text)) if number > 0 else 0
-            styles = [bar] * length + [track] * (len(text) - length)
-        if index == drawn:
-            styles = [
-                style if letter == " " else f"bold underline {style.removeprefix(FAINT)}"
-                for letter, style in zip(text, styles, strict=False)
-            ]
+        is_lesser = best is not None and number < best - 0.05 * bool(form.bar)
         was = number if before is None else before[index]
         trend = (rise, GOOD) if number > was else (fall, BAD) if number < was else (" ", PLAIN)
-        line += [*zip(text, styles, strict=False), trend, (" " * (column - len(text) - 1), PLAIN)]
-    return merged(line)
+        cells, rest = divmod(round(min(number, 1) * 2 * form.bar) if number > 0 else 0, 2)
+        bar = (whole * cells + half * rest, FAINT if is_lesser else ACCENT)
+        if form.column > 10:
+            line += [(text, FAINT * (is_lesser and form.is_styled)), trend, bar]
+        else:
+            line += [(text, FAINT * (is_lesser and form.is_styled)), bar, trend]
+        line.append((" " * (form.column - digits - 1 - len(bar[0])), PLAIN))
+    return [span for span in line if span[0]]

@@ -17,15 +17,15 @@ from maze_tui.world.maze import DOWN, RIGHT
 from maze_tui.world.mdp import World
 
 _OVERLAYS = {
+    "values": N_("The exact value of each cell under π, beside the optimal value."),
     "visits": N_("How often the agent has been in each cell."),
-    "values": N_("The exact value of each cell under π, beside the best possible."),
     "route": N_("The best moves, from the exact solution. The table still shows π."),
 }
 _TITLES = {
-    "π": N_("the chance of each move"),
-    "θ": N_("how much a move is liked"),
-    "Q": N_("what each move is worth"),
-    "V": N_("what each cell is worth"),
+    "π": N_("chance of each move"),
+    "θ": N_("preference for each move"),
+    "Q": N_("value of each move"),
+    "V": N_("value of each cell"),
 }
 
 States = tuple[int, ...]
@@ -52,7 +52,9 @@ class View(NamedTuple):
 
 
 def view_names(timeline: Timeline) -> list[str]:
-    return [*timeline.tables(), *_OVERLAYS]
+    """A policy learner's heat map is the first after its policy."""
+    own, *others = timeline.tables()
+    return list(dict.fromkeys([own, *["values"] * (own == "π"), *others, *_OVERLAYS]))
 
 
 def view_caption(name: str) -> str:
@@ -94,15 +96,19 @@ def current_view(scene: Scene) -> View:
     if name == "values" and verdict:
         values, best = verdict.values, verdict.solver.optimal_values
         table = Table(lambda state: [float(values[state]), float(best[state])])
-        heat = Heat(_("value"), lambda states: values[list(states)], may_be_log=True)
-        return View("", _("exact values"), table, [_("under π"), _("best")], heat, policy)
+        is_cost = scene.world.counts_moves
+        title = _("expected moves") if is_cost else _("value")
+        heat = Heat(title, lambda states: values[list(states)], may_be_log=True, is_cost=is_cost)
+        return View("", _("exact values"), table, [_("under π"), _("optimal")], heat, policy)
     if name == "route" and verdict:
         return View("π", _(_TITLES["π"]), policy, (), *_optimum(verdict.maze))
     if name not in tables:
         name = "π" if name in _OVERLAYS else next(iter(tables))
     by_action = is_by_action(scene, name)
     title = _(_TITLES.get(name, N_("the learner's table")))
-    return View(name, title, tables[name], () if by_action else [name], _worth(scene), policy)
+    return View(
+        name, title, tables[name], () if by_action else [name], _learnt_heat(scene, name), policy
+    )
 
 
 def is_by_action(scene: Scene, name: str) -> bool:
@@ -115,9 +121,11 @@ def _counts(visits: Sequence[int], states: States) -> Floats:
     return np.array([visits[state] or np.nan for state in states], dtype=float)
 
 
-def _worth(scene: Scene) -> Heat | None:
-    """The learner's own V or best Q where it has one, otherwise the exact value."""
-    world, tables, verdict = scene.world, scene.tables, scene.verdict
+def _learnt_heat(scene: Scene, on_show: str) -> Heat | None:
+    """The learner's own V, or its best Q. A policy learner's policy is shown by arrows alone."""
+    world, tables = scene.world, scene.tables
+    if next(iter(tables)) == "π" and on_show != "V":
+        return None
 
     def best_q(states: States) -> Floats:
         q = rows_of(tables["Q"], world, states)
@@ -126,12 +134,8 @@ def _worth(scene: Scene) -> Heat | None:
     if "V" in tables:
         return Heat("V", lambda states: rows_of(tables["V"], world, states)[:, 0], is_learnt=True)
     if "Q" in tables:
-        return Heat(_("best Q"), best_q, is_learnt=True)
-    if verdict is None:
-        return None
-    values, is_cost = verdict.values, world.counts_moves
-    name = _("moves left") if is_cost else _("value")
-    return Heat(name, lambda states: values[list(states)], may_be_log=True, is_cost=is_cost)
+        return Heat(_("max Q"), best_q, is_learnt=True)
+    return None
 
 
 def _optimum(world: World) -> tuple[Heat, Table]:
@@ -147,12 +151,7 @@ def _optimum(world: World) -> tuple[Heat, Table]:
         best = route
     actions = range(world.action_count)
     heat = Heat(
-        _("best value"),
+        _("optimal value"),
         lambda states: np.array([values[s] if s in best else np.nan for s in states]),
     )
     return heat, Table(lambda state: [float(action == best.get(state)) for action in actions])
-
-
-def is_greedy(scene: Scene, view: View) -> bool:
-    """Whether the policy on show only picks the best moves, rather than weighs them all."""
-    return next(iter(scene.tables)) in ("Q", "V") or view.policy is not scene.tables["π"]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import ACCENT, BAD, FAINT, PLAIN, STRONG, Line, Sheet
+from maze_tui.drawing.sheet import ACCENT, BAD, FAINT, HEADING, PLAIN, STRONG, Line, Sheet
 from maze_tui.language import _
 from maze_tui.learners.updates import Explanation, Row
 from maze_tui.learners.why.writes import heading_of
@@ -18,24 +18,27 @@ LONGEST_LINE = 110  # of prose
 
 def draw_why(sheet: Sheet, scene: Scene) -> None:
     explanation = scene.explanation or Explanation("…", "")  # it may come a frame late
-    draw_explanation(sheet, explanation, scene.world.action_names)
+    title, inside = _("Why? {title}", title=explanation.title), sheet.inside_frame()
+    if cells_in(sheet.spell(title)) > sheet.width - 6:  # a formula must not be cut short
+        subject, _dot, formula = explanation.title.partition(" · ")
+        title = _("Why? {title}", title=subject)
+        inside.wrap(formula, STRONG)
+    _draw_body(inside, explanation, scene.world.action_names)
+    sheet.add_framed(title, inside.lines)
 
 
 def draw_explanation(sheet: Sheet, explanation: Explanation, action_names: Sequence[str]) -> None:
-    prose = sheet.part(min(sheet.width, LONGEST_LINE))
-    title = sheet.part(sheet.width - 4)
-    title.wrap(_("Why? {title}", title=explanation.title), STRONG)
-    sheet.add_rule(*title.lines[0])
-    sheet.lines += [[("   ", PLAIN), *line] for line in title.lines[1:]]
-    (lead := prose.part()).wrap(explanation.lead, STRONG)
-    (sentence := prose.part()).wrap(explanation.sentence)
-    numbers = sheet.part()
+    """As a command prints it."""
+    sheet.wrap(_("Why? {title}", title=explanation.title), HEADING)
+    _draw_body(sheet, explanation, action_names)
+
+
+def _draw_body(sheet: Sheet, explanation: Explanation, action_names: Sequence[str]) -> None:
+    sheet.wrap(explanation.lead, STRONG)
     if explanation.columns or explanation.bars:
-        _draw_numbers(numbers, explanation, [sheet.spell(_(name)) for name in action_names])
-    parts = [part.lines for part in (lead, numbers, sentence) if part.lines]
-    is_airy = sum(len(part) + 1 for part in parts) <= sheet.room and not sheet.is_endless
-    for part in parts:
-        sheet.lines += [[]] * is_airy + part
+        _draw_numbers(sheet, explanation, [sheet.spell(_(name)) for name in action_names])
+    (prose := sheet.part(min(sheet.width, LONGEST_LINE))).wrap(explanation.sentence)
+    sheet.lines += prose.lines
 
 
 def _draw_numbers(sheet: Sheet, explanation: Explanation, names: Sequence[str]) -> None:
@@ -66,7 +69,7 @@ def _draw_numbers(sheet: Sheet, explanation: Explanation, names: Sequence[str]) 
                 line += [("  ", PLAIN), *_bar(row[action], max(sizes, default=0), arm, sheet)]
                 line.append((padded(_signed(row[action]), width - 2 * arm - 3), PLAIN))
             room -= width
-        if sheet.is_endless and sum(widths.values()) > room:
+        if sum(widths.values()) > room:
             room = 0
     for original, (heading, row) in zip(list(left_over), columns.items(), strict=True):
         if (room := room - widths[heading]) < 0:
@@ -77,7 +80,7 @@ def _draw_numbers(sheet: Sheet, explanation: Explanation, names: Sequence[str]) 
             line.append((text.rjust(widths[heading]), PLAIN))
     for line in lines:
         sheet.add(*line)
-    if left_over and sheet.is_endless and (bars or len(left_over) < len(columns)):
+    if left_over and (bars or len(left_over) < len(columns)):
         _draw_numbers(sheet, Explanation("", "", left_over, actions), names)
 
 

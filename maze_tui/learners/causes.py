@@ -34,10 +34,10 @@ class Trace(NamedTuple):
 
 
 class Pull(NamedTuple):
-    """θ ← θ + η·weight·(taken − π·visits)."""
+    """θ ← θ + η·weight·(taken − expected), where expected = π(s,a)·N(s)."""
 
     taken: float
-    visits: float
+    expected: float
     length: int
     weight: float
     eta: float

@@ -37,6 +37,7 @@ class PolicyGradient(SoftmaxLearner):
         self.baseline = 0.0
         self.taken = zeros(self.maze)  # N(s,a)
         self.visits = [0.0] * self.maze.cells  # N(s)
+        self.expected = [0.0] * self.maze.action_count  # π(s,a)·N(s), of the last state
 
     def finish(self, episode: Sequence[Move]) -> float:
         if not episode[-1].at_goal:  # its return is 0, so it changes nothing
@@ -68,12 +69,12 @@ class PolicyGradient(SoftmaxLearner):
         taken, visits = self.taken[state], self.visits[state]
         for action in self.maze.actions[state]:
             theta[action] += self.eta * weight * surplus(taken[action], pi[action], visits)
+            self.expected[action] = pi[action] * visits
         change = self.softmax(state)
         for action in self.maze.actions[state]:
             if self.is_watched:
-                self.note_cause(
-                    "θ", state, action, Pull(taken[action], visits, length, weight, self.eta)
-                )
+                cause = Pull(taken[action], self.expected[action], length, weight, self.eta)
+                self.note_cause("θ", state, action, cause)
             taken[action] = 0.0
         self.visits[state] = 0.0
         return change
@@ -97,14 +98,11 @@ class PolicyGradient(SoftmaxLearner):
 
     def caution(self) -> str:
         if not self.maze.has_goal:
-            reason = _("Ogawa's rule learns only at a goal, and this world has none.")
+            reason = _("The book's rule learns only at a goal, and there is none.")
         elif len(self.maze.states) > BOOK_SCALE:
-            reason = _(
-                "Ogawa's rule does not scale to a maze of this size: long episodes teach it "
-                "almost nothing."
-            )
+            reason = _("The book's rule learns too slowly in a maze this large.")
         elif self.maze.has_hazards:
-            reason = _("Ogawa's rule counts moves, and ignores what a fall costs.")
+            reason = _("The book's rule counts moves, and ignores rewards.")
         else:
             return ""
         return try_q_learning(self.maze, reason)

@@ -51,7 +51,6 @@ class Explanation:
     actions: Sequence[int] = ()  # the actions that get a line
     lead: str = ""  # the one thing to read first
     bars: Mapping[str, Row] = field(default_factory=dict)  # like columns, drawn as signed bars
-    rivals: Sequence[str] = ()  # contenders whose race would settle the reader's doubt
 
 
 class Lesson(NamedTuple):

@@ -40,7 +40,7 @@ class MazeApp(TerminalApp):
 
     def keep(self) -> None:
         if self.is_leaving:
-            self.controller.pacer.halt()
+            self.controller.pacer.pause()
         self.controller.save()
 
     def terminal_changed(self) -> None:

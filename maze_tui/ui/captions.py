@@ -2,17 +2,27 @@
 
 import math
 
-from maze_tui.drawing.sheet import BAD, FAINT, GOOD, PLAIN, Span
+from maze_tui.drawing.sheet import BAD, GOOD, PLAIN, Span
 from maze_tui.language import N_, _, ngettext
-from maze_tui.learners.updates import Explanation
+from maze_tui.learners.policy_gradient import PolicyGradient
 from maze_tui.training.judging.verdict import Verdict
 from maze_tui.training.report import is_solved, outcome
 from maze_tui.training.run import Run
 from maze_tui.training.timeline import Timeline
 from maze_tui.ui import findings
 from maze_tui.ui.keys import Hint
-from maze_tui.ui.pacer import BOOK_SPEED, Pacer
+from maze_tui.ui.pacer import Pacer
 from maze_tui.ui.viewpoint import Viewpoint
+
+QUESTION = N_("Why is Δθ added, not subtracted? Press")
+LOCAL_NAMES = {
+    "policy-gradient": N_("policy gradient"),
+    "random-walk": N_("random walk"),
+    "monte-carlo": N_("Monte Carlo"),
+    "q-learning": N_("Q-learning"),
+    "value-iteration": N_("value iteration"),
+    "policy-iteration": N_("policy iteration"),
+}
 
 
 def episode_count(count: int, plans: bool = False) -> str:
@@ -35,8 +45,10 @@ def status(pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None) -> tuple[s
         is_checking = isinstance(timeline, Run)
         return ("running", _("checking")) if is_checking else ("paused", _("the end"))
     word = "paused" if pacer.paused else "running"
-    if pacer.lapse:
-        return word, _("fast-forward")
+    if pacer.lapse and not pacer.paused:
+        return word, _training_speed(pacer)
+    if pacer.paused and not viewpoint.steering:
+        return word, "" if pacer.is_automatic else _speed(pacer.speed, timeline.plans)
     if viewpoint.steering:
         return word, _("you steer")
     return word, _speed(pacer.speed, timeline.plans)
@@ -44,6 +56,13 @@ def status(pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None) -> tuple[s
 
 def _is_solved(timeline: Timeline, final: Verdict) -> bool:
     return is_solved(timeline, final) if isinstance(timeline, Run) else final.solved
+
+
+def _training_speed(pacer: Pacer) -> str:
+    if pacer.timeline.plans or pacer.episodes_a_second < 2:
+        return _("training speeds up")
+    rate = float(f"{pacer.episodes_a_second:.1g}")  # finer, it would flicker
+    return _("training speeds up: {rate:,.0f} episodes/s", rate=rate)
 
 
 def _speed(speed: float, plans: bool) -> str:
@@ -55,21 +74,26 @@ def _speed(speed: float, plans: bool) -> str:
     return ngettext("{speed} move/s", "{speed} moves/s", count, speed=shown)
 
 
-def message(pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None, is_new_user: bool) -> Span:
+def local_title(run: Run) -> str:
+    """What a built-in learner is called in the reader's language, unless that is English."""
+    name = LOCAL_NAMES.get(run.title, "") if run.spec.is_built_in else ""
+    return _(name) if _(name) != name else ""
+
+
+def asks_why_add(timeline: Timeline) -> bool:
+    """Whether `w` opens the page on the book's rule."""
+    return isinstance(timeline, Run) and timeline.spec.kind is PolicyGradient
+
+
+def message(pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None) -> Span:
     run = pacer.timeline
     if pacer.is_jumping or viewpoint.history:
         return "", PLAIN
     if not isinstance(run, Run):
         text, is_bug = findings.caption(run, viewpoint.finding)
         return text, BAD if is_bug else PLAIN
-    if final and (viewpoint.has_room_for_why or not viewpoint.why):
+    if final and not viewpoint.why:
         return outcome(run, final), GOOD if is_solved(run, final) else PLAIN
-    is_busy = viewpoint.wants_why or viewpoint.steering or run.stopped_by
-    is_slow = pacer.speed <= BOOK_SPEED and run.episodes and run.spec.kind.learns
-    if is_new_user and is_slow and not is_busy:
-        if viewpoint.why:
-            return _("Too slow? Press f to fast-forward."), FAINT
-        return _("Too slow? Press f to fast-forward, or w to ask why."), FAINT
     return "", PLAIN
 
 
@@ -77,36 +101,29 @@ def went_wrong(timeline: Timeline, final: Verdict | None) -> bool:
     return bool(final and timeline.stopped_by in ("stall", "limit"))
 
 
-def hints(
-    pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None, explanation: Explanation | None
-) -> list[Hint]:
-    """For the footer, the most useful first: the later ones give way in a narrow terminal."""
+def hints(pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None) -> list[Hint]:
+    """For the footer: the three core keys, then the most useful. The last give way first."""
+    pause: Hint = "pause" if pacer.is_running else ("pause", N_("resume"))
+    if pacer.is_jumping:
+        pause = ("pause", N_("stop"))
+    return [pause, "step", "reset", *_hints_for_now(pacer, viewpoint, final)]
+
+
+def _hints_for_now(pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None) -> list[Hint]:
     timeline = pacer.timeline
     episode: Hint = ("episode", N_("sweep")) if timeline.plans else "episode"
-    pause: Hint = "pause" if pacer.is_running else ("pause", N_("resume"))
-    rivals: list[Hint] = []
-    if explanation and explanation.rivals:
-        rivals = [("compare", N_("race add/subtract"))]
-    if pacer.is_jumping:
-        return [("pause", N_("stop"))]
     if viewpoint.history:
-        return [("point", N_("write, action")), ("go_there", N_("go to this write")), "close"]
+        return [("go_there", N_("go there")), "close", ("point", N_("write, action"))]
     if viewpoint.steering:
-        steer = [("point", N_("steer")), ("go_there", N_("any action"))]
-        return [*steer, ("steer", N_("stop steering")), "why", "back"]
+        steer = [("point", N_("steer")), ("steer", N_("stop steering"))]
+        return [*steer, ("go_there", N_("any action")), "why", "back"]
     if not isinstance(timeline, Run):
         finding: list[Hint] = [("go_there", N_("next finding"))] * bool(findings.of(timeline))
-        if timeline.stopped_by:
-            return [*finding, "back", "until", "history", "why", ("reset", N_("to the start"))]
-        return [*finding, "step", "back", "until", "history", "why", pause]
+        return [*finding, "back", "why", "until", "history"]
     if went_wrong(timeline, final):
-        return [("go_there", N_("rewind to where it went wrong")), "options", "why", "reset"]
-    if viewpoint.wants_why and not timeline.episodes:  # it may have nothing to explain yet
-        return [episode, ("why", N_("close")), "point", *rivals, "idea", "history", "back"]
-    if viewpoint.wants_why:
-        return ["point", ("why", N_("close")), *rivals, "idea", episode, "history", "back"]
+        return [("go_there", N_("where it went wrong")), "options", "why"]
+    if viewpoint.why:
+        return [("why", N_("close")), "point", "idea", episode, "history", "back"]
     if timeline.stopped_by:
-        return ["why", *rivals, "back", "reset", "new_seed", "options", "mazes", "export"]
-    if pacer.paused:
-        return [pause, "step", episode, "why", *rivals, "back", "fast_forward", "reset", "new_seed"]
-    return [pause, "step", episode, "why", *rivals, "fast_forward", "speed", "reset", "new_seed"]
+        return ["why", "back", "mazes", "new_seed", "options", "export"]
+    return [episode, "fast_forward", "why", "speed", "back", "mazes", "options"]

@@ -19,11 +19,11 @@ def restart(controller: Controller, spec: LearnerSpec, seed: int | None) -> None
     _begin(controller, run.first_maze, spec, seed, run.changes)
 
 
-def train_on(controller: Controller, world: World) -> None:
+def train_on(controller: Controller, world: World, spec: LearnerSpec | None = None) -> None:
+    """By default with the learner that is on show."""
     old = controller.timeline
-    spec = old.current_spec if isinstance(old, Run) else LearnerSpec.of(DEFAULT_LEARNER)
+    spec = spec or (old.current_spec if isinstance(old, Run) else LearnerSpec.of(DEFAULT_LEARNER))
     _begin(controller, world, spec, old.seed, {})
-    controller.remark(controller.run.caution())
 
 
 def _begin(
@@ -70,8 +70,9 @@ def change_world(controller: Controller, world: World) -> None:
 def _go_on(controller: Controller, was_over: bool) -> None:
     """The future is a new one, so whatever was planned for the old one is dropped."""
     pacer = controller.pacer
-    if pacer.is_jumping or pacer.lapse:
-        pacer.halt()
+    if pacer.is_jumping:
+        pacer.pause()
+    pacer.end_lapse()
     pacer.replayed = controller.viewpoint.history = None
     if was_over:
         pacer.resume()
@@ -82,10 +83,11 @@ def toggle_steering(controller: Controller) -> None:
         raise InputError(_("A planner works from the map. It has no moves to steer."))
     viewpoint = controller.viewpoint
     viewpoint.steering, viewpoint.history = not viewpoint.steering, None
+    controller.pacer.take_over()
     controller.pacer.pause()
     if viewpoint.steering:
         controller.pacer.show_next_start()
-    if not viewpoint.wants_why:
+    if not viewpoint.why:
         viewpoint.cursor = None
 
 

@@ -5,9 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from maze_tui.drawing.layout import has_room_for_why
 from maze_tui.drawing.scene import Scene, Source, StopRule
-from maze_tui.drawing.sheet import BAD, FAINT, PLAIN
+from maze_tui.drawing.sheet import BAD, CAUTION, FAINT, PLAIN
 from maze_tui.errors import InputError, LearnerError
 from maze_tui.language import _
 from maze_tui.training.autosave import DraftSaver, RunSaver
@@ -26,23 +25,25 @@ LARGE_WORLD = 100  # states; a smaller one is not worth the compiler's memory
 
 
 class Controller:
-    def __init__(self, timeline: Timeline, saver: RunSaver, speed: float, paused: bool) -> None:
+    def __init__(
+        self, timeline: Timeline, saver: RunSaver, speed: float | None, paused: bool
+    ) -> None:
         self.saver, self.drafts = saver, DraftSaver()
         self.viewpoint, self.output = Viewpoint(), Output()
         self.notice = ("", PLAIN)  # text and style; it stays until the next key
-        self.has_fast_forwarded = False
         self.save_problems: list[str] = []  # of the last save
         self.losses: list[str] = []  # failed saves of runs that are no longer on show
         # It stays on offer among the learners, should it be the user's own.
         self.first_spec = timeline.current_spec if isinstance(timeline, Run) else None
         self._take(timeline, speed, paused)
 
-    def _take(self, timeline: Timeline, speed: float, paused: bool) -> None:
+    def _take(self, timeline: Timeline, speed: float | None, paused: bool) -> None:
         self.timeline, self.pacer = timeline, Pacer(timeline, speed, paused)
         self.checker, self.explainer = Checker(timeline), Explainer(timeline)
         self._failed_at: object = None  # a stamp; a learner that failed is not asked again there
         self._problem = ""  # why its tables could not be read
         self._was_over = False
+        self._caution: str | None = None  # that the learner does not suit the world, once asked
         self._let_compile()
 
     @property
@@ -70,8 +71,11 @@ class Controller:
         timeline = make()
         self.losses += problems
         self.saver.follow(timeline, slot)
-        self.viewpoint = self.viewpoint.carried_over(self.timeline, timeline)
-        self._take(timeline, self.pacer.speed, paused or self.viewpoint.steering)
+        self.viewpoint = self.viewpoint.carried_over(
+            self.timeline, timeline, captions.asks_why_add(timeline)
+        )
+        speed = None if self.pacer.is_automatic else self.pacer.speed
+        self._take(timeline, speed, paused or self.viewpoint.steering)
 
     def save(self) -> list[str]:
         self.save_problems = self.saver.save() + self.drafts.save()
@@ -90,7 +94,8 @@ class Controller:
     def failed(self, error: InputError) -> None:
         self.tell(str(error), BAD)
         if isinstance(error, LearnerError) or self.pacer.is_jumping:
-            self.pacer.halt()
+            self.pacer.take_over()
+            self.pacer.pause()
 
     def tick(self, now: float) -> float:
         """Do one slice of work. Returns the seconds until more is due."""
@@ -124,24 +129,24 @@ class Controller:
             run.engine.in_background = True
             run.engine.may_load = is_long or self.pacer.is_jumping_far
 
-    def scene(self, size: tuple[int, int], is_quick: bool = False) -> Scene:
+    def scene(self, is_quick: bool = False) -> Scene:
         """A quick one leaves out all that needs a replay or a solve, and keeps what it had."""
         timeline, pacer, viewpoint = self.timeline, self.pacer, self.viewpoint
         if self._problem and self._failed_at == timeline.stamp:
             raise LearnerError(self._problem)
         self._problem = ""
-        viewpoint.has_room_for_why = has_room_for_why(timeline.maze, *size)
         if self.checker.is_instant and not is_quick:
             self.checker.update(is_moving=False)
         self._notice_events()
         is_still = not (is_quick or pacer.is_blurred)
         status, pace = captions.status(pacer, viewpoint, self.final)
+        shows_changes = is_still and self.explainer.prepare(AT_ONCE_SECONDS)
         scene = Scene.of(
             timeline,
             pacer.replayed,
             verdict=self.checker.verdict,
-            shows_changes=is_still and self.explainer.prepare(AT_ONCE_SECONDS),
-            blurred=pacer.is_blurred,
+            shows_changes=shows_changes,
+            blurred=pacer.is_blurred and not pacer.walk,
             follows=pacer.is_followable,
             status=status,
             pace=pace,
@@ -154,17 +159,25 @@ class Controller:
             first_row=viewpoint.first_row,
             **self._particulars(),
         )
-        if pacer.replayed == 0 and not timeline.stopped_by:  # the next episode is about to begin
+        if walk := pacer.walk:
+            scene = replace(
+                scene, moves=walk.moves, move_count=walk.shown, recent_episode=walk.episode
+            )
+        elif pacer.replayed == 0 and not timeline.stopped_by:  # the next episode is about to begin
             scene = replace(scene, moves=(), episode=timeline.episodes + 1)
+        elif shows_changes and pacer.replayed is None and scene.last_move:
+            scene = replace(scene, chosen_from=_chosen_from(timeline, scene))
         if not viewpoint.why:
             self.explainer.forget()
         elif not (is_quick or pacer.is_jumping):
-            self.explainer.explain(viewpoint.subject(timeline, scene), pacer.is_blurred)
+            self.explainer.explain(
+                viewpoint.subject(timeline, scene, pacer.is_blurred), pacer.is_blurred
+            )
         return replace(scene, explanation=self.explainer.explanation)
 
     def broken_scene(self, error: LearnerError) -> Scene:
         """For when the learner fails to give its tables."""
-        self.pacer.halt()
+        self.pacer.pause()
         self._failed_at, self._problem = self.timeline.stamp, str(error)
         return Scene.of(
             self.timeline, problem=self._problem, pace=_("error"), output=self.output.lines
@@ -173,12 +186,9 @@ class Controller:
     def close(self) -> None:
         """Give up a jump, and close what is open."""
         if self.pacer.is_jumping:
-            self.pacer.halt()
+            self.pacer.pause()
         self.viewpoint.close()
         self._problem = ""  # it may have come from Why
-
-    def keep_scroll(self, scene: Scene) -> None:
-        self.viewpoint.camera, self.viewpoint.first_row = scene.camera, scene.first_row
 
     def _particulars(self) -> dict[str, Any]:
         """What only a live run has, or only a recording."""
@@ -190,9 +200,12 @@ class Controller:
         learner = run.spec.kind
         return {
             "output": self.output.lines,
-            "stop_rule": StopRule(
-                _(learner.change_name), run.threshold if learner.settles else None
-            ),
+            "stop_rule": StopRule(_(learner.change_name), run.threshold)
+            if learner.settles
+            else None,
+            "is_steered": run.steps - 1 in run.history.steered and self.pacer.replayed is None,
+            "local_title": captions.local_title(run),
+            "invitation": _(captions.QUESTION) if captions.asks_why_add(run) else "",
             "branches": run.history.branches,
             "events": run.event_episodes,
         }
@@ -216,5 +229,19 @@ class Controller:
     def _message(self) -> tuple[str, str]:
         if self.notice[0]:
             return self.notice
-        is_new_user = not self.has_fast_forwarded
-        return captions.message(self.pacer, self.viewpoint, self.final, is_new_user)
+        run = self.timeline
+        if self._caution is None:
+            self._caution = run.caution() if isinstance(run, Run) else ""
+        text, style = captions.message(self.pacer, self.viewpoint, self.final)
+        return (text, style) if text or self.viewpoint.why else (self._caution, CAUTION)
+
+
+def _chosen_from(timeline: Timeline, scene: Scene) -> tuple[str, list[float]]:
+    """The learner's own table, and the last move's row of it as it was before that move."""
+    assert scene.last_move
+    (name, table), state = next(iter(scene.tables.items())), scene.last_move.state
+    row = list(table.row(state))
+    for update in reversed(timeline.updates()):
+        if (update.table, update.state) == (name, state):
+            row[update.action] = update.before
+    return name, row

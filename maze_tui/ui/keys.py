@@ -25,6 +25,7 @@ class Key(NamedTuple):
     label: str = ""  # in the footer
     group: str = ""
     arguments: Sequence[object] = ()
+    keywords: str = ""  # by which the palette finds it too
 
 
 def grouped(group: str, *keys: Key) -> list[Key]:
@@ -37,7 +38,7 @@ QUIT = Key("q", "quit", "q", N_("quit (ctrl+c too)"), N_("quit"))
 
 
 def always(close: Key) -> list[Key]:
-    return grouped(N_("always"), close, HELP, PALETTE, QUIT)
+    return grouped(N_("Always"), close, HELP, PALETTE, QUIT)
 
 
 Hint = str | tuple[str, str]  # an action, perhaps with another label than its usual one

@@ -6,8 +6,9 @@ from collections import deque
 from collections.abc import Callable
 
 from maze_tui.slices import Slicer
+from maze_tui.training.run import Run
 from maze_tui.training.timeline import Timeline
-from maze_tui.ui.time_lapse import TimeLapse
+from maze_tui.ui.time_lapse import RecentWalk, TimeLapse
 
 SPEEDS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 10_000, math.inf)
 BOOK_SPEED = 5
@@ -15,6 +16,10 @@ EVERY_MOVE_SPEED = 20  # up to here each move gets a frame of its own
 FOLLOWABLE_SPEED = 200  # beyond this, a view that followed the agent would only flicker
 FRAME_SECONDS = 0.1
 SLICE_SECONDS = 0.001  # the longest that a key waits for training
+LAPSE_SECONDS = 15.0  # from `f` to the stop
+# With no speed given: the first episodes play move by move, and then training gathers speed.
+AUTOMATIC_SECONDS = 58.0  # from the start to the stop
+OPENING_EPISODES, OPENING_SECONDS = 2, (8.0, 18.0)  # at least, and at most
 REPLAY_FRAMES = 60
 AT_ONCE_SECONDS = 0.02  # a jump this short is over before its key is answered
 FAR_SECONDS = 0.3  # a jump that ends sooner shows only where it ends
@@ -24,9 +29,16 @@ Jump = Callable[[], Work]  # called once the jumps before it are done
 
 
 class Pacer:
-    def __init__(self, timeline: Timeline, speed: float, paused: bool) -> None:
-        self.timeline, self.speed, self.paused = timeline, speed, paused
+    """With a `speed` of None the pace is automatic, until the user takes over."""
+
+    def __init__(self, timeline: Timeline, speed: float | None, paused: bool) -> None:
+        self.timeline, self.speed, self.paused = timeline, speed or BOOK_SPEED, paused
+        self.is_automatic = speed is None
         self.lapse: TimeLapse | None = None
+        self.walk: RecentWalk | None = None  # on show in place of the present
+        self.episodes_a_second = 0.0  # in a time-lapse
+        self._first_episode, self._running_seconds = timeline.episodes, 0.0
+        self._last_beat = (0.0, 0)  # its time, and the episodes finished by then
         self.replayed: int | None = None  # how many of the last episode's moves to show, if not all
         self.frame_due = False
         self._jumps: deque[Jump] = deque()
@@ -50,11 +62,20 @@ class Pacer:
 
     @property
     def is_at_full_speed(self) -> bool:
-        return self.is_running and (bool(self.lapse) or self.speed == math.inf)
+        return self.is_running and (self.lapse.target if self.lapse else self.speed) == math.inf
 
     @property
     def is_followable(self) -> bool:
-        return not self.is_running or (not self.lapse and self.speed <= FOLLOWABLE_SPEED)
+        return not self.is_running or bool(self.lapse) or self.speed <= FOLLOWABLE_SPEED
+
+    @property
+    def shows_every_move(self) -> bool:
+        """Whether the next move must wait until the last has been sent to the terminal."""
+        return self.is_running and not (self.lapse or self.is_jumping) and self.speed <= BOOK_SPEED
+
+    @property
+    def has_time_to_glide(self) -> bool:
+        return bool(self.walk) or not self.is_running or self.speed <= BOOK_SPEED
 
     @property
     def is_jumping(self) -> bool:
@@ -66,16 +87,26 @@ class Pacer:
 
     @property
     def _period(self) -> float:
-        return FRAME_SECONDS if self.lapse or self.speed > EVERY_MOVE_SPEED else 1 / self.speed
+        if self.lapse:
+            return 1 / BOOK_SPEED
+        return FRAME_SECONDS if self.speed > EVERY_MOVE_SPEED else 1 / self.speed
 
     def pause(self) -> None:
-        self.paused, self.lapse, self._owed = True, None, 0.0
-
-    def halt(self) -> None:
-        """Pause, and give up any jump."""
-        self.pause()
+        """Give up any jump. The automatic pace goes on later from where it is."""
+        self.paused, self._owed, self._work = True, 0.0, None
         self._jumps.clear()
-        self._work = None
+        if not self.is_automatic:
+            self.end_lapse()
+
+    def end_lapse(self) -> None:
+        """Show the present again."""
+        self.lapse = self.walk = None
+        self._owed = 0.0
+
+    def take_over(self) -> None:
+        """From now on the user sets the pace."""
+        self.is_automatic = False
+        self.end_lapse()
 
     def resume(self) -> None:
         self.paused, self._next_beat = False, time.monotonic()
@@ -89,19 +120,25 @@ class Pacer:
         """To the next of `SPEEDS`, up or down. A time-lapse ends."""
         beyond = [speed for speed in SPEEDS[::notches] if (speed > self.speed) == (notches > 0)]
         self.speed = next((speed for speed in beyond if speed != self.speed), self.speed)
-        self.lapse, self._owed = None, 0.0
+        self.take_over()
         self._next_beat = min(self._next_beat, time.monotonic() + self._period)
 
     def toggle_lapse(self) -> None:
-        if self.is_jumping:
-            self.halt()
-        self.lapse = None if self.lapse else TimeLapse(self.timeline, time.monotonic())
-        self._owed = 0.0
+        is_fast_forwarding = self.lapse and self.lapse.seconds == LAPSE_SECONDS
+        self.pause()
+        self.take_over()
+        if not is_fast_forwarding:
+            self._begin_lapse(LAPSE_SECONDS)
         self.resume()
+
+    def _begin_lapse(self, seconds: float) -> None:
+        self.lapse, self.replayed = TimeLapse(self.timeline, seconds), None
+        self.walk = None if self.timeline.plans else self.walk or RecentWalk(self.timeline)
 
     def jump(self, jump: Jump, at_once: bool = True) -> None:
         """Pause, and do a piece of work at full speed."""
-        self.pause()
+        self.take_over()
+        self.paused = True
         self.replayed = None
         now = time.monotonic()
         if not self._jumps:
@@ -125,9 +162,9 @@ class Pacer:
             before, self.replayed = self.timeline.steps, None
             self._slicer.run(self.timeline.advance, self._owed)
             self._owed -= self.timeline.steps - before
-            self.frame_due |= self._owed < 1
+            self.frame_due |= self._owed < 1 and not self.walk  # which gets a frame at each beat
             return 0.0
-        if self.lapse and self.lapse.is_scouting(now):
+        if self.lapse and self.lapse.is_scouting:
             self._slicer.run(self.lapse.scout_ahead)
             return 0.0
         return self._next_beat - now
@@ -135,15 +172,33 @@ class Pacer:
     def _beat(self, now: float) -> None:
         self.frame_due |= self._owed >= 1  # at full speed, or behind: show how far it got
         self._next_beat = max(self._next_beat, now - self._period / 2) + self._period
-        timeline = self.timeline
+        timeline, (last_time, last_episodes) = self.timeline, self._last_beat
+        passed = min(now - last_time, 2 * self._period)  # a pause or a dialog does not count
+        self._last_beat = (now, timeline.episodes)
+        self._running_seconds += passed
+        if self.is_automatic and not self.lapse and self._is_opening_over():
+            self._begin_lapse(max(AUTOMATIC_SECONDS - self._running_seconds, 2 * LAPSE_SECONDS))
         if self.lapse:
-            self._owed = self.lapse.target(now) - timeline.steps
+            self.lapse.elapsed += passed
+            rate = max(0, timeline.episodes - last_episodes) / max(passed, self._period)
+            self.episodes_a_second += (rate - self.episodes_a_second) / 4
+            self._owed = self.lapse.target - timeline.steps
+            if self.walk:
+                self.walk.step()
+                self.frame_due = True
         elif self.is_blurred:
             self._owed = self.speed * FRAME_SECONDS + (self._owed if self._owed < 1 else 0)
         elif self.replayed == 0 or not timeline.steps or timeline.plans or timeline.now.current:
             self._owed = 1
         else:
             self.replayed, self.frame_due = 0, True  # one beat to show it back at the start
+
+    def _is_opening_over(self) -> bool:
+        timeline, (least, most) = self.timeline, OPENING_SECONDS
+        if not (isinstance(timeline, Run) and timeline.spec.kind.learns):
+            return False
+        has_shown_enough = timeline.episodes - self._first_episode >= OPENING_EPISODES
+        return self._running_seconds >= (least if has_shown_enough else most)
 
     def _go_on_jumping(self, now: float) -> float:
         if not self._work:
@@ -160,7 +215,8 @@ class Pacer:
         """The last episode, once, at the book's pace. A very long one skips moves."""
         length = len(self.timeline.now.previous)
         if not self._has_replayed:
-            self.pause()
+            self.paused = True
+            self.end_lapse()
             self._has_replayed = True
             is_shown = length and not (self.timeline.plans or self.timeline.now.current)
             self.replayed = 0 if is_shown else None

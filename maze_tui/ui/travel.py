@@ -64,7 +64,7 @@ def to_next_finding(controller: Controller) -> None:
     finding = found[viewpoint.finding]
     viewpoint.cursor = None
     if finding.state is not None and finding.line is not None:  # it is about one write
-        viewpoint.wants_why = True
+        viewpoint.why = True
     to_step(controller, lambda timeline: findings.step_of(timeline, finding))
 
 
@@ -100,7 +100,7 @@ def open_history(controller: Controller, table: str, state: int, action: int) ->
     from maze_tui.training.searching.entry_history import EntryHistory
 
     timeline, viewpoint = controller.timeline, controller.viewpoint
-    controller.pacer.halt()
+    controller.pacer.pause()
     step, history = timeline.steps, EntryHistory(timeline, table, state, action)
     viewpoint.cursor, viewpoint.history = state, Entry(table, state, action, history.writes)
 

@@ -12,21 +12,21 @@ from maze_tui.world.exact import solver_for
 from maze_tui.world.mdp import World
 
 BACKGROUND = N_(
-    "This is section 2.3 of Yutaro Ogawa's book, Deep Reinforcement Learning with PyTorch.\n\n"
-    "Why add Δθ? Moves that were taken many times belong to long episodes. So should they not "
-    "go down?\n\n"
-    "First: Δθ can be negative. N(s,a) − π(s,a)·N(s) means: taken, minus expected. It is negative "
-    "for a move that was taken less than expected. So adding Δθ also subtracts.\n\n"
-    "Second: every episode, good or bad, pulls π toward what it did. If all pulled equally hard, "
-    "the pulls would cancel on average. But Δθ is divided by T, the episode's length. So short "
-    "episodes pull harder, and they win.\n\n"
-    "This is REINFORCE with a return of 1/T. By the policy gradient theorem, Δθ is on average "
-    "the gradient of the expected 1/T (up to the factor β).\n\n"
-    "The doubt is half right: a long episode does pull the wrong way. Press o and try the "
-    'rules. "subtract" punishes short episodes most, and fails. "unweighted" learns nothing. '
-    '"baseline" subtracts only the episodes that were worse than usual, and that works.'
+    "# The rule (Ogawa, section 2.3)\n\n"
+    "    Δθ(s,a) = ( N(s,a) − π(s,a)·N(s) ) / T        θ ← θ + η·Δθ\n\n"
+    "N(s,a) counts how often the episode took a in s. π(s,a)·N(s) is how often π expected that. "
+    "T is the episode's length.\n\n"
+    "# Adding Δθ also subtracts\n\n"
+    "Δθ is negative for a move that was taken less often than expected.\n\n"
+    "# Dividing by T does the learning\n\n"
+    "Every episode, good or bad, pulls π toward what it did. Equal pulls would cancel on average. "
+    "Divided by T, short episodes pull harder, and win.\n\n"
+    "# It is REINFORCE, with a return of 1/T\n\n"
+    "    E[Δθ] = ∇ E[1/T] / β\n\n"
+    "That is the policy gradient theorem. A baseline b, as in 1/T − b, leaves this mean as it is, "
+    "but pushes long episodes down."
 )
-RIVALS = ("policy-gradient:rule=add", "policy-gradient:rule=subtract")
+VISIBLE = 0.0005  # a smaller change of π does not show in the table's three decimals
 _WEIGHTS = {"add": "1/T", "subtract": "−1/T", "unweighted": "1/10", "baseline": "1/T − b"}
 
 
@@ -36,7 +36,7 @@ def explain_adding(
     lead = _("Δθ is negative for a move taken less than expected. Adding it also subtracts.")
     if not lessons:
         sentence = _("No update yet: θ changes when an episode reaches the goal.")
-        return Explanation(f"S{state}", sentence, lead=lead, rivals=RIVALS)
+        return Explanation(f"S{state}", sentence, lead=lead)
     episode, _move, everywhere = lessons[-1]
     any_pull = next(each.cause for each in everywhere if isinstance(each.cause, Pull))
     title = _(
@@ -52,8 +52,8 @@ def explain_adding(
     pulls = {each.action: each.cause for each in updates if isinstance(each.cause, Pull)}
     if not pulls:
         sentence = _("That episode made no move from S{state}: N(s) = 0, so Δθ = 0.", state=state)
-        return Explanation(title, sentence, lead=lead, rivals=RIVALS)
-    policy, visits = was_and_now(maze, "π", updates, pi), next(iter(pulls.values())).visits
+        return Explanation(title, sentence, lead=lead)
+    policy, visits = was_and_now(maze, "π", updates, pi), sum(p.taken for p in pulls.values())
     taken = [pulls[a].taken if a in pulls else nan for a in range(maze.action_count)]
     diff = [surplus(count, p, visits) for count, p in zip(taken, policy["π was"], strict=True)]
     columns: dict[str, Row] = {
@@ -72,7 +72,7 @@ def explain_adding(
             for action, p in enumerate(policy["π was"])
         ]
     sentence = _sentence(maze, state, columns, any_pull, rule)
-    return Explanation(title, sentence, columns, maze.actions[state], lead, bars, RIVALS)
+    return Explanation(title, sentence, columns, maze.actions[state], lead, bars)
 
 
 def _sentence(maze: World, state: int, columns: dict[str, Row], pull: Pull, rule: str) -> str:
@@ -84,7 +84,8 @@ def _sentence(maze: World, state: int, columns: dict[str, Row], pull: Pull, rule
     if not any(diff[action] for action in actions):
         return _("Each move was taken exactly as often as π expected, so nothing changed here.")
     was, now = columns["π was"], columns["π now"]
-    wrong = [a for a in actions if now[a] > was[a] and not solver_for(maze).is_best[state, a]]
+    risen = [action for action in actions if now[action] - was[action] >= VISIBLE]
+    wrong = [action for action in risen if not solver_for(maze).is_best[state, action]]
     top = max(wrong, key=lambda a: now[a] - was[a]) if wrong else max(actions, key=diff.__getitem__)
     name = _(maze.action_names[top])
     sentences = [

@@ -38,7 +38,7 @@ class Menu(Dialog[Any]):
         labels: list[Content | None] = []
         for name, entry in zip(names, self.entries, strict=True):
             labels += [None] * entry.starts_group
-            about = self.literal(entry.about).stylize("dim")
+            about = self.literal(entry.about)
             labels.append(Content(set_cell_size(name, width)) + about)
         return labels
 

@@ -24,6 +24,11 @@ class Palette(Menu):
             for key in keys
             if key.help and len(key.arguments) < 2 and key.action not in plain
         ]
+        for key in filter(lambda key: key.action == "speed", keys):
+            self.commands += [
+                Entry("+", _("faster"), key),
+                Entry("-", _("slower"), key._replace(arguments=key.arguments[1:])),
+            ]
         super().__init__(_("Commands: type to search"), self.commands)
 
     def contents(self) -> ComposeResult:
@@ -32,7 +37,7 @@ class Palette(Menu):
 
     def _search(self, typed: str) -> None:
         words = typed.lower().split()
-        found = [each for each in self.commands if all(w in each.about.lower() for w in words)]
+        found = [each for each in self.commands if all(w in _searched(each) for w in words)]
         if found != self.entries:
             self.entries = found
             for options in self.query(OptionList):
@@ -44,3 +49,10 @@ class Palette(Menu):
     def answer(self) -> object:
         self._search(self.query_one(Input).value)  # enter may overtake the last change
         return super().answer()
+
+
+def _searched(entry: Entry) -> str:
+    """In English too, which a reader of Japanese may type with the input method off."""
+    key = entry.answer
+    assert isinstance(key, Key)
+    return " ".join([entry.about, _(key.keywords), key.help, key.keywords]).lower()

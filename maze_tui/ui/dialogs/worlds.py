@@ -39,23 +39,64 @@ class OlderRun(NamedTuple):
     info: SavedInfo
 
 
-Pick = World | Draft | OlderRun
+class Section(NamedTuple):
+    """One of the book's: its maze, and its learner with its settings."""
+
+    world: str
+    learner: str
+
+
+Pick = World | Draft | OlderRun | Section
+# The book halves ε = 0.5 before each episode, so the first one has 0.25.
+_BOOK_SETTINGS = "eta=0.1,epsilon=0.25,epsilon-decay=0.5,initial-value=random"
+SECTIONS = {
+    N_("2.2 random walk"): (
+        N_("walks at random, and learns nothing"),
+        Section("book", "random-walk"),
+    ),
+    N_("2.3 policy gradient"): (
+        N_("learns π from whole episodes"),
+        Section("book", "policy-gradient"),
+    ),
+    N_("2.5 Sarsa"): (
+        N_("learns Q from the move that it takes next"),
+        Section("book-value", f"sarsa:{_BOOK_SETTINGS}"),
+    ),
+    N_("2.6 Q-learning"): (
+        N_("learns Q from the best next move"),
+        Section("book-value", f"q-learning:{_BOOK_SETTINGS}"),
+    ),
+}
 
 
 def pick_world(current: World) -> Asking[Pick]:
-    entries = [Entry(name, _(about), partial(load_maze, name)) for name, about in BUILT_IN.items()]
+    entries = [
+        Entry(_(name), _(about), partial(Section, *section))
+        for name, (about, section) in SECTIONS.items()
+    ]
     entries += [
-        Entry(_("random…"), _("make a random maze"), _random_form, starts_group=True),
+        Entry(_("worlds…"), _("the cliff, the lake and others from textbooks"), _world_menu, True),
+        Entry(_("random…"), _("make a random maze"), _random_form),
         Entry(_("file…"), _("read a maze from a file, or from Gymnasium"), _file_form),
         Entry(_("drafts…"), _("open a maze that was left in the editor"), _draft_menu),
         Entry(_("older runs…"), _("open a run that was saved by itself"), _older_menu),
         Entry(_("edit"), _("change this maze in the editor"), partial(_draft_of, current)),
         Entry(_("new…"), _("draw a maze in the editor"), _new_form),
     ]
-    chosen: Callable[[], Pick | Form[Pick] | Menu] = yield Menu(_("Mazes and runs"), entries)
+    chosen: Callable[[], Pick | Form[Pick] | Menu] = yield Menu(
+        _("The book's sections, and other mazes"), entries
+    )
     following = chosen()
-    picked: Pick | Path = (yield following) if isinstance(following, Form | Menu) else following
+    picked: Pick | Path | str = (
+        (yield following) if isinstance(following, Form | Menu) else following
+    )
+    if isinstance(picked, str):
+        return load_maze(picked)
     return Draft(read_draft(picked)) if isinstance(picked, Path) else picked
+
+
+def _world_menu() -> Menu:
+    return Menu(_("Worlds"), [Entry(name, _(about), name) for name, about in BUILT_IN.items()])
 
 
 def _draft_of(world: World) -> Draft:

@@ -94,6 +94,8 @@ class KeyScreen(Screen[Result]):
 class SheetScreen(KeyScreen[Result]):
     """A screen of one pane."""
 
+    DEFAULT_CSS = "SheetScreen > Pane { width: 100%; height: 100%; }"
+
     def __init__(self) -> None:
         super().__init__()
         self.pane = Pane()
@@ -111,7 +113,6 @@ class SheetScreen(KeyScreen[Result]):
     def redraw(self) -> None:
         sheet = blank_sheet(self.app)
         self.draw(sheet)
-        self.pane.place(0, 0, sheet.width, sheet.height)
         self.pane.show(sheet.lines)
         self.app.paint()
 

@@ -6,8 +6,9 @@ from enum import Enum, auto
 from functools import partial
 from typing import ClassVar
 
-from maze_tui.drawing.maze import camera_on, draw_world
-from maze_tui.drawing.sheet import BAD, GOOD, PLAIN, STRONG, Sheet, Span
+from maze_tui.drawing.header import BAD_CHIP, BAR, GOOD_CHIP, draw_keys, draw_title
+from maze_tui.drawing.maze import draw_world
+from maze_tui.drawing.sheet import Sheet, Span
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _, ngettext
 from maze_tui.learners.options import Option
@@ -51,7 +52,7 @@ Edited = tuple[Maze, Outcome]
 class Editor(SheetScreen[Edited], HelpfulScreen[Edited]):
     KEYS: ClassVar = [
         *grouped(
-            N_("draw"),
+            N_("Draw"),
             Key(
                 ARROWS,
                 "point",
@@ -82,7 +83,7 @@ class Editor(SheetScreen[Edited], HelpfulScreen[Edited]):
             Key("u", "undo", "u", N_("undo"), N_("undo")),
         ),
         *grouped(
-            N_("finish"),
+            N_("Finish"),
             Key("enter", "train", "enter", N_("train on this maze"), N_("train")),
             Key("ctrl+s", "save", "ctrl+s", N_("save it to a file"), N_("save")),
         ),
@@ -101,34 +102,36 @@ class Editor(SheetScreen[Edited], HelpfulScreen[Edited]):
 
     @property
     def legend(self) -> str:
-        return _("The dots are the shortest route. Drafts are saved by themselves. m lists them.")
+        return _(
+            "The pale green line is the shortest route. Drafts are saved as you go. m lists them."
+        )
 
     def draw(self, sheet: Sheet) -> None:
         maze, page = self.maze, sheet.part(sheet.width - 2)
-        row, col = maze.position(self.cursor)
-        place = _("cursor {row},{col}", row=row, col=col)
-        title = page.line((_("editor"), STRONG), f" · {maze.rows}x{maze.cols} · {place}")
-        page.add_apart(title, page.line(self._route()))
+        place = _("cursor {place}", place=maze.place(self.cursor))
+        details = f"{maze.rows}x{maze.cols} · {place}"
+        draw_title(sheet, _("Maze editor"), details, sheet.line(self._route()))
         (notice := page.part()).wrap(*self.notice)
         notice.fill_to(max(1, min(3, len(notice.lines))))
-        picture = page.part(height=max(0, page.room - 2 - len(notice.lines)))
-        self.camera = camera_on(picture, maze, self.camera, self.cursor)
-        draw_world(picture, maze, self.camera, cursor=self.cursor, route=maze.shortest_route)
+        picture = page.part(height=max(0, sheet.room - 2 - len(notice.lines)))
+        self.camera = draw_world(picture, maze, self.camera, self.cursor, maze.shortest_route)
         picture.fill_to(picture.height)
-        page.paste(picture)
-        page.paste(notice)
+        sheet.paste(picture, margin=1)
+        sheet.paste(notice, margin=1)
         for hints in DRAWING_HINTS, OTHER_HINTS:
-            page.add_keys(footer(self.KEYS, hints))
-        sheet.paste(page, margin=1)
+            draw_keys(sheet, footer(self.KEYS, hints))
 
     def _route(self) -> Span:
-        if not self.maze.shortest_route:
-            needs_goal = self.maze.gamma == 1 or self.maze.goals
-            return (_("no route to a goal"), f"bold {BAD}") if needs_goal else (_("no goal"), PLAIN)
-        moves = self.maze.shortest_steps
-        return ngettext(
-            "shortest route {count:,} move", "shortest route {count:,} moves", moves
-        ), GOOD
+        if self.maze.shortest_route:
+            moves = self.maze.shortest_steps
+            text = ngettext(
+                "shortest route {count:,} move", "shortest route {count:,} moves", moves
+            )
+            return f" {text} ", GOOD_CHIP
+        needs_goal = self.maze.gamma == 1 or self.maze.goals
+        return (
+            (f" {_('no route to a goal')} ", BAD_CHIP) if needs_goal else (f"{_('no goal')} ", BAR)
+        )
 
     def _change(self, maze: Maze) -> None:
         # The copy has no cached tables, which are most of a large maze's memory.

@@ -7,32 +7,62 @@ from contextlib import suppress
 from dataclasses import replace
 
 from textual.app import ComposeResult
+from textual.widget import Widget
 
-from maze_tui.drawing.layout import plan, scrolled
+from maze_tui.drawing.layout import Needs, needs_of
+from maze_tui.drawing.maze import looking_at
 from maze_tui.drawing.panes import PANES
+from maze_tui.drawing.scales import Size
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import PLAIN
+from maze_tui.drawing.table import first_row_of
 from maze_tui.errors import InputError, LearnerError
 from maze_tui.ui import captions
 from maze_tui.ui.controller import Controller
 from maze_tui.ui.keys import Hint, footer
-from maze_tui.ui.panes.scene_pane import ScenePane
+from maze_tui.ui.panes.scene_panes import MapPane, ScenePane
 from maze_tui.ui.screens.base import blank_sheet
 from maze_tui.ui.screens.pages import HelpfulScreen
 
+WORDS = ("header", "caption", "footer")  # they answer a key, and are cheap
+# Seconds between two drawings: at a high speed, and while the agent walks a recent episode.
+RESTS_IN_A_BLUR = {"curve": 0.7, "map": 0.4}
+RESTS_IN_A_LAPSE = {"curve": 1.0, "table": 0.35, "why": 0.7}
+GLIDE_STAGES, GLIDE_SECONDS = 3, 0.055  # for each stage
+LINK_POLL_SECONDS = 0.01
+
 
 class LiveScreen(HelpfulScreen[None]):
+    DEFAULT_CSS = """
+    #body, #side, #map, #table, #curve, #why, #history, #script { width: 1fr; height: 1fr; }
+    #body, #notes, #caption, #problem { margin: 0 1; }
+    #body { align-horizontal: center; }
+    #side { max-width: 140; }
+    """
     scene: Scene  # the one on show
 
     def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self.controller = controller
-        self.panes = [ScenePane(part) for part in PANES]
+        self.controller, self.map = controller, MapPane("map")
+        self.panes = {name: ScenePane(name) for name in PANES} | {"map": self.map}
+        self._boxes: dict[str, Widget] = {}
+        self._needs: tuple[Needs, object] | None = None  # and the size that they were met in
         self._wake = asyncio.Event()
         self._answers_in_a_blur = False
+        self._glide_stage, self._glide_at = GLIDE_STAGES, math.inf
 
     def compose(self) -> ComposeResult:
-        yield from self.panes
+        def box(name: str, *inside: str) -> Widget:
+            widgets = self.panes | self._boxes
+            self._boxes[name] = Widget(*(widgets[each] for each in inside), id=name)
+            return self._boxes[name]
+
+        box("side", "table", "curve")
+        box("script", "source", "output")
+        yield self.panes["header"]
+        yield box("body", "map", "side")
+        yield box("notes", "why", "history", "script")
+        yield from (self.panes[name] for name in ("problem", "caption", "footer"))
 
     def on_mount(self) -> None:
         self.run_worker(self._keep_pace())
@@ -59,10 +89,21 @@ class LiveScreen(HelpfulScreen[None]):
                 await asyncio.wait_for(self._wake.wait(), delay if delay < math.inf else None)
 
     def _tick(self, now: float) -> float:
+        pacer = self.controller.pacer
+        if pacer.shows_every_move and self.app.is_frame_waiting:  # on a slow link
+            return LINK_POLL_SECONDS
         delay = self.controller.tick(now)
-        if self.controller.pacer.frame_due:
+        if pacer.frame_due:
             self.redraw()
-        return delay
+        elif now >= self._glide_at:
+            self._glide(self._glide_stage + 1)
+            self.app.paint()
+        return min(delay, self._glide_at - now)
+
+    def _glide(self, stage: int) -> None:
+        self._glide_stage = stage
+        self._glide_at = time.monotonic() + GLIDE_SECONDS if stage < GLIDE_STAGES else math.inf
+        self.map.show_agent(stage / GLIDE_STAGES)
 
     async def action_press(self, row: int, variant: int) -> None:
         """In a blur a key is answered at once. What takes time follows in the next frame."""
@@ -80,21 +121,71 @@ class LiveScreen(HelpfulScreen[None]):
             return
         is_quick = pacer.frame_due = self._answers_in_a_blur
         try:
-            scene = controller.scene(self.app.size, is_quick)
-            hints = captions.hints(pacer, controller.viewpoint, controller.final, scene.explanation)
-            self._draw(scene, hints, is_quick)
+            scene = controller.scene(is_quick)
+            self._draw(
+                scene, captions.hints(pacer, controller.viewpoint, controller.final), is_quick
+            )
         except LearnerError as error:
             self._draw(controller.broken_scene(error), ["back", "reset", "close"], is_quick=False)
         self.app.paint()
 
     def _draw(self, scene: Scene, hints: list[Hint], is_quick: bool) -> None:
-        screen, now = blank_sheet(self.app), time.monotonic()
-        scene = replace(scene, keys=footer(self.KEYS, [*hints, "help", "quit"]))
-        rects = plan(scene, screen.width, screen.height, is_spelled_out=not screen.has_shapes)
-        self.scene = scene = scrolled(scene, rects)
-        self.controller.keep_scroll(scene)
-        for pane in self.panes:
-            if pane.part in rects:
-                pane.draw(scene, rects[pane.part], screen, now, is_quick)
-            else:
-                pane.hide()
+        """In a quick frame only the words are drawn. The rest follows in the next."""
+        screen, now, earlier = blank_sheet(self.app), time.monotonic(), getattr(self, "scene", None)
+        needs = needs_of(scene, screen)
+        has_moved = self._needs != (needs, self.app.size)
+        if has_moved:
+            self._lay_out(needs)
+        self.scene = scene = self._scrolled(
+            scene, needs, footer(self.KEYS, [*hints, "help", "quit"])
+        )
+        pacer = self.controller.pacer
+        rests = RESTS_IN_A_BLUR if scene.blurred else RESTS_IN_A_LAPSE if pacer.is_blurred else {}
+        for name, pane in self.panes.items():
+            if is_quick and not has_moved and name not in WORDS:
+                pane.rest_until = 0.0
+            elif pane.size and (has_moved or name not in rests or now >= pane.rest_until):
+                pane.draw(scene, screen.part(*pane.size))
+                pane.rest_until = now + rests.get(name, 0.0)
+        if not is_quick:
+            self._start_gliding(earlier, scene)
+
+    def _start_gliding(self, earlier: Scene | None, scene: Scene) -> None:
+        """Only from one move to the very next, and only if the link has room for it."""
+        picture = self.map.picture if self.map.size else None
+        if (
+            earlier
+            and earlier.walked_episode == scene.walked_episode
+            and earlier.move_count + 1 == scene.move_count
+            and picture
+            and picture.can_glide
+            and self.controller.pacer.has_time_to_glide
+            and self.app.has_spare_bandwidth
+        ):
+            self._glide(1)
+        else:
+            self._glide_stage, self._glide_at = GLIDE_STAGES, math.inf
+
+    def _scrolled(self, scene: Scene, needs: Needs, keys: list[tuple[str, str]]) -> Scene:
+        """With the map and the table moved, if they have to be, to keep the focus in sight."""
+        viewpoint, has_places = self.controller.viewpoint, False
+        if needs.window:
+            self.map.window = looking_at(scene, needs.window)
+            viewpoint.camera = self.map.window.camera
+            has_places = needs.window.scale.size != Size.LARGE
+        scene = replace(scene, keys=keys, has_places=has_places)
+        if size := self.panes["table"].size:
+            viewpoint.first_row = first_row_of(scene, *size)
+        return scene
+
+    def _lay_out(self, needs: Needs) -> None:
+        """Give each pane what it needs. The CSS shares out the rest."""
+        self._needs, widgets = (needs, self.app.size), self.panes | self._boxes
+        for name, widget in widgets.items():
+            height = needs.heights.get(name, 0)
+            widget.display = height != 0
+            widget.styles.height = height or None
+            widget.styles.width = needs.widths.get(name)
+        for name, box in self._boxes.items():
+            box.styles.layout = "horizontal" if name in needs.rows else "vertical"
+        self.app.lay_out_now(self, self._boxes.values())

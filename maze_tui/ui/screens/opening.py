@@ -4,12 +4,14 @@ import shlex
 
 from maze_tui.errors import InputError
 from maze_tui.language import _
+from maze_tui.learners.spec import LearnerSpec
 from maze_tui.training.run import Run
 from maze_tui.ui import changes, travel
 from maze_tui.ui.controller import Controller
-from maze_tui.ui.dialogs.worlds import Draft, OlderRun, pick_world
+from maze_tui.ui.dialogs.worlds import Draft, OlderRun, Section, pick_world
 from maze_tui.ui.keys import Asking
 from maze_tui.ui.screens.editor import Editor, Outcome
+from maze_tui.world.catalog import load_maze
 from maze_tui.world.maze import Maze
 
 
@@ -17,6 +19,8 @@ def open_something(controller: Controller) -> Asking[None]:
     picked = yield from pick_world(controller.timeline.maze)
     if isinstance(picked, OlderRun):
         _reopen(controller, picked)
+    elif isinstance(picked, Section):
+        changes.train_on(controller, load_maze(picked.world), LearnerSpec.of(picked.learner))
     elif isinstance(picked, Draft):
         yield from _edit(controller, picked.maze)
     else:

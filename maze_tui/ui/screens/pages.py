@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import ClassVar
 
-from rich.cells import set_cell_size
-
-from maze_tui.drawing.sheet import ACCENT, FAINT, STRONG, Sheet
+from maze_tui.drawing.header import draw_keys, draw_title
+from maze_tui.drawing.sheet import FAINT, HEADING, Sheet
 from maze_tui.language import N_, _
+from maze_tui.text import padded
 from maze_tui.ui.keys import QUIT, UP_AND_DOWN, Asking, Key, Result, footer
 from maze_tui.ui.screens.base import KeyScreen, SheetScreen, bindings
 
-WIDEST = 96
+WIDEST = 84
 
 
 class Page(SheetScreen[None]):
@@ -23,52 +23,46 @@ class Page(SheetScreen[None]):
     ]
     BINDINGS = bindings(KEYS)
 
-    def __init__(self, write: Callable[[Sheet], None]) -> None:
+    def __init__(self, heading: str, write: Callable[[Sheet], None]) -> None:
         super().__init__()
-        self.write, self.first_line = write, 0
+        self.heading, self.write, self.first_line = heading, write, 0
 
     def draw(self, sheet: Sheet) -> None:
-        self.write(text := sheet.part(min(WIDEST, sheet.width - 2), 10_000))
-        room = sheet.height - 1
+        draw_title(sheet, self.heading)
+        self.write(text := sheet.part(min(WIDEST, sheet.width - 2), 0))
+        room = sheet.height - 2
         self.first_line = max(0, min(self.first_line, len(text.lines) - room))
         scrolls = ["scroll_by"] * (len(text.lines) > room)
-        text.lines = text.lines[self.first_line :]
+        text.lines = [[]] * min(2, (room - len(text.lines)) // 2) + text.lines[self.first_line :]
         text.fill_to(room)
-        text.add_keys(footer(self.KEYS, [*scrolls, "close", "quit"]))
+        text.height = room
         sheet.paste(text, margin=(sheet.width - text.width) // 2)
+        draw_keys(sheet, footer(self.KEYS, [*scrolls, "close", "quit"]))
 
     def action_scroll_by(self, lines: int) -> None:
         self.first_line += lines
 
 
 def text_page(title: str, text: str) -> Page:
-    def write(sheet: Sheet) -> None:
-        sheet.add((title, STRONG))
-        sheet.add()
-        sheet.paragraphs(text)
-
-    return Page(write)
+    return Page(title, lambda sheet: sheet.paragraphs(text))
 
 
 def help_page(keys: Sequence[Key], legend: str) -> Page:
-    listed = [key for key in keys if key.help]
+    """A frame for each group of keys."""
 
     def write(sheet: Sheet) -> None:
-        count = 2 if sheet.width >= 76 else 1
-        columns = [sheet.part(sheet.width // count) for _column in range(count)]
-        done = 0
-        for group, members in groupby(listed, lambda key: key.group):
-            column = columns[min(count - 1, (done + 2) * count // len(listed))]
-            if column.lines:
-                column.add()
-            column.add((_(group), f"bold {ACCENT}"))
-            for key in members:
-                column.add((set_cell_size(sheet.spell(key.shown), 7), STRONG), _(key.help))
-                done += 1
-        sheet.paste(*columns)
+        for group, members in groupby((key for key in keys if key.help), lambda key: key.group):
+            inside, listed = sheet.inside_frame(), list(members)
+            count = 2 if sheet.width >= 76 else 1
+            columns = [inside.part(inside.width // count) for _column in range(count)]
+            for index, key in enumerate(listed):
+                shown = (padded(sheet.spell(key.shown), 7), HEADING)
+                columns[index * count // len(listed)].add(shown, _(key.help))
+            inside.paste(*columns)
+            sheet.add_framed(_(group), inside.lines)
         sheet.wrap(legend, FAINT)
 
-    return Page(write)
+    return Page(_("Help"), write)
 
 
 class HelpfulScreen(KeyScreen[Result]):

@@ -6,12 +6,20 @@ from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar
 
-from maze_tui.drawing.sheet import ACCENT, FAINT, GOOD, STRONG, Sheet
-from maze_tui.drawing.standings import TREND_NOTES, draw_standings, study_notes, study_title
+from maze_tui.drawing.header import draw_keys, draw_title, status_chip
+from maze_tui.drawing.sheet import FAINT, Sheet
+from maze_tui.drawing.standings import (
+    TREND_NOTES,
+    draw_standings,
+    judged_note,
+    study_notes,
+    study_title,
+)
 from maze_tui.drawing.study_chart import draw_study_chart
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _
 from maze_tui.learners import LEARNERS
+from maze_tui.text import cells_in
 from maze_tui.training.run import Run
 from maze_tui.training.studies.study import Study
 from maze_tui.ui.dialogs.form import Field, Form, Values
@@ -23,6 +31,7 @@ USUAL_RIVALS = ("q-learning", "sarsa")
 SEED_COUNT, RIVAL_SEED_COUNT = 100, 20
 FEW_CELLS = 16  # on which rivals finish in Python sooner than a first compilation would
 FIXED_EPISODES = 500  # where falls are possible, or a rival may never stop
+LEAST_CHART = 6  # lines
 POLL_SECONDS, REDRAW_SECONDS = 0.005, 0.4
 CONTENDERS, SEEDS, EPISODES = N_("contenders"), N_("seeds"), N_("episodes")
 
@@ -32,7 +41,7 @@ class RaceScreen(SheetScreen[Run], HelpfulScreen[Run]):
 
     KEYS: ClassVar = [
         *grouped(
-            N_("race"),
+            N_("Race"),
             Key(UP_AND_DOWN, "select", "↑↓", N_("pick a contender"), N_("pick"), "", (-1, 1)),
             Key("enter", "open_worst", "enter", N_("open its worst seed"), N_("open worst seed")),
             Key("o", "options", "o", N_("contenders, seeds, episodes"), N_("set up")),
@@ -107,27 +116,39 @@ class RaceScreen(SheetScreen[Run], HelpfulScreen[Run]):
             self.redraw()
 
     def draw(self, sheet: Sheet) -> None:
-        study, page = self.study, sheet.part(sheet.width - 2)
-        ending = _("finished") if study.done else _("halted")
+        study, page = self.study, sheet.part(sheet.width - 2, 0)
+        chip = status_chip(sheet, "running")
+        if not study.is_running:
+            chip = status_chip(
+                sheet, *(("solved", _("finished")) if study.done else ("stopped", ""))
+            )
+        draw_title(sheet, _("Race"), study_title(study), chip)
+        draw_standings(table := page.inside_frame(), study, self.selected, self.shows_trends)
         count = _("{done:,} of {count:,} runs", done=study.finished, count=study.size)
-        page.add_apart(
-            page.line((_("race"), STRONG), f" · {study_title(study)}"),
-            page.line(
-                (_("running"), ACCENT) if study.is_running else (ending, GOOD), f" · {count}"
-            ),
+        page.add_framed(
+            _("Median of the seeds"),
+            table.lines,
+            [count],
+            [judged_note(study)] * (not self.shows_trends),
         )
-        page.add()
-        draw_standings(page, study, self.selected, self.shows_trends)
-        page.add()
-        (notice := page.part()).wrap(*(self.notice if self.notice[0] else (study.hint, FAINT)))
-        notice.fill_to(max(1, min(3, len(notice.lines))))
-        draw_study_chart(chart := page.part(height=page.room - 1 - len(notice.lines)), study)
-        page.paste(chart)
-        page.fill_to(page.height - 1 - len(notice.lines))
-        page.paste(notice)
-        hints = ("select", "open_worst", "options", "export", "close", "help")
-        page.add_keys(footer(self.KEYS, hints))
+        (notice := sheet.part(page.width)).wrap(
+            *(self.notice if self.notice[0] else (study.hint, FAINT))
+        )
+        notice.fill_to(min(3, len(notice.lines)))
+        page.height = sheet.room - 1 - len(notice.lines)
+        if page.room >= LEAST_CHART:
+            title, legend = draw_study_chart(chart := page.inside_frame(), study)
+            page.add_framed(
+                title or _("Learning curves"),
+                chart.lines,
+                [legend],
+                [legend] * (cells_in(title + legend) + 10 > page.width),
+            )
+        page.fill_to(page.height)
         sheet.paste(page, margin=1)
+        sheet.paste(notice, margin=1)
+        hints = ("select", "open_worst", "options", "export", "close", "help")
+        draw_keys(sheet, footer(self.KEYS, hints))
 
     def action_select(self, by: int) -> None:
         self.selected = (self.selected + by) % len(self.study.standings)

@@ -13,7 +13,7 @@ from maze_tui.training.run import Run, new_seed
 from maze_tui.training.saved import save_run
 from maze_tui.training.timeline import ENDLESS
 from maze_tui.ui import captions, changes, travel
-from maze_tui.ui.keys import ARROWS, DIRECTIONS, Asking, Key, always, grouped
+from maze_tui.ui.keys import ARROWS, DIRECTIONS, HELP, PALETTE, QUIT, Asking, Key, grouped
 from maze_tui.ui.screens.base import bindings
 from maze_tui.ui.screens.live import LiveScreen
 from maze_tui.ui.screens.pages import text_page
@@ -25,51 +25,66 @@ HISTORY_MOVES = {0: (-1, 0), 1: (0, 1), 2: (1, 0), 3: (0, -1)}  # by direction: 
 class RunScreen(LiveScreen):
     KEYS: ClassVar = [
         *grouped(
-            N_("run"),
+            N_("The main keys"),
             Key("space", "pause", "space", N_("pause or resume"), N_("pause")),
             Key("s", "step", "s", N_("one move"), N_("step")),
             Key("e", "episode", "e", N_("to the end of the episode"), N_("episode")),
-            Key("f", "fast_forward", "f", N_("fast-forward to the stop"), N_("fast")),
-            Key("plus,equals_sign", "change_speed", "+", N_("faster"), arguments=[1]),
-            Key("minus,underscore", "change_speed", "-", N_("slower"), arguments=[-1]),
-            Key("", "speed", "+/-", label=N_("speed")),
             Key("r", "reset", "r", N_("reset, with the same seed"), N_("reset")),
-            Key("n", "new_seed", "n", N_("reset, with a new seed"), N_("new seed")),
+            Key("f", "fast_forward", "f", N_("fast-forward to the end"), N_("fast")),
+            Key(
+                "plus,equals_sign minus,underscore",
+                "speed",
+                "+/-",
+                N_("faster, slower"),
+                N_("speed"),
+                arguments=(1, -1),
+            ),
+            Key(
+                "w",
+                "why",
+                "w",
+                N_("why did the numbers change?"),
+                N_("why"),
+                keywords=captions.QUESTION,
+            ),
+            Key("b", "back", "b", N_("back a move"), N_("back")),
+            Key(
+                "m",
+                "mazes",
+                "m",
+                N_("other mazes and methods"),
+                N_("mazes"),
+                keywords=N_("editor, older runs"),
+            ),
+            QUIT,
         ),
         *grouped(
-            N_("go to"),
-            Key("b", "back", "b", N_("back a move"), N_("back")),
+            N_("More keys"),
             Key("B", "back_episode", "B", N_("back an episode")),
             Key("g", "go_to", "g", N_("go to any episode")),
             Key("u", "until", "u", N_("run until a condition holds"), N_("until")),
             Key("enter", "go_there", "enter", N_("to what went wrong")),
-        ),
-        *grouped(
-            N_("look"),
             Key(
                 ARROWS,
                 "point",
                 "↑↓←→",
                 N_("move the cursor (hjkl too)"),
                 N_("cell"),
-                "",
-                DIRECTIONS,
+                arguments=DIRECTIONS,
             ),
-            Key("w", "why", "w", N_("why did the numbers change?"), N_("why")),
-            Key("i", "idea", "i", N_("the idea behind the learner"), N_("the idea")),
-            Key("v", "view", "v", N_("next table or overlay")),
+            Key("v", "view", "v", N_("heat map and other tables")),
             Key("H", "history", "H", N_("the history of an entry"), N_("history")),
+            Key("i", "idea", "i", N_("the idea behind the learner"), N_("the idea")),
             Key("x", "export", "x", N_("export the figure"), N_("export")),
-        ),
-        *grouped(
-            N_("make changes"),
-            Key("t", "steer", "t", N_("steer the agent, or stop")),
+            Key("n", "new_seed", "n", N_("reset, with a new seed"), N_("new seed")),
             Key("o", "options", "o", N_("options and learner"), N_("options")),
-            Key("m", "mazes", "m", N_("mazes, editor, older runs"), N_("mazes")),
+            Key("t", "steer", "t", N_("steer the agent, or stop")),
             Key("c", "compare", "c", N_("compare learners in a race")),
             Key("ctrl+s", "save", "ctrl+s", N_("save the run")),
+            PALETTE,
+            Key("escape", "close", "esc", N_("close"), N_("close")),
+            HELP,
         ),
-        *always(Key("escape", "close", "esc", N_("close"), N_("close"))),
     ]
     BINDINGS = bindings(KEYS)
 
@@ -91,17 +106,16 @@ class RunScreen(LiveScreen):
         if pacer.is_jumping and self.controller.viewpoint.history:
             self.controller.close()  # half a history would mislead
         elif pacer.is_running or pacer.is_jumping:
-            pacer.halt()
+            pacer.pause()
         else:
             self._check_unfinished()
             pacer.resume()
 
-    def action_change_speed(self, notches: int) -> None:
+    def action_speed(self, notches: int) -> None:
         self.controller.pacer.change_speed(notches)
 
     def action_fast_forward(self) -> None:
         self._check_unfinished()
-        self.controller.has_fast_forwarded = True
         self.controller.pacer.toggle_lapse()
 
     def action_step(self) -> None:
@@ -176,8 +190,14 @@ class RunScreen(LiveScreen):
     def action_steer(self) -> None:
         changes.toggle_steering(self.controller)
 
-    def action_why(self) -> None:
-        self.controller.viewpoint.toggle_why(self.controller.timeline)
+    def action_why(self) -> Asking[None]:
+        controller = self.controller
+        if captions.asks_why_add(controller.timeline):
+            from maze_tui.ui.screens.adding import AddingScreen
+
+            self._open((yield AddingScreen(controller.run, controller.cursor)))
+        else:
+            controller.viewpoint.toggle_why()
 
     def action_close(self) -> None:
         self.controller.close()
@@ -213,8 +233,10 @@ class RunScreen(LiveScreen):
     def action_compare(self) -> Asking[None]:
         from maze_tui.ui.screens.race import RaceScreen
 
-        explanation = self.scene.explanation
-        worst = yield RaceScreen(self.controller.run, explanation.rivals if explanation else ())
+        self._open((yield RaceScreen(self.controller.run, ())))
+
+    def _open(self, worst: Run) -> None:
+        """A run that was picked in a race, at its end."""
         self.controller.show(lambda: worst, paused=True)
         travel.to_step(self.controller, lambda now: ENDLESS)
 

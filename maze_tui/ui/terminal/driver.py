@@ -197,6 +197,14 @@ class Terminal(FrameDriver):
         if self.keys:
             self._deliver()
 
+    @property
+    def is_frame_waiting(self) -> bool:
+        return self._link.is_frame_waiting
+
+    @property
+    def has_spare_bandwidth(self) -> bool:
+        return self._link.has_spare_bandwidth
+
     def frame_changed(self) -> None:
         if self.is_ours:
             self._link.want_frame()

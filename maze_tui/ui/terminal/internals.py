@@ -1,5 +1,6 @@
 """All that we use of Textual's private API. tests/test_wire.py notices when it changes."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import textual.screen
@@ -7,6 +8,7 @@ from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.driver import Driver
 from textual.events import Event
+from textual.screen import Screen
 from textual.widget import Widget
 from textual.worker import WorkerFailed
 
@@ -19,13 +21,19 @@ textual.screen.UPDATE_PERIOD = 0.0005  # type: ignore[misc]
 class FrameDriver(Driver):
     """A driver that fetches whole frames when it is ready, instead of being sent updates."""
 
+    @property
+    def is_frame_waiting(self) -> bool:
+        raise NotImplementedError
+
+    @property
+    def has_spare_bandwidth(self) -> bool:
+        raise NotImplementedError
+
     def frame_changed(self) -> None:
         raise NotImplementedError
 
 
 class FrameApp(App[None]):
-    _is_laid_out = True
-
     def _display(self, screen: Any, renderable: Any) -> None:
         if not self.takes_frames:
             super()._display(screen, renderable)
@@ -47,15 +55,30 @@ class FrameApp(App[None]):
     def takes_frames(self) -> bool:
         return isinstance(self._driver, FrameDriver)
 
+    @property
+    def is_frame_waiting(self) -> bool:
+        """Whether the link has yet to take the last frame."""
+        return isinstance(self._driver, FrameDriver) and self._driver.is_frame_waiting
+
+    @property
+    def has_spare_bandwidth(self) -> bool:
+        """Whether frames that are only for show are worth sending."""
+        driver = self._driver
+        return (
+            driver.has_spare_bandwidth if isinstance(driver, FrameDriver) else not self.is_headless
+        )
+
     def paint(self) -> None:
         """Send what the widgets show now, without waiting for Textual's next turn."""
         if isinstance(self._driver, FrameDriver):
             self._driver.frame_changed()
 
-    def lay_out_before_next_frame(self, moved: Widget) -> None:
-        if isinstance(moved.parent, Widget):
-            moved.parent._clear_arrangement_cache()
-        self._is_laid_out = False
+    def lay_out_now(self, screen: Screen[Any], containers: Iterable[Widget]) -> None:
+        """Apply changed styles without waiting for Textual's next turn, so that sizes are known."""
+        for container in screen, *containers:
+            container._clear_arrangement_cache()
+        with self.batch_update():  # or Textual would render a frame of its own first
+            screen._refresh_layout(self.size)
 
     def frame(self) -> list[Row]:
         """Every widget of the screen on top. Empty if there is none, or it is in mid-change."""
@@ -63,10 +86,6 @@ class FrameApp(App[None]):
             return []
         if not self.screen.is_mounted:
             return []
-        if not self._is_laid_out:
-            self._is_laid_out = True
-            with self.batch_update():  # or Textual would render a frame of its own first
-                self.screen._refresh_layout(self.size)
         strips = self.screen._compositor.render_strips()
         return [[(text, style) for text, style, _ in strip] for strip in strips]
 

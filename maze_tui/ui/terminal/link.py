@@ -5,6 +5,7 @@ cursor is. The answer proves that the frame has arrived.
 """
 
 import asyncio
+import math
 import os
 from collections import deque
 from collections.abc import Callable
@@ -15,6 +16,7 @@ WINDOW_BYTES = 700  # the most that may be on its way when another frame sets of
 BYTES_PER_SECOND = 5000
 BURST_SECONDS = 0.2
 URGENT_SECONDS = 0.05  # for this long after a key, frames are not held to that rate
+SLOW_SECONDS = 0.09  # a frame that takes longer to be answered has met a slow link
 PROBE_SECONDS = 1.5
 PROBES_UNTIL_MUTE = 8
 
@@ -25,6 +27,8 @@ class Link:
         self._loop = asyncio.get_running_loop()
         self.unsent = b""
         self.unanswered: deque[int] = deque()  # the size of each frame still on its way
+        self._asked_at: deque[float] = deque(maxlen=64)  # when each of those set off
+        self._slow_at = -math.inf  # when a frame last took long
         self.answers = False  # a terminal that never does is held to the byte rate alone
         self._probes = 0  # sent since the last answer
         self._answered_probe = self._has_gone_mute = False
@@ -32,6 +36,16 @@ class Link:
         self._paid_until = self._urgent_until = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self._probe_timer: asyncio.TimerHandle | None = None  # only an answer restarts it
+
+    @property
+    def is_frame_waiting(self) -> bool:
+        return self._wanted
+
+    @property
+    def has_spare_bandwidth(self) -> bool:
+        """Whether the link has been quick of late, and the byte rate is not used up."""
+        now = self._loop.time()
+        return now > self._slow_at + PROBE_SECONDS and now >= self._paid_until and not self._wanted
 
     def want_frame(self) -> None:
         self._wanted = True
@@ -46,6 +60,9 @@ class Link:
 
     def answered(self) -> None:
         if self.unanswered:
+            now, waiting = self._loop.time(), min(len(self.unanswered), len(self._asked_at))
+            if now - self._asked_at[-waiting] > SLOW_SECONDS:
+                self._slow_at = now
             self.unanswered.popleft()
         self.answers, self._answered_probe = True, self._answered_probe or self._probes > 0
         self._probes, self._has_gone_mute = 0, False
@@ -54,6 +71,7 @@ class Link:
 
     def ask(self, frame: bytes = b"") -> None:
         self.unanswered.append(len(frame))
+        self._asked_at.append(self._loop.time())
         self.send(frame + QUERY)
 
     def rest(self) -> None:

@@ -30,14 +30,6 @@ class Pane(Widget):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self.lines: Sequence[Line] = []
-        self._place: Region | None = None
-
-    def place(self, x: int, y: int, width: int, height: int) -> None:
-        """Take this rectangle of the screen, from the very next frame. An empty one hides it."""
-        if self._place != (place := Region(x, y, width, height)):
-            self._place, self.display = place, bool(place.area)
-            self.set_styles(position="absolute", offset=(x, y), width=width, height=height)
-            self.app.lay_out_before_next_frame(self)
 
     def show(self, lines: Sequence[Line]) -> None:
         """Once every pane has its lines, call `app.paint()`."""

@@ -1,0 +1,210 @@
+"""Why Δθ is added and not subtracted, on one page."""
+
+import math
+from dataclasses import dataclass
+
+from maze_tui.drawing.arrows import ARROWS
+from maze_tui.drawing.header import BAR, draw_title
+from maze_tui.drawing.sheet import BAD, FAINT, GOOD, PLAIN, STRONG, Line, Sheet, Span
+from maze_tui.language import N_, _, ngettext
+from maze_tui.learners.causes import Pull
+from maze_tui.learners.updates import Update
+from maze_tui.text import brief, padded
+from maze_tui.training.studies.adding import EPISODES, EpisodeUpdate, Pushes, Trials
+from maze_tui.world.layout import layout_of
+from maze_tui.world.maze import ACTION_NAMES
+from maze_tui.world.mdp import World
+
+WIDEST = 100
+_RULES = {
+    "add": (N_("add (the book)"), N_("learns")),
+    "subtract": (N_("subtract every episode"), N_("punishes short ones most")),
+    "baseline": (N_("subtract only long episodes"), N_("this works too")),
+}
+
+
+@dataclass
+class Answer:
+    """The page's numbers. Each part is None until it has been worked out."""
+
+    world: World
+    state: int
+    episodes: int | None = None  # that had finished when `update` was read
+    update: EpisodeUpdate | None = None
+    pushes: Pushes | None = None
+    trials: Trials | None = None
+
+
+def draw_answer(sheet: Sheet, answer: Answer) -> None:
+    """It takes more lines than `sheet` has, if it must."""
+    draw_title(
+        sheet, _("Why is Δθ added, not subtracted?"), right=sheet.line(("θ ← θ + η·Δθ ", BAR))
+    )
+    page, is_tall = sheet.part(min(sheet.width - 2, WIDEST), 0), sheet.height >= 32
+    for draw in _draw_update, _draw_pushes, _draw_trials:
+        page.lines += [[]] * is_tall
+        draw(page, answer, is_tall)
+    above = max(0, (sheet.room - len(page.lines)) // 3) * is_tall
+    margin = (" " * ((sheet.width - page.width) // 2), PLAIN)
+    sheet.lines += [[]] * above + [[margin, *line] for line in page.lines]
+
+
+def _cell(sheet: Sheet, text: str, width: int, style: str = PLAIN, align: str = "<") -> Span:
+    return padded(sheet.spell(text), width, align), style
+
+
+def _sign_style(number: float) -> str:
+    return f"bold {GOOD}" if number > 0 else f"bold {BAD}" if number < 0 else STRONG
+
+
+def _signed(number: float, decimals: int) -> str:
+    return f"{number:+.{decimals}f}".replace("-", "−") if round(number, decimals) else " 0"
+
+
+def _draw_update(page: Sheet, answer: Answer, is_tall: bool) -> None:
+    """The book's formula, from left to right."""
+    inside, update, state = page.inside_frame(), answer.update, answer.state
+    writes = [each for each in update.writes if each.state == state] if update else []
+    title = _("1  Only moves taken more than expected go up")
+    if update and update.weight < 0:
+        title = _("1  Subtracting sends the moves taken most down")
+    if update and writes:
+        _draw_formula(inside, answer.world, writes, update.rule)
+    elif update:
+        inside.wrap(_("That episode made no move from S{state}: N(s) = 0, so Δθ = 0.", state=state))
+    elif answer.episodes is not None:
+        inside.wrap(_("No update yet: θ changes when an episode reaches the goal."))
+    inside.fill_to(max(4, len(inside.lines)))
+    where = (
+        _("S{state}, episode {episode:,}", state=state, episode=update.episode) if update else ""
+    )
+    page.add_framed(title, _airy(inside.lines, is_tall), [where])
+
+
+def _draw_formula(sheet: Sheet, world: World, writes: list[Update], rule: str) -> None:
+    pulls = [each.cause for each in writes if isinstance(each.cause, Pull)]
+    first, layout = pulls[0], layout_of(world)
+    operator, factor_name, factor = "÷", "T", f"{first.length:,}"
+    if rule != "add":
+        operator, factor_name, factor = "×", _("weight"), f"{first.weight:.2g}"
+    largest = max(abs(each.after - each.before) for each in writes)
+    decimals = min(7, max(4, -math.floor(math.log10(largest or 1))))
+    headings = [("", 10), (_("taken"), 7), (_("expected"), 13), (factor_name, 9)]
+    headings += [("Δθ", decimals + 6), ("θ", 2 * decimals + 7)]
+    sheet.add(*(_cell(sheet, text, width, FAINT, "^") for text, width in headings))
+    for write, pull in zip(writes, pulls, strict=True):
+        delta = pull.weight * (pull.taken - pull.expected)
+        heading = layout.headings[write.action] if layout else None
+        name = f"{'' if heading is None else ARROWS[heading]} {_(world.action_names[write.action])}"
+        style, change = _sign_style(round(delta, decimals)), write.after - write.before
+        mark = "▲" if change > 0 else "▼" if change < 0 else ""
+        sheet.add(
+            _cell(sheet, name.strip(), 9),
+            f"({pull.taken:^7,.0f}− {pull.expected:^9.5g}) {operator}{factor:^7}= ",
+            _cell(sheet, _signed(delta, decimals), decimals + 4, style),
+            (f" {write.before:.{decimals}f} → ", FAINT),
+            (f"{write.after:.{decimals}f} {mark}", style),
+        )
+    fallen = [(w, p) for w, p in zip(writes, pulls, strict=True) if p.taken and w.after < w.before]
+    note = _("one way out: taken equals expected") if len(writes) == 1 else ""
+    if fallen and first.weight > 0:
+        write, pull = max(fallen, key=lambda pair: pair[1].taken)
+        note = ngettext(
+            "{action} was taken {count:,} time, yet falls",
+            "{action} was taken {count:,} times, yet falls",
+            int(pull.taken),
+            action=_(world.action_names[write.action]),
+        )
+    sheet.add(
+        (" " * 10, PLAIN),
+        _cell(sheet, "N(s,a)", 9, FAINT),
+        _cell(sheet, " π·N(s)", 21, FAINT),
+        (note, FAINT),
+    )
+
+
+def _bar(sheet: Sheet, share: float, width: int, style: str) -> Span:
+    eighths = max(1, round(share * width * 8)) if share > 1e-6 else 0
+    whole, rest = divmod(eighths, 8)
+    text = (
+        "█" * whole + " ▏▎▍▌▋▊▉"[rest].strip() if sheet.has_shapes else "#" * math.ceil(eighths / 8)
+    )
+    return text.ljust(width), style.removeprefix("bold ")
+
+
+def _draw_pushes(page: Sheet, answer: Answer, is_tall: bool) -> None:
+    inside, pushes = page.inside_frame(), answer.pushes
+    label, column = 26, (inside.width - 26) // 2
+    if pushes:
+        name, sums = _(ACTION_NAMES[pushes.action]), (pushes.plain, pushes.divided)
+        subject = _("mean push on {action} at S{state}", action=name, state=pushes.state)
+        headings = (_("without ÷ T"), _("with ÷ T (the book)"))
+        inside.add(
+            _cell(inside, subject, label, FAINT),
+            *(_cell(inside, h, column, FAINT) for h in headings),
+        )
+        rows = [
+            (
+                _("short episodes, T ≤ {length}", length=pushes.usual_length),
+                [each[0] for each in sums],
+            ),
+            (
+                _("long episodes, T > {length}", length=pushes.usual_length),
+                [each[1] for each in sums],
+            ),
+            (_("together"), [sum(each) for each in sums]),
+        ]
+        for index, (text, numbers) in enumerate(rows):
+            if index == 2:
+                inside.add(" " * label, *[("─" * (column - 3) + "   ", FAINT)] * 2)
+            line = [_cell(inside, text, label, STRONG * (index == 2))]
+            for number, both, decimals in zip(numbers, sums, (3, 4), strict=True):
+                style = _sign_style(round(number, decimals))
+                line.append(_cell(inside, _signed(number, decimals), 8, style))
+                line.append(_bar(inside, abs(number) / max(map(abs, both)), column - 11, style))
+                line.append(("   ", PLAIN))
+            inside.add(*line)
+        likelier = _("{action} becomes likelier", action=name)
+        inside.add(
+            " " * label, _cell(inside, _("nothing is learnt"), column, FAINT), (likelier, GOOD)
+        )
+    inside.fill_to(6)
+    is_book = answer.world.name == "book"
+    note = _("exact, at the first π") if is_book else _("exact, in the book's maze")
+    page.add_framed(
+        _("2  ÷ T lets short episodes outvote long ones"), _airy(inside.lines, is_tall), [note]
+    )
+
+
+def _draw_trials(page: Sheet, answer: Answer, is_tall: bool) -> None:
+    inside, trials, notes = page.inside_frame(), answer.trials, []
+    for rule, (name, result) in _RULES.items():
+        line = [_cell(inside, _(name), 28)]
+        if trials:
+            moves, width = trials.moves[rule], inside.width - 28 - 7 - 26
+            style = _sign_style(-1 if rule == "subtract" else 1)
+            line.append(_cell(inside, f"{brief(moves)} ", 7, style, ">"))
+            line.append(_bar(inside, moves / max(trials.moves.values()), width, style))
+            line.append((f"  {_(result)}", FAINT))
+        inside.add(*line)
+    inside.lines += [[]] * is_tall
+    inside.add((_("Subtracting only the longer-than-usual episodes is called a baseline."), FAINT))
+    if trials:
+        said = N_("expected moves after {episodes} episodes; shortest {shortest}")
+        notes = [_(said, episodes=EPISODES, shortest=trials.shortest)]
+    seeds = (
+        [
+            ngettext(
+                "median of {count} run in the book's maze",
+                "median of {count} runs in the book's maze",
+                trials.seeds,
+            )
+        ]
+        if trials
+        else [_("running")]
+    )
+    page.add_framed(_("3  Try it"), _airy(inside.lines, is_tall), notes, seeds)
+
+
+def _airy(lines: list[Line], is_tall: bool) -> list[Line]:
+    return [[], *lines, []] if is_tall else lines

@@ -1,0 +1,133 @@
+"""Square pixels, two to a character, with letters on top."""
+
+import math
+from functools import lru_cache
+from itertools import repeat
+
+import numpy as np
+
+from maze_tui.drawing.palette import PALETTES, Ink, Paint
+from maze_tui.drawing.sheet import Line, Span, merged
+from maze_tui.text import cells_in, narrow_shapes
+
+Letter = tuple[str, Ink]  # the second half of a wide one is ""
+# For a pixel that fills its character, and for one that is only its upper or its lower half.
+_ASCII: dict[int, str] = {Paint.BLOCK: "###", Paint.AGENT: "@  "}
+_ASCII |= dict.fromkeys([Paint.WALL, Paint.FRAME], "|-_")
+_TEXTURES: dict[int, str] = {Paint.BLOCK: "▒", Paint.HAZARD: "░", Paint.ROUTE: "•"}  # no colour
+_BRAILLE_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
+
+
+class Canvas:
+    """`pixels` holds a `Paint` for each. `letters` has, for each line, its letters by column."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self.pixels = np.zeros((height + height % 2, width), dtype=np.uint8)
+        self.letters: list[dict[int, Letter]] = [{} for _line in range(len(self.pixels) // 2)]
+
+    def copy(self) -> "Canvas":
+        twin = Canvas(0, 0)
+        twin.pixels, twin.letters = self.pixels.copy(), [each.copy() for each in self.letters]
+        return twin
+
+    def write(self, line: int, column: int, text: str, ink: Ink) -> bool:
+        """Unless that would cover other letters, so what matters most is written first."""
+        if len(text) != cells_in(text):
+            parts = [part for letter in text for part in [letter, ""][: cells_in(letter)]]
+        else:
+            parts = list(text)
+        columns, letters = range(column, column + len(parts)), self.letters[line]
+        is_free = letters.keys().isdisjoint(columns)
+        if is_free:
+            letters.update(zip(columns, zip(parts, repeat(ink)), strict=True))
+        return is_free
+
+    def paint_over(self, top: int, left: int, bottom: int, right: int, paint: Paint) -> None:
+        """A rectangle, behind whatever has a later paint."""
+        area = self.pixels[max(0, top) : max(0, bottom), max(0, left) : max(0, right)]
+        np.maximum(area, int(paint), out=area)
+
+    def add_disc(self, y: float, x: float, radius: float) -> None:
+        """The agent. Letters under it are rubbed out."""
+        height, width = self.pixels.shape
+        for row in range(max(0, math.floor(y - radius)), min(height, math.ceil(y + radius))):
+            if abs(row + 0.5 - y) > radius:
+                continue
+            reach = math.sqrt(radius**2 - (row + 0.5 - y) ** 2)
+            left, right = max(0, math.ceil(x - reach - 0.5)), min(width, int(x + reach + 0.5))
+            self.pixels[row, left:right] = Paint.AGENT
+            self.rub_out(row // 2, range(left, right))
+
+    def rub_out(self, line: int, columns: range) -> None:
+        """A number or a label goes whole, since a part of it would be untrue."""
+        letters = self.letters[line]
+        for column in columns:
+            if column not in letters:
+                continue
+            letter, ink = letters.pop(column)
+            if cells_in(letter) != 1:  # half of a wide letter cannot stay
+                letters.pop(column + (1 if letter else -1), None)
+            for beside in (column - 1, column + 1) if ink in (Ink.NUMBER, Ink.LABEL) else ():
+                if beside in letters and letters[beside][1] == ink:
+                    self.rub_out(line, range(beside, beside + 1))
+
+    def as_dots(self) -> "Canvas":
+        """Half as wide and half as tall, with the walls as Braille dots."""
+        height, width = self.pixels.shape
+        pixels = np.pad(
+            self.pixels, ((0, -height % 4), (0, width % 2)), constant_values=Paint.FRAME
+        )
+        blocks = pixels.reshape(-1, 4, pixels.shape[1] // 2, 2).transpose(0, 2, 1, 3)
+        is_wall = blocks >= Paint.BLOCK
+        small = Canvas(blocks.shape[1], 2 * len(blocks))
+        small.pixels[:] = np.where(is_wall, 0, blocks).max(axis=(2, 3)).repeat(2, axis=0)
+        for line, masks in enumerate((is_wall * _BRAILLE_BITS).sum(axis=(2, 3)).tolist()):
+            dots = ((chr(0x2800 + mask), Ink.NAME) for mask in masks)
+            small.letters[line] = dict(enumerate(dots))
+        return small
+
+    def lines(self, colours: int, has_shapes: bool) -> list[Line]:
+        pairs = self.pixels.reshape(len(self.letters), -1)
+        return [
+            _line(pair.tobytes(), tuple(letters.items()), colours, has_shapes)
+            for pair, letters in zip(pairs, self.letters, strict=True)
+        ]
+
+
+@lru_cache(maxsize=256)
+def _line(
+    pixels: bytes, letters: tuple[tuple[int, Letter], ...], colours: int, has_shapes: bool
+) -> Line:
+    """`pixels` is the upper row, and then the lower."""
+    by_column, width = dict(letters), len(pixels) // 2
+    return merged(
+        character(pixels[x], pixels[width + x], by_column.get(x), colours, has_shapes)
+        for x in range(width)
+    )
+
+
+@lru_cache(maxsize=4096)
+def character(
+    upper: int, lower: int, letter: Letter | None, colours: int, has_shapes: bool
+) -> Span:
+    (paints, inks), front, back = PALETTES[colours], max(upper, lower), min(upper, lower)
+    part = 0 if upper == lower else 1 if upper == front else 2
+
+    def on(paint: int, style: str = "") -> str:
+        return f"{style} on {paints[paint]}".strip() if paints else style
+
+    if letter:
+        return letter[0] if has_shapes else narrow_shapes(letter[0]), on(front, inks[letter[1]])
+    if not has_shapes and front in _ASCII:
+        style = f"bold {paints[front]}" if paints else ""
+        is_filled = front in (Paint.BLOCK, Paint.AGENT) and not part
+        return _ASCII[front][part], on(front if is_filled else back * bool(part), style)
+    if paints:
+        return (
+            ("▀▄"[part - 1], on(back, paints[front])) if part and has_shapes else (" ", on(front))
+        )
+    if front in _TEXTURES and not (part and front == Paint.BLOCK):
+        return _TEXTURES[front] if has_shapes else narrow_shapes(_TEXTURES[front]), ""
+    if front >= Paint.BLOCK:
+        return "█▀▄"[part], "dim" * (front == Paint.FRAME)
+    return " ", "reverse" * (front == Paint.CURSOR)

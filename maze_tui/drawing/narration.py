@@ -1,0 +1,94 @@
+"""The lines under the picture: the last move in words, the pace, and a message."""
+
+import math
+
+from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.sheet import ACCENT, AGENT, BAD, FAINT, PLAIN, Line, Sheet, Span, width_of
+from maze_tui.language import N_, _
+from maze_tui.text import brief
+from maze_tui.world.layout import layout_of
+from maze_tui.world.maze import CLIFF, EXIT, HOLE
+from maze_tui.world.mdp import Move
+
+_FALLS = {CLIFF: N_("fell off the cliff"), HOLE: N_("fell into a hole")}
+
+
+def draw_caption(sheet: Sheet, scene: Scene) -> None:
+    """A long message takes the narration's line too."""
+    (message := sheet.part()).wrap(*scene.message)
+    if scene.invitation and not message.lines and sheet.height > 1:
+        message.add((f"{scene.invitation} ", PLAIN), ("w", f"bold {ACCENT}"))
+    if len(message.lines) < sheet.height:
+        told, pace = _narration(sheet, scene), sheet.line((scene.pace, FAINT))
+        is_crowded = width_of(told) + width_of(pace) >= sheet.width
+        if is_crowded and scene.recent_episode:  # the pace is the news
+            told = told[:1]
+        sheet.add_apart(told, pace)
+    sheet.lines += message.lines
+
+
+def _narration(sheet: Sheet, scene: Scene) -> Line:
+    move = scene.last_move
+    if scene.blurred or scene.problem:
+        return []
+    if move is None:
+        return sheet.line((_opening(scene), FAINT))
+    action = _(scene.world.action_names[move.action])
+    if scene.plans:
+        said = _("backed up; its best move is {action}", action=action)
+        return sheet.line((f"S{move.state}", AGENT), f"  {said}")
+    outcomes = [span for each in _outcomes(scene, move) for span in [(" · ", FAINT), each]]
+    states = (f"S{move.state} → S{move.next_state}", AGENT)
+    return sheet.line(states, f"  {_choice(scene, move, action)}", *outcomes)
+
+
+def _opening(scene: Scene) -> str:
+    world, layout = scene.world, layout_of(scene.world)
+    if layout and layout.errand(scene.focus):
+        return layout.describe(scene.focus)
+    if scene.plans:
+        return _("A planner computes each cell's value from the map, with no walking.")
+    if world.has_goal and not world.has_hazards:
+        return _("The agent starts at S{state}, and looks for the goal.", state=scene.agent)
+    return _("The agent starts at S{state}, and tries to earn reward.", state=scene.agent)
+
+
+def _choice(scene: Scene, move: Move, action: str) -> str:
+    table, row = scene.chosen_from or ("", ())
+    if scene.recent_episode:
+        return _(
+            "chose {action} in episode {episode:,}", action=action, episode=scene.recent_episode
+        )
+    if scene.is_steered:
+        return _("you chose {action}", action=action)
+    if table == "π":
+        chance = row[move.action]
+        shown = f"{chance:.2f}" if 0.01 <= chance <= 0.99 or chance == 1 else f"{chance:.3f}"
+        return _("chose {action}, which had a chance of {chance}", action=action, chance=shown)
+    if table != "Q":
+        return _("chose {action}", action=action)
+    values = [row[each] for each in scene.world.actions[move.state]]
+    if row[move.action] < max(values):
+        return _("chose {action}, though another move had a higher Q", action=action)
+    if values.count(max(values)) > 1:
+        return _("chose {action}, tied for the highest Q", action=action)
+    return _("chose {action}, which had the highest Q", action=action)
+
+
+def _outcomes(scene: Scene, move: Move) -> list[Span]:
+    """Slipping looks like a bug, unless both the choice and what came of it are told."""
+    world, layout, told = scene.world, layout_of(scene.world), []
+    tile = layout.ground.tiles[layout.entered(move)] if layout else ""
+    if move.direction != move.action:
+        told.append((_("slipped {way}", way=_(world.action_names[move.direction])), BAD))
+    if tile in _FALLS:
+        told.append((_(_FALLS[tile]), BAD))
+    exit_value = layout.pays(layout.entered(move)) if layout and tile == EXIT else None
+    reward = brief(move.reward)
+    if exit_value and world.gamma < 1 and math.isclose(move.reward, world.gamma * exit_value):
+        # Otherwise a reward of 0.9 at an exit marked +1 looks like a bug.
+        said = _("reward {reward} = γ × exit {worth}", reward=reward, worth=brief(exit_value))
+        told.append((said, PLAIN))
+    elif not world.counts_moves and (move.reward or not told):
+        told.append((_("reward {reward}", reward=reward), PLAIN))
+    return told

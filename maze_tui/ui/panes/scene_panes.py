@@ -1,0 +1,37 @@
+"""The panes of a scene, each redrawn no more often than is worth the time and the bytes."""
+
+from maze_tui.drawing.board import centred
+from maze_tui.drawing.maze import MapPicture
+from maze_tui.drawing.panes import PANES
+from maze_tui.drawing.scales import Window
+from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.sheet import Sheet
+from maze_tui.ui.terminal import Pane
+
+
+class ScenePane(Pane):
+    """Its id names what it shows. While the run is a blur, it rests between two drawings."""
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self.rest_until = 0.0
+
+    def draw(self, scene: Scene, sheet: Sheet) -> None:
+        PANES[self.id or ""](sheet, scene)
+        self.show(sheet.lines)
+
+
+class MapPane(ScenePane):
+    """The map, on which the agent can be moved with no new scene."""
+
+    window: Window
+    picture: MapPicture | None = None
+
+    def draw(self, scene: Scene, sheet: Sheet) -> None:
+        self._sheet, self.picture = sheet, MapPicture(sheet, scene, self.window)
+        self.show_agent(1.0)
+
+    def show_agent(self, progress: float) -> None:
+        """So far through its last move."""
+        if self.picture:
+            self.show(centred(self.picture.lines(progress), self.window.size[0], self._sheet))

@@ -1,0 +1,114 @@
+"""The page that answers the question of the book's readers: why is Δθ added, not subtracted?"""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from typing import ClassVar
+
+from maze_tui.drawing.adding import Answer, draw_answer
+from maze_tui.drawing.header import draw_keys
+from maze_tui.drawing.sheet import Sheet
+from maze_tui.language import N_, _
+from maze_tui.learners.why.adding import BACKGROUND
+from maze_tui.training.run import Run
+from maze_tui.training.studies.adding import RULES, exact_pushes, last_update, try_rules
+from maze_tui.ui.keys import QUIT, UP_AND_DOWN, Asking, Key, footer
+from maze_tui.ui.screens.base import SheetScreen, bindings
+from maze_tui.ui.screens.pages import text_page
+
+REDRAW_SECONDS, SLICE_MOVES = 0.3, 500
+
+
+class AddingScreen(SheetScreen[Run]):
+    """It works on a copy of the run. Its answer, if any, is a run that was picked in a race."""
+
+    KEYS: ClassVar = [
+        Key("left,h right,l", "cell", "←→", label=N_("cell"), arguments=(-1, 1)),
+        Key(UP_AND_DOWN, "scroll_by", "↑↓", label=N_("scroll"), arguments=(-1, 1)),
+        Key("e", "episode", "e", label=N_("next episode")),
+        Key("c", "compare", "c", label=N_("compare")),
+        Key("i", "idea", "i", label=N_("the maths")),
+        Key("escape,w", "close", "esc", label=N_("back")),
+        QUIT,
+    ]
+    BINDINGS = bindings(KEYS)
+
+    def __init__(self, run: Run, cursor: int | None) -> None:
+        super().__init__()
+        self.run, self.first_line = run.copy(), 0
+        states = run.maze.states
+        self.answer = Answer(run.maze, cursor if cursor in states else run.maze.start)
+        self._episodes_wanted = max(1, run.episodes)
+        self._wake = asyncio.Event()
+
+    def on_mount(self) -> None:
+        self.run_worker(self._work_out())
+
+    async def _work_out(self) -> None:
+        """In slices, so that keys are answered meanwhile."""
+        experiments, drawn_at = self._experiments(), 0.0
+        while True:
+            is_done = self._play_episode() and not next(experiments, False)
+            if is_done or time.monotonic() > drawn_at + REDRAW_SECONDS:
+                drawn_at = time.monotonic()
+                self.redraw()
+            if is_done:
+                self._wake.clear()
+                await self._wake.wait()
+            await asyncio.sleep(max(0.0, self.app.busy_until - time.monotonic()))
+
+    def _play_episode(self) -> bool:
+        """A slice of the way to the episode that is wanted. Returns whether it is on show."""
+        run = self.run
+        if run.episodes < self._episodes_wanted and not run.stopped_by:
+            run.advance(SLICE_MOVES, self._episodes_wanted)
+            return False
+        if self.answer.episodes != run.episodes and run.prepare_updates(SLICE_MOVES):
+            self.answer.episodes, self.answer.update = run.episodes, last_update(run)
+            self.redraw()
+        return self.answer.episodes == run.episodes
+
+    def _experiments(self) -> Iterator[bool]:
+        self.answer.pushes = exact_pushes()
+        self.redraw()
+        for self.answer.trials in try_rules(SLICE_MOVES):
+            yield True
+
+    def draw(self, sheet: Sheet) -> None:
+        draw_answer(page := sheet.part(height=sheet.height - 1), self.answer)
+        hidden = max(0, len(page.lines) - page.height)
+        self.first_line = max(0, min(self.first_line, hidden))
+        sheet.lines += [page.lines[0], *page.lines[1 + self.first_line :]]
+        sheet.fill_to(sheet.height - 1)
+        hints = [
+            *["scroll_by"] * bool(hidden),
+            "cell",
+            "episode",
+            "compare",
+            "idea",
+            "close",
+            "quit",
+        ]
+        draw_keys(sheet, footer(self.KEYS, hints))
+
+    def action_cell(self, by: int) -> None:
+        states = self.run.maze.states
+        self.answer.state = states[(states.index(self.answer.state) + by) % len(states)]
+
+    def action_scroll_by(self, lines: int) -> None:
+        self.first_line += lines
+
+    def action_episode(self) -> None:
+        if self.run.stopped_by:
+            self.run.set_count(self.run.episodes + 1)
+        self._episodes_wanted = max(self._episodes_wanted, self.run.episodes) + 1
+        self._wake.set()
+
+    def action_idea(self) -> Asking[None]:
+        yield text_page(self.run.title, _(BACKGROUND))
+
+    def action_compare(self) -> Asking[None]:
+        from maze_tui.ui.screens.race import RaceScreen
+
+        rivals = [f"policy-gradient:rule={rule}" for rule in RULES]
+        self.dismiss((yield RaceScreen(self.run, rivals)))
