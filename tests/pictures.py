@@ -1,15 +1,16 @@
-"""The main screen's panes, put together with no terminal and no Textual."""
+"""Scenes, and what they look like: in one pane, or on the whole screen."""
 
+import asyncio
 from dataclasses import replace
 
 from rich.cells import cell_len
 
-from maze_tui.drawing.layout import plan, scrolled
 from maze_tui.drawing.panes import PANES
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import Sheet
 from maze_tui.learners.updates import Table
 from maze_tui.training.run import Run
+from tests.helpers import playing
 
 
 def scene_of(run, **fields):
@@ -32,36 +33,33 @@ def scene_with(world, tables, **fields):
 
 def cells_of(line):
     """A (letter, style) for each cell. The second half of a wide letter is empty."""
-    return [
-        (part, style)
-        for text, style in line
-        for letter in text
-        for part in [letter, ""][: cell_len(letter)]
-    ]
+    return [(part, style) for text, style in line for c in text for part in [c, ""][: cell_len(c)]]
+
+
+def text_of(cells):
+    return "\n".join("".join(letter for letter, _ in row) for row in cells)
+
+
+def pane(name, scene, width=80, height=12, **terminal):
+    PANES[name](sheet := Sheet(width, height, **{"colours": 256} | terminal), scene)
+    return sheet
 
 
 class Picture:
+    """The main screen as the app lays it out. `regions` and `panes` have those on show."""
+
     def __init__(self, scene, width=80, height=24, **terminal):
-        self.rects = plan(scene, width, height, not Sheet(0, **terminal).has_shapes)
-        scene = scrolled(scene, self.rects)
-        self.cells = [[(" ", "")] * width for _ in range(height)]
-        self.sheets = {}
-        for name, rect in self.rects.items():
-            sheet = self.sheets[name] = Sheet(*rect[2:], **{"colours": 256} | terminal)
-            PANES[name](sheet, scene)
-            for y, line in enumerate(sheet.lines[: rect.height], rect.y):
-                cells = cells_of(line)[: rect.width]
-                self.cells[y][rect.x : rect.x + len(cells)] = cells
-        self.lines = ["".join(letter for letter, _ in row) for row in self.cells]
-        self.text = "\n".join(self.lines)
+        asyncio.run(self._take(scene, (width, height), terminal))
 
-    def pane(self, name):
-        x, y, width, height = self.rects[name]
-        rows = (row[x : x + width] for row in self.cells[y : y + height])
-        return "\n".join("".join(letter for letter, _ in row) for row in rows)
-
-    def find(self, text, pane="maze"):
-        """The line and column of the screen at which `text` first stands in `pane`."""
-        x, y = self.rects[pane][:2]
-        lines = enumerate(self.pane(pane).splitlines(), y)
-        return next((y, x + line.index(text)) for y, line in lines if text in line)
+    async def _take(self, scene, size, terminal):
+        async with playing(size=size) as player:
+            vars(player.app).update(terminal)
+            screen = player.app.main
+            screen.controller.scene = lambda *_: scene
+            screen.redraw()
+            self.text, self.cells = player.text, [cells_of(row) for row in player.app.frame()]
+            self.regions = {name: each.region for name, each in screen.panes.items() if each.size}
+        self.panes = {
+            name: text_of(row[x : x + w] for row in self.cells[y : y + h])
+            for name, (x, y, w, h) in self.regions.items()
+        }

@@ -1,283 +1,283 @@
-"""The map: every arrow, shade, number and name is where the tables and the world say."""
+"""The map: every wall, arrow, shade, number and name is where the tables and the world say."""
 
-import math
 import re
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise, product
 
 import numpy as np
 import pytest
 from rich.style import Style
 
-from maze_tui.drawing.digits import enlarged
-from maze_tui.drawing.maze import camera_on, draw_maze, draw_world
-from maze_tui.drawing.paints import SHADES_256
+from maze_tui.drawing.maze import MapPicture, draw_world
+from maze_tui.drawing.scales import Scale, Window
 from maze_tui.drawing.sheet import Sheet
 from maze_tui.drawing.views import beside
 from maze_tui.training.judging.verdict import Verdict
 from maze_tui.training.run import Run
 from maze_tui.world.catalog import load_maze
+from maze_tui.world.layout import layout_of
 from maze_tui.world.maze import Maze
-from tests.pictures import Picture, cells_of, scene_of, scene_with
+from tests.pictures import Picture, cells_of, scene_of, scene_with, text_of
 
 UP, RIGHT, DOWN, LEFT = range(4)
 ROOM = Maze(3, "........G", name="room")  # all four ways are open from S4, its middle
-WALLED = replace(ROOM, walls=frozenset({(0, 1)}))
-EVEN, NOTHING = [0.25] * 4, [0, 0, 0, 0]
+NOTHING = [0, 0, 0, 0]
+NO_POLICY = {"π": {"*": NOTHING}}
+SIZES = [(28, 28), (12, 12), (8, 8), (8, 6), (6, 4), (4, 4), (3, 4), (2, 2)]  # in half characters
+TERMINALS = [{}, {"colours": 16}, {"colours": 0}, {"ascii": True}, {"ascii": True, "colours": 0}]
 
 
-def only(action, chance=1.0, rest=0.0):
-    return [chance if each == action else rest for each in range(4)]
+class Map:
+    """The whole map with cells of `size`. `inside` has no frame and no legend."""
+
+    def __init__(self, scene, size=(12, 12), progress=1.0, **terminal):
+        ground, self.size = layout_of(scene.world).ground, size
+        self.shape = rows, cols = ground.rows, ground.cols
+        window = Window(Scale(*size, bool(ground.walls)), range(rows), range(cols), self.shape)
+        sheet = Sheet(200, **{"colours": 256} | terminal)
+        lines = [cells_of(line) for line in MapPicture(sheet, scene, window).lines(progress)]
+        width = cols * size[0] - bool(ground.walls)
+        self.inside = [line[-1 - width : -1] for line in lines[1 : 1 + rows * size[1] // 2]]
+        self.text = text_of(lines)
+
+    def cell(self, cell):
+        (row, col), width, height = divmod(cell, self.shape[1]), self.size[0], self.size[1] // 2
+        return [line[col * width :][:width] for line in self.inside[row * height :][:height]]
+
+    def places(self, cell, letters):
+        lines = enumerate(self.cell(cell))
+        return [(y, x) for y, line in lines for x, (c, _) in enumerate(line) if c and c in letters]
+
+    def floor(self, cell):
+        return colours_of(self.cell(cell)[0][0])[0]
+
+    def where(self, is_colour, letters):
+        """The half characters in such a colour or, with no colour, inked by one of `letters`."""
+        found = set()
+        for y, x, half in product(range(len(self.inside)), range(len(self.inside[0])), (0, 1)):
+            character = letter, style = self.inside[y][x]
+            is_inked = letter in letters and letter not in ("▄_", "▀-")[half]
+            if is_colour(*colours_of(character)[half]) if style.count("on ") else is_inked:
+                found.add((2 * y + half, x))
+        return found
 
 
-def drawn(scene, width, height, **terminal):
-    """The map's cells, with no legend."""
-    draw_maze(sheet := Sheet(width, height + 1, **{"colours": 256} | terminal), scene)
-    return [cells_of(line) for line in sheet.lines[:-1]]
+def colours_of(character):
+    """Of its upper and its lower half."""
+    letter, style = character[0], Style.parse(character[1])
+    halves = (style.color if letter in inked else style.bgcolor for inked in ("▀|-", "▄|_"))
+    return [colour.get_truecolor() for colour in halves]
 
 
-def text_of(cells):
-    return "\n".join("".join(letter for letter, _ in row) for row in cells)
+def lightness(colour):
+    return 0.2126 * colour.red + 0.7152 * colour.green + 0.0722 * colour.blue
 
 
-def places(cells, letters):
-    """Relative to the middle of the map: (down, right)."""
-    top, left = len(cells) // 2, len(cells[0]) // 2
-    return [
-        (y - top, x - left)
-        for y, row in enumerate(cells)
-        for x, (letter, _) in enumerate(row)
-        if letter and letter in letters
-    ]
+def is_green(red, green, blue):
+    return green > red + blue + 50
 
 
-def middle_policy(row, world=WALLED, **fields):
-    return scene_with(world, {"π": {4: row, "*": NOTHING}}, shows_agent=False, **fields)
+def only(action, chance=1.0):
+    return [chance * (each == action) for each in range(4)]
 
 
-def lightness(style):
-    red, green, blue = Style.parse(style).bgcolor.get_truecolor()
-    return 0.2126 * red + 0.7152 * green + 0.0722 * blue
+def middle_policy(row):
+    return scene_with(ROOM, {"π": {4: row, "*": NOTHING}}, shows_agent=False)
 
 
-@pytest.mark.parametrize(
-    ("action", "head", "place"),
-    [(UP, "▲", (-2, 0)), (RIGHT, "▶", (0, 4)), (DOWN, "▼", (2, 0)), (LEFT, "◀", (0, -4))],
-)
-def test_an_arrow_points_the_way_of_its_action(action, head, place):
-    cells = drawn(middle_policy(only(action)), 37, 19)
-    assert places(cells, "▲▶▼◀") == places(cells, head) == [place]
+def shaded(values):
+    tables = {"V": {state: [value] for state, value in enumerate(values)} | {"*": [0]}} | NO_POLICY
+    return scene_with(Maze(len(values) + 1, "." * len(values) + "G"), tables, shows_agent=False)
 
 
-@pytest.mark.parametrize("size", [(31, 10), (13, 7), (7, 4)])
-@pytest.mark.parametrize(("action", "arrow"), list(enumerate("↑→↓←")))
-def test_a_small_cell_has_the_same_arrow(action, arrow, size):
-    cells = drawn(middle_policy(only(action)), *size)
-    assert len(places(cells, "↑→↓←")) == len(places(cells, arrow)) == 1
+@pytest.mark.parametrize(("size", "terminal"), list(product(SIZES, TERMINALS)), ids=str)
+def test_the_walls_and_the_goal_are_those_of_the_book(size, terminal):
+    board, (w, h) = Map(scene_with("book", NO_POLICY, shows_agent=False), size, **terminal), size
+    walls = board.where(lambda red, green, blue: red > green + blue, "█▀▄|-_")
+    assert [s for s in range(6) if (s // 3 * h + h - 1, s % 3 * w + w // 2 - 1) in walls] == [1, 5]
+    assert [s for s in range(9) if (s // 3 * h + h // 2 - 1, s % 3 * w + w - 1) in walls] == [4, 6]
+    assert [cell for cell in range(9) if board.places(cell, "G")] == [8]
+    assert board.text.isascii() or not terminal.get("ascii")
 
 
-@pytest.mark.parametrize(("action", "axis", "sign"), [(0, 0, -1), (1, 1, 1), (2, 0, 1), (3, 1, -1)])
-def test_a_solid_arrow_in_a_large_cell_has_its_head_at_the_far_end(action, axis, sign):
-    inside = [
-        place
-        for place in places(drawn(middle_policy(only(action)), 91, 43), "█▀▄")
-        if abs(place[0]) <= 6 and abs(place[1]) <= 14
-    ]
-    along = [sign * place[axis] for place in inside]
-    head = [sign * place[axis] for place in inside if place[1 - axis]]
-    assert min(along) > 0
-    assert min(head) > max(along) / 2
+@pytest.mark.parametrize(("size", "terminal"), list(product(SIZES, TERMINALS)), ids=str)
+def test_the_agent_is_green_and_fills_a_good_part_of_its_own_cell(size, terminal):
+    def solid(scene):
+        return Map(scene, size, **terminal).where(is_green, "█▀▄@●")
+
+    for state in 0, 4, 8:
+        scene = scene_with("book", NO_POLICY, state=state)
+        disc = solid(scene) - solid(replace(scene, shows_agent=False))
+        assert {y // size[1] * 3 + x // size[0] for y, x in disc} == {state}
+        assert len(disc) >= size[0] * size[1] / 8
+
+
+def test_the_agent_glides_along_its_move_and_leaves_a_trail():
+    (run := Run(Maze(3, "..G"), seed=1)).advance(1)
+    boards = [Map(scene_of(run), progress=progress) for progress in (0, 0.5, 1)]
+    lefts = [min(x for _, x in board.where(is_green, "")) for board in boards]
+    assert [left - lefts[0] for left in lefts] == [0, 6, 12]
+    trail = boards[-1].where(lambda red, green, blue: green > red == blue, "")
+    assert {x for _, x in trail} >= set(range(6, lefts[-1]))
+
+
+@pytest.mark.parametrize("colours", [256, 16])
+@pytest.mark.parametrize("world", ["book", "cliff", "frozen-lake", "gym:Taxi-v4"])
+def test_the_board_sets_all_its_own_colours_and_no_letter_is_lost_in_them(world, colours):
+    (run := Run(world, "q-learning", seed=1)).advance(300)
+    for size in SIZES[1:]:
+        characters = {c for line in Map(scene_of(run), size, colours=colours).inside for c in line}
+        for letter, style in ((letter, Style.parse(style)) for letter, style in characters):
+            assert style.bgcolor.number < colours
+            assert letter == " " or style.bgcolor.number != style.color.number < colours
+
+
+@pytest.mark.parametrize("action", range(4))
+def test_an_arrow_points_the_way_of_its_action_at_any_size(action):
+    scene, way = middle_policy(only(action)), [(-1, 0), (0, 1), (1, 0), (0, -1)][action]
+    for size in SIZES[:3]:
+        board = Map(scene, size)
+        (head,), (middle,) = board.places(4, "▲▶▼◀"[action]), board.places(4, "·")
+        assert tuple(np.sign(np.subtract(head, middle))) == way
+        assert len(re.findall("[▲▶▼◀]", board.text)) == 1
+    for size, ascii in product([*SIZES[3:], (3, 2)], [False, True]):
+        arrows, board = "^>v<" if ascii else "↑→↓←", Map(scene, size, ascii=ascii)
+        assert len(board.places(4, arrows)) == len(board.places(4, arrows[action])) == 1
 
 
 def test_a_likelier_move_has_a_longer_and_heavier_arrow():
-    pictures = [drawn(middle_policy([0, p, 0, 0]), 37, 19) for p in (0.1, 0.3, 0.58, 0.98)]
-    assert [places(cells, "▸▶")[0][1] for cells in pictures] == [1, 2, 3, 4]
-    assert "──▶" in text_of(pictures[2])
-    assert "━━━▶" in text_of(pictures[3])
+    boards = [Map(middle_policy(only(RIGHT, p))) for p in (0.1, 0.5, 0.75, 0.98)]
+    assert [re.search("·━*[▸▶]", b.text)[0] for b in boards] == ["·▸", "·━▶", "·━━▶", "·━━━▶"]
+    assert re.search("◀─+·━+▶", Map(middle_policy([0, 0.6, 0, 0.4])).text)
+    assert len(Map(middle_policy([0.6, 0.3, 0.08, 0.02])).places(4, "▲▶▼◀▴▸▾◂")) == 4
 
 
-def test_all_four_chances_show_and_a_near_tie_looks_like_a_tie():
-    assert len(places(drawn(middle_policy([0.6, 0.3, 0.08, 0.02]), 37, 19), "▲▶▼◀▴▸▾◂")) == 4
-    cells = drawn(middle_policy([0, 0.501, 0, 0.499]), 37, 19)
-    assert "◀──·──▶" in text_of(cells)
+def test_a_tie_is_not_drawn_as_a_choice():
+    near_tie = middle_policy([0, 0.501, 0, 0.499])
+    assert "◀━·━▶" in Map(near_tie).text
+    assert "←→" in Map(near_tie, (6, 4)).text
+    assert not Map(near_tie, (2, 2)).places(4, "↑→↓←")
+    assert not Map(middle_policy([0.25] * 4), (6, 4)).places(4, "↑→↓←")
 
 
-@pytest.mark.parametrize(
-    ("row", "sign"), [([0, 0.5, 0, 0.5], "↔"), ([0.5, 0, 0.5, 0], "↕"), (EVEN, "+")]
-)
-def test_a_tie_in_a_one_character_cell_is_not_drawn_as_a_choice(row, sign):
-    scene = scene_with(WALLED, {"Q": {"*": NOTHING}, "π": {4: row, "*": NOTHING}})
-    cells = drawn(scene, 7, 4)
-    assert len(places(cells, sign)) == 1
-    assert not places(cells, "↑→↓←")
+@pytest.mark.parametrize("size", [(12, 12), (6, 4), (2, 2)])
+@pytest.mark.parametrize("values", [[0, 1e-9, 0.4, 0.7, 1], [-60, -45, -30, -15, 0]], ids=str)
+def test_a_cell_that_is_worth_more_is_darker_so_that_no_colour_vision_is_needed(size, values):
+    shades = [lightness(Map(shaded(values), size).floor(state)) for state in range(5)]
+    assert all(lighter > darker + 5 for lighter, darker in pairwise(shades))
+    assert min(shades) > 150
 
 
-def test_the_walls_are_those_of_the_book():
-    draw_world(sheet := Sheet(13, 7), load_maze("book"))
-    assert sheet.text.splitlines() == [
-        "┏━━━━━━━━━━━┓",
-        "┃S          ┃",
-        "┃   ╺━━━┓   ┃",
-        "┃       ┃   ┃",
-        "┃   ╻   ┗━━━┫",
-        "┃   ┃     G ┃",
-        "┗━━━┻━━━━━━━┛",
-    ]
-
-
-def test_the_smallest_walls_are_underlines_and_edges():
-    draw_world(sheet := Sheet(7, 4), load_maze("book"))
-    rows = [cells_of(line)[1:] for line in sheet.lines[1:]]
-    under = [["underline" in style for _, style in row[::2]] for row in rows]
-    right = [[letter == "▕" for letter, _ in row[1::2]] for row in rows]
-    assert under == [[False, True, False], [False, False, True], [True, True, True]]
-    assert right == [[False, False, True], [False, True, True], [True, False, True]]
-
-
-@pytest.mark.parametrize("size", [(60, 10), (16, 3), (9, 3)])
-@pytest.mark.parametrize("worth", [lambda s: s / 5, lambda s: 10 * s - 60], ids=["prize", "cost"])
-def test_a_cell_that_is_worth_more_is_lighter_at_any_size(size, worth):
-    values = {state: [worth(state)] for state in range(6)} | {"*": [0]}
-    corridor = Maze(7, "......G")
-    cells = drawn(
-        scene_with(corridor, {"V": values, "π": {"*": NOTHING}}, shows_agent=False), *size
-    )
-    step = (len(cells[1]) - 1) // 7
-    shades = [lightness(cells[1][1 + step * state][1]) for state in range(6)]
-    assert shades == sorted(set(shades))
-
-
-def test_the_shades_differ_in_lightness_so_that_no_colour_vision_is_needed():
-    steps = [lightness(f"on color({colour})") for colour in SHADES_256]
-    assert all(lighter > darker + 20 for darker, lighter in pairwise(steps))
-
-
-def test_with_no_colour_a_cell_that_is_worth_more_has_a_heavier_texture():
-    values = {0: [0], 1: [0.3], 2: [0.6], 3: [1], "*": [0]}
-    scene = scene_with(Maze(5, "....G"), {"V": values, "π": {"*": NOTHING}})
-    bottom = text_of(drawn(scene, 51, 7, colours=0)).splitlines()[-2]
-    assert bottom.split()[1:] == ["0", "░░░", "0.30", "▒▒▒", "0.60", "▓▓▓", "1", "┃"]
-
-
-def test_the_least_value_that_has_spread_is_told_from_none():
-    values = {0: [0.0], "*": [1e-9], 5: [1.0]}
-    scene = scene_with(Maze(7, "......G"), {"V": values, "π": {"*": NOTHING}}, shows_agent=False)
-    row = drawn(scene, 9, 3)[1]
-    assert lightness(row[1][1]) < lightness(row[2][1]) < lightness(row[6][1])
+def test_with_no_colour_the_numbers_tell_the_values():
+    text = Map(shaded([0, 0.3, 0.6, 1]), (8, 6), colours=0).text
+    assert re.search(r" 0 +0\.30 +0\.60 +1 ", text)
+    assert "numbers: V" in text
 
 
 def test_the_shade_is_the_best_q_of_the_moves_that_exist_and_none_where_never_visited():
-    tables = {"Q": {0: [99, -3, -7, 99], "*": [-1] * 4}, "π": {"*": NOTHING}}
-    cells = drawn(scene_with(ROOM, tables, visits=[1, 0, *[1] * 7], shows_agent=False), 17, 8)
-    assert text_of(cells).splitlines()[2][1:6].strip() == "-3"
-    assert " on " in cells[2][1][1]
-    assert " on " not in cells[2][6][1]
-
-
-def test_q_stands_on_the_four_sides_of_a_cell_with_room():
-    tables = {"Q": {4: [1, 2, 3, 5], "*": [0.0] * 4}, "π": {"*": NOTHING}}
-    cells = drawn(scene_with(WALLED, tables), 37, 19)
-    found = {
-        digit: [p for p in places(cells, digit) if abs(p[0]) < 3 and abs(p[1]) < 6]
-        for digit in "1235"
-    }
-    assert found == {"1": [(-2, 0)], "2": [(0, 5)], "3": [(2, 0)], "5": [(0, -5)]}
-
-
-@pytest.mark.parametrize("height", range(18, 28))
-def test_the_q_of_two_neighbours_never_run_together(height):
-    tables = {"Q": {"*": [0.25] * 4}, "π": {"*": only(UP)}}
-    text = text_of(drawn(scene_with("shortcut", tables), 92, height))
-    assert ".25" in text and not re.search(r"\.250?\.25", text)
-
-
-def test_the_first_screen_gives_the_exact_moves_left_with_a_legend():
-    picture = Picture(scene_of(Run("book", seed=7)))
-    assert picture.find("46")[0] == picture.find("S0")[0] + 4
-    assert "moves left  100" in picture.pane("maze")
-    assert "Find the shortest way to the GOAL" in picture.text
-    assert "π  the chance of each move" in picture.text
+    tables = {"Q": {0: [99, -3, -7, 99], "*": [-1] * 4}} | NO_POLICY
+    board = Map(scene_with(ROOM, tables, visits=[1, 0, *[1] * 7], shows_agent=False))
+    assert text_of(board.cell(0)).split()[-1] == "-3"
+    assert [len(set(board.floor(state))) == 1 for state in range(3)] == [False, True, False]
 
 
 @pytest.mark.parametrize(
-    "size", [(91, 43), (37, 19), (37, 13), (31, 10), (16, 10), (13, 7), (7, 4)]
-)
-@pytest.mark.parametrize("state", [0, 4, 8])
-def test_the_agent_shows_and_hides_no_name_or_number(size, state):
-    tables = {"Q": {"*": [-1.5, -22, -3, -4]}, "π": {"*": only(DOWN)}}
-    scene = scene_with(WALLED, tables, state=state)
-    shown, hidden = drawn(scene, *size), drawn(replace(scene, shows_agent=False), *size)
-    kept = "SGOALTR-.0123456789"
-    assert places(shown, kept) == places(hidden, kept)
-    assert any("on color(213)" in style for row in shown for _, style in row)
+    ("learner", "view", "legend"),
+    [("policy-gradient", "", ""), ("policy-gradient", "values", "expected moves"),
+     ("actor-critic", "", ""), ("q-learning", "", "max Q"), ("value-iteration", "", "V")],
+)  # fmt: skip
+def test_a_policy_learner_opens_with_arrows_alone_and_a_value_learner_with_heat(
+    learner, view, legend
+):
+    (run := Run("book", learner, seed=7)).advance(until_episode=1)
+    board = Map(scene_of(run, view=view))
+    is_grey = all(len(set(board.floor(state))) == 1 for state in range(8))
+    assert is_grey == (not re.search(r"(?<!S)\d", board.text)) == (not legend)
+    assert board.text.splitlines()[-1].startswith(legend)
+
+
+def test_the_exact_moves_left_are_those_of_the_even_policy():
+    board = Map(scene_of(Run("book", seed=7), view="values"))
+    assert [text_of(board.cell(state)).count(n) for state, n in enumerate(["46", "51"])] == [1, 1]
+
+
+@pytest.mark.parametrize("size", SIZES[:5])
+def test_a_number_or_a_name_is_whole_or_absent_as_the_agent_passes_and_joins_no_other(size):
+    run, whole = Run(ROOM, "random-walk", seed=1), {"-13.7", "S", *(f"S{n}" for n in range(9))}
+    tables = scene_with(ROOM, {"V": {"*": [-13.7]}} | NO_POLICY).tables
+    for progress in (fifths / 5 for _move in islice(run, 12) for fifths in range(6)):
+        board = Map(replace(scene_of(run), tables=tables), size, progress)
+        words = re.findall(r"[-S\d.]+", text_of(board.inside).replace("START", ""))
+        assert set(words) <= whole and words.count("-13.7") >= 6
 
 
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("cliff", ["CLIFF", "-100", "GOAL", "START"]),
+        ("cliff", ["cliff: -100", "GOAL", "START"]),
         ("frozen-lake", ["HOLE", "GOAL", "+1"]),
-        ("russell-norvig", ["EXIT", "+1", "-1", "████"]),
+        ("russell-norvig", ["EXIT", "+1", "-1", "▒▒▒▒"]),
         ("gridworld", ["A +10", "A′", "B +5", "B′"]),
-        ("windy", ["━↑1━", "━↑2━"]),
+        ("windy", ["↑1", "↑2"]),
     ],
 )
 def test_special_cells_say_what_they_are_and_pay(name, words):
-    draw_world(sheet := Sheet(150, 40), load_maze(name))
-    assert [word for word in words if word not in sheet.text] == []
+    text = Map(scene_with(name, NO_POLICY, shows_agent=False), (14, 14), colours=0).text
+    assert [word for word in words if word not in text] == []
 
 
 def test_where_cells_are_too_small_for_rewards_the_legend_has_them():
-    assert "C -100" in Picture(scene_of(Run("cliff", "sarsa", seed=1)), 70, 24).pane("maze")
+    assert "HOLE" not in text_of((board := Map(scene_with("cliff", NO_POLICY), (2, 2))).inside)
+    assert board.text.endswith("CLIFF -100")
 
 
 def test_gymnasiums_order_of_actions_is_drawn_the_right_way_round():
     left_down_right_up = {"π": {0: [0, 1, 0, 0], "*": NOTHING}}
-    scene = scene_with(load_maze("gym:FrozenLake-v1"), left_down_right_up, shows_agent=False)
-    cells = drawn(scene, 49, 25)
-    assert len(places(cells, "▲▶▼◀")) == len(places(cells, "▼")) == 1
+    board = Map(scene_with(load_maze("gym:FrozenLake-v1"), left_down_right_up, shows_agent=False))
+    assert re.findall("[▲▶▼◀]", board.text) == ["▼"]
 
 
 def test_taxi_is_its_map_with_six_named_actions():
-    taxi = load_maze("gym:Taxi-v4")
-    waiting_at_r = 1  # taxi at 0,0, the passenger at R, going to G
+    taxi, waiting_at_r = load_maze("gym:Taxi-v4"), 1  # taxi at 0,0, the passenger at R, going to G
     tables = {"π": {waiting_at_r: [0, 0, 0, 0, 1, 0], "*": [0] * 6}}
-    picture = Picture(scene_with(taxi, tables, state=waiting_at_r + 20), 160, 42)
+    picture = Picture(scene := scene_with(taxi, tables, state=waiting_at_r + 20), 160, 42)
     assert "taxi at 0,1, passenger at R, going to G" in picture.text
-    assert picture.find("pickup")[1] < picture.find("●")[1] < picture.find("G")[1]
-    headings = picture.pane("table").splitlines()[1].split()
-    assert headings[:6] == ["south", "north", "east", "west", "pickup", "dropoff"]
+    assert re.search("south +north +east +west +pickup +dropoff", picture.panes["table"])
+    assert "pickup" in text_of(Map(scene).cell(0)) and Map(scene).places(4, "G")
     assert beside(taxi, waiting_at_r, DOWN) == waiting_at_r + 100
+
+
+def test_taxi_is_not_one_colour():
+    (run := Run("gym:Taxi-v4", "q-learning", seed=1)).advance(5000)
+    board = Map(scene_of(run))
+    assert len({board.floor(cell) for cell in range(25)}) >= 4
+
+
+@pytest.mark.parametrize("name", ["random:20x20", "random:30x30"])
+def test_a_large_maze_is_whole_at_80x24_with_its_agent_and_its_goal(name):
+    lines = Picture(scene_of(Run(name, "q-learning", seed=7))).panes["map"].rstrip().splitlines()
+    lines = [line for line in lines if line.strip() and "max Q" not in line]
+    assert re.match(" *0 ●", lines[1]) and lines[-1].rstrip(" ⣿").endswith("G")
+    assert "cropped" not in "".join(lines)
+
+
+def test_a_maze_that_is_too_large_says_that_it_is_cropped_and_keeps_the_agent_in_sight():
+    text = Picture(scene_with("random:64x64", NO_POLICY, state=50 * 64 + 30)).panes["map"]
+    assert re.search(r"cropped: \d+x\d+ of 64x64 cells", text)
+    assert re.search("^50 .*●", text, re.MULTILINE)
 
 
 def test_a_cell_that_the_verdict_names_is_marked_and_brought_into_sight():
     corridor = Maze(200, "." * 199 + "G")
     pi = np.array([only(LEFT if state == 151 else RIGHT) for state in range(200)], dtype=float)
-    scene = scene_with(corridor, {"π": {"*": NOTHING}}, verdict=Verdict(corridor, pi))
-    assert "!" not in Picture(scene).pane("maze")
-    _top, cells, _bottom, legend = (
-        Picture(replace(scene, status="stopped")).pane("maze").split("\n")
-    )
+    scene = scene_with(corridor, NO_POLICY, verdict=Verdict(corridor, pi))
+    assert "!" not in Picture(scene).panes["map"]
+    cells, _, legend = Picture(replace(scene, status="stopped")).panes["map"].rpartition("! ")
     assert cells.count("!") == 2
-    assert "! S150 S151" in legend
+    assert legend.split() == ["S150", "S151"]
 
 
 def test_the_editors_camera_keeps_its_cursor_in_sight():
-    maze, sheet = load_maze("random:64x64"), Sheet(40, 12)
-    camera = camera_on(sheet, maze, (0, 0), 4000)
-    draw_world(sheet, maze, camera, cursor=4000)
-    assert camera[0] <= 62 < camera[0] + 11
+    camera = draw_world(sheet := Sheet(40, 12), load_maze("random:64x64"), (0, 0), 4000, ())
+    assert camera[0] <= 62 < camera[0] + 10
     assert any("reverse" in style for line in sheet.lines for _, style in line)
-
-
-def test_large_digits_have_the_strokes_of_a_seven_segment_display():
-    strokes = {"0": "abcdef", "2": "abdeg", "4": "bcfg", "5": "acdfg", "6": "acdefg", "7": "abc"}
-    strokes |= {"3": "abcdg", "8": "abcdefg", "9": "abcdfg"}
-    middles = dict(
-        zip("abcdefg", [(0, 1), (1, 2), (3, 2), (4, 1), (3, 0), (1, 0), (2, 1)], strict=True)
-    )
-    for digit, lit in strokes.items():
-        dots = [[c in half for c in line] for line in enlarged(digit) for half in ("█▀", "█▄")]
-        assert "".join(name for name, (y, x) in middles.items() if dots[y][x]) == lit
-    scene = scene_with(ROOM, {"V": {4: [0.65], "*": [math.nan]}, "π": {"*": NOTHING}})
-    assert all(line in text_of(drawn(scene, 91, 43)) for line in enlarged("0.65"))

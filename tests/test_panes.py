@@ -8,12 +8,15 @@ from functools import cache
 from itertools import combinations
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from rich.style import Style
+from textual.geometry import Region
 
 from maze_tui.drawing.chart import Series, draw_chart
+from maze_tui.drawing.header import header_height
+from maze_tui.drawing.maze import MapPicture
 from maze_tui.drawing.result import draw_result
+from maze_tui.drawing.scales import window_in
 from maze_tui.drawing.scene import Entry, Source, StopRule
 from maze_tui.drawing.sheet import Sheet, width_of
 from maze_tui.drawing.why import draw_explanation
@@ -22,7 +25,8 @@ from maze_tui.training.curve import Curve
 from maze_tui.training.run import Run
 from maze_tui.training.timeline import Fact
 from maze_tui.world.gym_worlds import world_from_table
-from tests.pictures import Picture, cells_of, scene_of, scene_with
+from maze_tui.world.layout import layout_of
+from tests.pictures import Picture, cells_of, pane, scene_of, scene_with, text_of
 
 NAMES = ("up", "right", "down", "left")
 BARS = " ▁▂▃▄▅▆▇█"
@@ -33,6 +37,9 @@ CHAIN = world_from_table(
     {s: {a: [(1.0, s + a, -1.0, s + a == 60)] for a in (0, 1)} for s in range(60)} | {60: {}},
     [1] + [0] * 60,
 )
+WORLDS = [("book", "policy-gradient"), ("book", "value-iteration"), ("cliff", "sarsa")]
+WORLDS += [("frozen-lake", "actor-critic"), (CHAIN, "q-learning")]
+WORLDS += [(name, "q-learning") for name in ("gridworld", "random:20x30", "gym:Taxi-v4")]
 
 
 @cache
@@ -47,33 +54,50 @@ def with_curve(moves=(), changes=(), **fields):
     return replace(scene_of(trained()), curve=curve, episodes=len(moves), **fields)
 
 
-def bar_heights(lines):
-    columns = zip(*(line[6:] for line in lines), strict=True)
-    return [sum(BARS.index(letter) for letter in column if letter in BARS) for column in columns]
+def assert_bars_are_true(sheet, values):
+    """Each of ten values has four columns that stand on the axis, as tall as its labels say."""
+    lines = [line[2:-2] for line in sheet.text.splitlines()[1:-2]]
+    columns = ["".join(column) for column in zip(*(line[6:] for line in lines), strict=True)]
+    assert all(re.fullmatch(" *[▁-▇]?█*", column) and column.strip() for column in columns)
+    warp = (lambda n: math.log(abs(n))) if "log scale" in sheet.text else float
+    high, low = (warp(float(lines[row][:5].replace("k", "e3"))) for row in (0, -1))
+    wanted = [8 * len(lines) * (warp(n) - low) / (high - low) for n in values for _ in range(4)]
+    assert [sum(map(BARS.index, column)) for column in columns] == pytest.approx(wanted, abs=1)
 
 
-def test_the_table_has_three_decimals_and_a_bar_as_long_as_each_chance():
-    picture = Picture(scene_with("book", {"π": {3: [0.168, 0.832, 0, 0], "*": [0.5] * 4}}))
-    y, x = picture.find("S3", "table")
-    assert picture.lines[y][x:].split() == ["S3", "0.168", "0.832", "0.000", "-"]
-    filled = "".join("#" if "color(24)" in style else " " for _, style in picture.cells[y][x:])
-    assert filled.split() == ["#", "#####"]
+def test_the_table_has_three_decimals_and_a_bar_beside_each_chance():
+    text = pane("table", scene_with("book", {"π": {3: [0.2, 0.8, 0, 0], "*": [0.5] * 4}})).text
+    assert re.search(r"S3 +0\.200 ━━ +0\.800 ━{8} +0\.000 +· ", text)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+@pytest.mark.parametrize("maze", ["book", "cliff", "random:20x20", "gym:Taxi-v4"])
+@pytest.mark.parametrize("episodes", [0, 3])
+def test_each_row_of_the_table_can_be_found_on_the_map(maze, episodes, size):
+    scene = scene_of(trained(maze, "q-learning", episodes))
+    panes, cols = Picture(scene, *size).panes, layout_of(scene.world).ground.cols
+    rows = re.findall(r"[ ●](?:S(\d+) +)?(?:(\d+),(\d+) )|[ ●]S(\d+) ", panes["table"])
+    assert len(set(rows)) == len(rows) > 2, panes["table"]
+    for state, row, col, name in rows:
+        assert re.search(rf"S{name}\b" if name else rf"(?m)^ *{row}\b", panes["map"])
+        cell = int(state or 0) // (20 if "Taxi" in maze else 1)
+        assert not state or divmod(cell, cols) == (int(row), int(col))
 
 
 def test_marks_show_which_way_an_entry_moved_and_cost_no_replay_when_off():
     asked = []
     table = Table(lambda s: [0, 0.4, 0.6, 0], lambda s: asked.append(s) or [0, 0.5, 0.5, 0])
     scene = replace(scene_of(trained()), tables={"π": table})
-    assert "0.400" in Picture(replace(scene, shows_changes=False)).text
+    assert "0.400" in pane("table", replace(scene, shows_changes=False)).text
     assert not asked
-    assert re.search(r"S0 +- +0\.400▼ +0\.600▲", Picture(scene).text)
+    assert re.search(r"S0 +· +0\.400▼━+ +0\.600▲", pane("table", scene).text)
 
 
 def test_a_long_table_follows_the_cursor_and_reads_only_the_rows_on_show():
     read = set()
     scene = scene_with("random:32x32", {"θ": {"*": [0] * 4}, "π": {"*": [0] * 4}}, cursor=700)
     tables = scene.tables | {"θ": Table(lambda state: read.add(state) or [0] * 4)}
-    assert "S700 " in Picture(replace(scene, tables=tables)).pane("table")
+    assert "S700 " in pane("table", replace(scene, tables=tables), 40).text
     assert len(read) < 15
 
 
@@ -84,15 +108,16 @@ def test_no_unusual_setting_is_left_out_of_the_header(width, status):
     for count in range(len(unusual) + 1):
         facts = [Fact("λ 0", False), *(Fact(text, True) for text in unusual[:count])]
         scene = replace(scene_of(trained()), facts=facts, status=status, pace="5 moves/s")
-        header = " ".join(Picture(scene, width).pane("header").split())
+        lines = header_height(Sheet(width), scene)
+        header = " ".join(pane("header", scene, width, lines).text.split())
         assert all(text in header for text in [*unusual[:count], "seed 7", status])
 
 
 def test_a_name_with_wide_letters_and_combining_marks_keeps_the_status_in_place():
     world = replace(trained().maze, name="か\u3099め\u0301" * 12 + "e\u0301.txt")
-    picture = Picture(replace(scene_of(trained()), world=world))
-    assert "がめがめ" in picture.lines[0]
-    assert "".join(letter for letter, _ in picture.cells[0][73:]) == "paused "
+    cells = cells_of(pane("header", replace(scene_of(trained()), world=world), 80, 1).lines[0])
+    assert "がめがめ" in text_of([cells])
+    assert text_of([cells[69:]]) == "  paused   "
 
 
 @pytest.mark.parametrize(
@@ -100,61 +125,59 @@ def test_a_name_with_wide_letters_and_combining_marks_keeps_the_status_in_place(
     [(6.4, "Σ 6.4; stops below 0.0001"), (9.997e-5, "Σ 0.00009997, below 0.0001")],
 )
 def test_the_change_is_in_plain_digits_on_the_right_side_of_the_threshold(change, words):
-    assert words in Picture(with_curve([9], [change], stop_rule=StopRule("Σ", 1e-4))).text
+    assert words in pane("table", with_curve([9], [change], stop_rule=StopRule("Σ", 1e-4))).text
 
 
 def test_a_slip_is_told_with_what_was_chosen():
     run = Run("frozen-lake", "q-learning", seed=1)
     move = next(move for move in run if move.direction != move.action)
-    words = f"chose {NAMES[move.action]}, slipped {NAMES[move.direction]}"
-    assert words in Picture(scene_of(run)).pane("counters")
+    words = f"chose {NAMES[move.action]} · slipped {NAMES[move.direction]}"
+    assert words in pane("caption", scene_of(run)).text
 
 
 def test_an_exits_reward_is_shown_as_its_discounted_worth():
     run = Run("bridge", "q-learning", seed=1)
     next(move for move in run if move.next_state == 7)
-    assert "reward 0.9 = γ × exit 1" in Picture(scene_of(run)).pane("counters")
+    assert "reward 0.9 = γ × exit 1" in pane("caption", scene_of(run)).text
 
 
 def test_a_plain_axis_ends_at_zero_and_not_at_a_tiny_number():
-    draw_chart(sheet := Sheet(40, 8), [Series([0, 9], [1, 1e-12], "")], 9, None, log_values=False)
-    lines = ["".join(text for text, _ in line) for line in sheet.lines]
-    assert [line.split("┤")[0].strip() for line in lines if "┤" in line] == ["1", "0.5", "0"]
+    draw_chart(sheet := Sheet(40, 9), [Series([0, 9], [1, 1e-12], "")], 9, may_be_log=False)
+    assert re.findall(r"(\S+)[▔▁]", sheet.text) == ["1", "0.5", "0"]
 
 
-def test_longer_episodes_have_taller_bars_and_none_covers_the_shortest_line():
-    lines = Picture(with_curve([100] * 5 + [20] * 5 + [4] * 10), 120, 35).pane("curve").splitlines()
-    heights = bar_heights(lines[1:-2])
-    assert heights[0] == 8 * (len(lines) - 3) == 2 * heights[len(heights) * 3 // 8]
-    assert heights[-1] == 1
-    assert lines[1].startswith("  100┤")
-    assert re.fullmatch(r" +4└┄+", lines[-2])
-    assert lines[-1].split() == ["0", "episode", "20"]
-    assert lines[0].split() == ["moves", "in", "each", "episode", "┄", "shortest", "4"]
+@given(st.lists(st.integers(4, 9000), min_size=10, max_size=10), st.integers(7, 25))
+@example([72, 4, 36, 100, 18, 9, 50, 4, 4, 4], 9)
+def test_bars_are_true_to_their_axis_which_says_if_it_is_logarithmic(moves, height):
+    assert_bars_are_true(sheet := pane("curve", with_curve(moves), 50, height), moves)
+    assert ("log scale" in sheet.text) == (max(moves) >= 50 * min(moves)) != (" 0▁" in sheet.text)
+    assert "shortest 4" in sheet.text
+
+
+def test_taxis_bars_of_negative_returns_are_true_too():
+    run = trained("gym:Taxi-v4", "q-learning", 10)
+    assert_bars_are_true(pane("curve", scene_of(run), 50, 23), run.curve.returns[:10])
 
 
 @pytest.mark.parametrize("ascii", [False, True])
-def test_a_rising_line_ends_at_the_top_under_its_unbroken_ceiling(ascii):
-    series = Series([0, 50, 100], [-1000, -100, -13], "cyan")
-    draw_chart(sheet := Sheet(46, 9, ascii), [series], 100, -13)
-    ceiling, *plot, _axis, _labels = [line.ljust(46) for line in sheet.text.splitlines()]
-    assert ceiling == ("  -13+" + "~" * 40 if ascii else "  -13┤" + "┄" * 40)
-    assert plot[-1].startswith("-1000")
-    assert [row for row, line in enumerate(plot) if line[6] != " "] == [5]
+def test_a_rising_line_ends_at_the_top_on_its_dotted_ceiling(ascii):
+    series = Series([0, 50, 100], [-1000, -100, -10], "cyan")
+    draw_chart(sheet := Sheet(46, 9, ascii), [series], 100, -10)
+    *plot, labels = [line.ljust(46) for line in sheet.text.splitlines()]
+    assert (plot[0][:5], plot[-1][:5], "log scale" in labels) == ("  -10", "-1500", True)
+    assert [row for row, line in enumerate(plot) if line[6] != " "] == [0, 7]
     assert [row for row, line in enumerate(plot) if line[-1] != " "] == [0]
 
 
 def test_a_level_that_the_curve_passes_still_runs_through_its_bars():
     series = Series([5, 10], [0, 1], "cyan", filled=True)
     draw_chart(sheet := Sheet(26, 9), [series], 10, 0.82)
-    assert " 0.82┤" + "┄" * 20 in sheet.text
+    assert re.fullmatch(" {6}[\u2801-\u28ff]{20}", sheet.text.splitlines()[1])
 
 
 def test_settings_can_stand_along_the_axis():
     series = Series([0, 1, 2], [1, 2, 3], "cyan")
-    draw_chart(
-        sheet := Sheet(40, 8), [series], 2, None, x_labels=["0.1", "0.5", "0.9"], x_title="η"
-    )
+    draw_chart(sheet := Sheet(40, 8), [series], 2, x_labels=["0.1", "0.5", "0.9"], x_title="η")
     assert sheet.text.splitlines()[-1].split() == ["η", "0.1", "0.5", "0.9"]
 
 
@@ -191,60 +214,47 @@ def test_printed_explanations_lose_no_column():
 @pytest.mark.parametrize("ascii", [False, True])
 @pytest.mark.parametrize("cursor", range(8))
 def test_why_fits_whole_at_80x24_with_the_maze_and_the_table(cursor, ascii):
-    scene = scene_of(trained(episodes=1), why=True, cursor=cursor)
+    scene = scene_of(trained(episodes=1), why=True, cursor=cursor, replayed=0)
     picture, spell = Picture(scene, ascii=ascii), Sheet(0, ascii=ascii).spell
-    words = " ".join(picture.pane("why").split())
-    assert spell(scene.explanation.lead) in words
-    assert spell(scene.explanation.sentence) in words
-    assert all(spell(heading) in words for heading in scene.explanation.bars)
-    assert f"S{cursor}" in picture.pane("table")
-    assert "G" in picture.pane("maze")
+    words = " ".join(picture.panes["why"].replace(spell("│"), " ").split())
+    texts = [scene.explanation.lead, scene.explanation.sentence, *scene.explanation.bars]
+    assert [text for text in texts if spell(text) not in words] == []
+    assert f"S{cursor}" in picture.panes["table"] and "G" in picture.panes["map"]
 
 
 @pytest.mark.parametrize("maze", ["book", "cliff", "dyna", "frozen-lake", "russell-norvig"])
 def test_a_large_terminal_has_the_maze_the_whole_table_why_and_the_curve(maze):
     scene = scene_of(trained(maze, "q-learning"), why=True)
     picture = Picture(scene, 200, 50)
-    rows = re.findall(r"S(\d+)", picture.pane("table"))
+    rows = re.findall(r"S(\d+)", picture.panes["table"])
     assert sorted(map(int, rows)) == scene.world.states
-    assert {"maze", "why", "curve", "counters"} <= picture.rects.keys()
+    assert {"map", "why", "curve", "caption"} <= picture.panes.keys()
 
 
 def test_a_world_with_no_map_is_a_table_and_a_curve():
     picture = Picture(scene_of(trained(CHAIN, "q-learning")))
-    assert "maze" not in picture.rects
-    assert "S59" in picture.pane("table")
-    assert "moves in each episode" in picture.pane("curve")
+    assert "map" not in picture.panes
+    assert "S59" in picture.panes["table"]
+    assert "Moves to the goal" in picture.panes["curve"]
 
 
 def test_a_scripts_line_and_output_show_beside_why_even_at_80x24():
     scene = scene_of(trained("cliff", "sarsa"), why=True, source=SOURCE, output=["a", "\x1b[2Jb"])
     small, large = Picture(scene), Picture(scene, 200, 50)
-    assert small.pane("source").split() == ["agent.py:19", "statement_19()"]
-    assert small.pane("output").split() == ["output", r"\x1b[2Jb"]
-    assert re.search(r"18  statement_18\(\) *\n▶19  statement_19", large.pane("source"))
+    assert small.panes["source"].split() == ["agent.py:19", "statement_19()"]
+    assert small.panes["output"].split() == ["output", r"\x1b[2Jb"]
+    assert re.search(r"18  statement_18\(\) *│\n│ ▶19  statement_19", large.panes["source"])
 
 
 def test_an_entrys_history_has_its_chosen_write_and_a_curve_that_falls_with_it():
     scene = scene_of(trained("book", "sarsa"), history=Entry("Q", 0, 1, WRITES, selected=20))
-    title, top, *rest = Picture(scene).pane("history").splitlines()
+    title, top, *rest = pane("history", scene).text.splitlines()
     assert "Q[0, right]: 30 writes" in title
     assert re.search(r"▶ +210 +-5.0000 +-5.2500", "\n".join(rest))
-    assert re.search("0┤[\u2800-\u28ff]", top)
+    assert re.search("0▔[\u2800-\u28ff]", top)
 
 
-WORLDS = [
-    ("book", "policy-gradient"),
-    ("book", "value-iteration"),
-    ("cliff", "sarsa"),
-    ("frozen-lake", "actor-critic"),
-    ("gridworld", "q-learning"),
-    ("random:20x30", "q-learning"),
-    ("gym:Taxi-v4", "q-learning"),
-    (CHAIN, "q-learning"),
-]
-
-
+@settings(max_examples=50)
 @given(
     st.sampled_from(WORLDS),
     st.integers(1, 220),
@@ -265,29 +275,18 @@ WORLDS = [
 )
 def test_at_any_size_the_panes_stay_apart_and_on_the_screen(world, width, height, terminal, fields):
     picture = Picture(scene_of(trained(*world), **fields), width, height, **terminal)
-    rects = picture.rects
-    assert all(x >= 0 and x + w <= width and 0 <= y <= height - h for x, y, w, h in rects.values())
-    for a, b in combinations(rects.values(), 2):
-        apart = a.x + a.width <= b.x or b.x + b.width <= a.x
-        assert apart or a.y + a.height <= b.y or b.y + b.height <= a.y
-    if width >= 80 and height >= 24:
-        assert "table" in rects
-    if "maze" in rects:
-        sheet = picture.sheets["maze"]
-        assert len(sheet.lines) <= sheet.height
-        assert len({len(cells_of(line)) for line in sheet.lines[:-1]}) == 1
-        assert all(width_of(line) <= sheet.width for line in sheet.lines)
-    if terminal.get("ascii") or terminal.get("wide_shapes"):
-        assert picture.text.isascii()
-    styles = [Style.parse(style or "none") for row in picture.cells for _, style in row]
-    colours = {colour.number for s in styles for colour in (s.color, s.bgcolor) if colour}
-    assert terminal.get("colours", 256) == 256 or max(colours, default=0) < 16
+    regions, screen = picture.regions, Region(0, 0, width, height)
+    assert height == 1 or all(map(screen.contains_region, regions.values()))
+    assert not any(a.overlaps(b) for a, b in combinations(regions.values(), 2))
+    assert "table" in regions or width < 80 or height < 24
+    assert all(picture.panes[name][-1] in "╯+" for name in regions.keys() & {"table", "curve"})
+    assert picture.text.isascii() or not (terminal.get("ascii") or terminal.get("wide_shapes"))
 
 
 def test_the_result_has_the_learners_own_table_and_a_map_of_arrows():
     draw_result(sheet := Sheet(80), trained("cliff", "value-iteration", 1000), 40)
     assert re.search(r"S36 +-13.000", sheet.text)
-    assert "┃" + " → " * 11 + " ↓ ┃\n┃S↑ " + " C " * 10 + " G ┃" in sheet.text
+    assert re.search("2█( → ){11} ↓ █\n3█ ↑S░+CLIFF░+ G █", sheet.text)
 
 
 def test_the_result_does_not_list_a_long_episode():
@@ -297,48 +296,46 @@ def test_the_result_does_not_list_a_long_episode():
 
 def test_an_old_branch_is_named_and_leaves_the_bars_their_heights():
     plain = with_curve([100] * 5 + [20] * 15)
-    branched = replace(plain, branches=[([1, 20], [100, 5])], events=[10])
-    before, after = (Picture(scene).pane("curve").splitlines() for scene in (plain, branched))
-    assert "old branch" in after[0]
-    assert re.search("[\u2800-\u28ff]", "".join(after))
-    assert re.findall("[▁-▇]", "".join(after)) == re.findall("[▁-▇]", "".join(before))
-    assert after[-2].index("┴") == 6 + 16
+    branched = replace(plain, branches=[([1, 20], [100, 5])], events=[4])
+    before, after = pane("curve", plain, 50, 11).text, pane("curve", branched, 50, 12).text
+    assert "old branch" in after and re.search("[\u2800-\u28ff]", after)
+    assert re.findall("[▁-▇]", after) == re.findall("[▁-▇]", before)
+    assert after.splitlines()[-2].index("▲") == 8 + 8
 
 
 def test_noisy_old_branches_are_thin_lines_that_leave_no_holes_in_the_bars():
     noisy = (list(range(1, 501)), [5, 95] * 250)
     one = replace(with_curve([1000] * 500), branches=[noisy])
-    lines = Picture(one).pane("curve").splitlines()
+    lines = pane("curve", one).text.splitlines()
     assert sum(bool(re.search("[\u2800-\u28ff]", line)) for line in lines) == 1
-    two = Picture(replace(one, branches=[noisy] * 2))
-    assert two.sheets["curve"].lines == Picture(one).sheets["curve"].lines
+    assert pane("curve", replace(one, branches=[noisy] * 2)).lines == pane("curve", one).lines
 
 
 def test_in_a_blur_the_table_stays_where_it_was():
     scene = scene_with("random:32x32", {"π": {"*": [0] * 4}}, state=700, first_row=100)
-    assert "▶S700" in Picture(scene).pane("table")
-    assert " S100 " in Picture(replace(scene, blurred=True)).pane("table")
+    assert "●S700" in pane("table", scene).text
+    assert " S100 " in pane("table", replace(scene, blurred=True)).text
 
 
 @pytest.mark.filterwarnings("error")
-@given(st.lists(st.floats(), min_size=4, max_size=4), st.sampled_from([(80, 24), (200, 50)]))
+@given(st.lists(st.floats(), min_size=4, max_size=4), st.sampled_from([(40, 12), (99, 45)]))
 def test_a_broken_learners_numbers_still_make_a_picture(row, size):
     scene = scene_with("book", {"Q": {3: row, "*": [1.0] * 4}, "π": {3: row, "*": [0.25] * 4}})
     explanation = Explanation("S3", "", {"Q": row}, range(4), bars={"change": row[::-1]})
     for view in "Q", "π":
-        picture = Picture(replace(scene, view=view, why=True, explanation=explanation), *size)
-        assert len({len(cells_of(line)) for line in picture.sheets["maze"].lines[:-1]}) == 1
-        assert max(map(width_of, picture.sheets["table"].lines)) <= picture.rects["table"].width
+        shown = replace(scene, view=view, why=True, explanation=explanation)
+        sheet, window = Sheet(*size, colours=256), window_in(scene.world, *size, has_shapes=True)
+        assert len(set(map(width_of, MapPicture(sheet, shown, window).lines()[:-1]))) == 1
+        for name in "table", "why":
+            assert set(map(width_of, pane(name, shown, *size).lines)) == {size[0]}
 
 
 def test_the_source_pane_never_cuts_the_line_that_matters():
     line = "Q[s, a] = " + " + ".join(f"term_{n}" for n in range(12))
     scene = scene_of(trained(), why=True, source=Source("a.py", 2, [(1, "pass"), (2, line)]))
-    assert "".join(line.split()) in "".join(Picture(scene, 120, 35).pane("source").split())
+    assert "".join(line.split()) in re.sub(r"[\s│]", "", Picture(scene, 120, 35).panes["source"])
 
 
 def test_the_result_leaves_out_its_map_rather_than_scroll_its_seed_away():
     draw_result(sheet := Sheet(80, 18), trained(), 40)
-    assert len(sheet.lines) <= 18
-    assert "seed 7" in sheet.text
-    assert "┃" not in sheet.text
+    assert len(sheet.lines) <= 18 and "seed 7" in sheet.text and "█" not in sheet.text

@@ -1,4 +1,4 @@
-"""The figure of a policy over its heat map."""
+"""The figure of a policy on its board."""
 
 import io
 from dataclasses import replace
@@ -26,19 +26,19 @@ def japanese(monkeypatch):
     monkeypatch.setattr(language, "_catalog", Catalog())
 
 
-def test_a_slide_has_the_policys_arrows_over_cells_that_lighten_toward_the_goal():
+def test_a_slide_has_the_policys_arrows_over_cells_that_deepen_toward_the_goal():
     axes = slide_of(train("book", "value-iteration"), str).axes[0]
-    (arrows,) = (each for each in axes.collections if isinstance(each, Quiver))
+    (arrows,) = axes.findobj(Quiver)
     ways = {
         3 * round(y) + round(x): (np.sign(v), np.sign(u))
         for x, y, u, v in zip(arrows.X, arrows.Y, arrows.U, arrows.V, strict=True)
     }
-    down, right = (1, 0), (0, 1)
     assert axes.yaxis_inverted()
-    assert [ways[state] for state in (0, 3, 4, 7)] == [down, right, down, right]
+    assert [ways[state] for state in (0, 3, 4, 7)] == [(1, 0), (0, 1)] * 2  # down, then right
     lightness = axes.images[0].get_array().reshape(9, 4)[:, :3].sum(axis=1)
-    assert list(np.argsort(lightness[[5, 2, 1, 0, 3, 4, 7]])) == list(range(7))
+    assert list(np.argsort(-lightness[[5, 2, 1, 0, 3, 4, 7]])) == list(range(7))
     assert {"-1", "-4", "-7", "START", "GOAL"} <= {text.get_text() for text in axes.texts}
+    assert len(slide_of(Run("book", seed=1), str).axes) == 1  # a policy alone has no colour bar
 
 
 @pytest.mark.parametrize(
