@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import re
 import shlex
 import shutil
 import socket
@@ -65,8 +66,8 @@ def test_watch_press_resize_and_kill_the_client(ssh):
         terminal.press("ew", "N(s,a)")
         terminal.resize(140, 45)
         terminal.wait_for(lambda: "q quit" in terminal.lines[44])
-        terminal.press("f", "fast-forward")
-        terminal.wait_for(lambda: "episode 1 ·" not in terminal.text)
+        terminal.press("wf", "training speeds up")
+        terminal.wait_for(lambda: re.search(r"Episode (?!1 )\d", terminal.lines[0]))
         far_end = descendants(server)
         terminal.process.kill()
         wait_until(lambda: not any(map(process_stat, far_end)))

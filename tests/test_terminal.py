@@ -29,12 +29,13 @@ ESC = "\x1b"
 TOUR = [
     ("eew", "N(s,a)"),
     ("i", "REINFORCE"),
-    ("i?", "this help"),
+    ("iw?", "this help"),
     ("?o", "stop-epsilon"),
-    ("\rm", "frozen-lake"),
-    ("kk\r", "editor"),
+    ("\rm", "older runs"),
+    ("jjjj\r", "frozen-lake"),
+    (ESC + "mkk\r", "Maze editor"),
     ("\r", "Start again"),
-    ("\rc", "race"),
+    ("\rc", "Race"),
     ("c\x10", "back a move"),
 ]
 
@@ -48,22 +49,22 @@ def started(*arguments, **options):
 def test_the_maze_and_the_table_can_be_read_off_the_screen():
     with started("--seed", 7, "--paused") as terminal:
         assert "START" in terminal.text and "GOAL" in terminal.text
-        terminal.press("g50\r", "episode 50 ·")
-        rows = re.findall(r"S\d( +[-\d].*)", "\n".join(line[39:] for line in terminal.lines))
-        shown = [re.findall(r"\d\.\d{3}|-", row) for row in rows]
+        terminal.press("g50\r", "Episode 50 ·")
+        rows = re.findall(r"S\d( +[·\d].*)", "\n".join(line[39:] for line in terminal.lines))
+        shown = [re.findall(r"\d\.\d{3}|·", row) for row in rows]
         pi = train(seed=7, episodes=50).pi[:8]
-        assert shown == [[f"{p:.3f}" if p else "-" for p in row] for row in pi]
+        assert shown == [[f"{p:.3f}" if p else "·" for p in row] for row in pi]
 
 
 def test_every_move_is_animated():
     with started("--seed", 7, "--speed", 20, "--paused") as terminal:
         terminal.send(" ")
-        terminal.wait_for("episode 2 · move 3")
+        terminal.wait_for(lambda: episode(terminal) > 1)
     # Replaying the bytes frame by frame shows what a slow reader would have missed.
     terminal.answers, seen = False, []
     for frame in bytes(terminal.received).split(b"\x1b[6n"):
         terminal.stream.feed(frame)
-        seen += re.findall(r"episode 1 · move (\d+)", terminal.text)
+        seen += re.findall(r"Episode 1 · move (\d+)", terminal.text)
     assert sorted(set(map(int, seen))) == list(range(train(seed=7, episodes=1).steps + 1))
 
 
@@ -92,8 +93,8 @@ from maze_tui.ui.terminal import wire
 def spoil(*_): {broken} = lambda *_: 1 / 0
 signal.signal(signal.SIGUSR1, spoil)
 sys.exit(main())"""
-    with started("--paused", command=[sys.executable, "-c", code]) as terminal:
-        terminal.press("e", "Press f")
+    with started("--seed", 7, "--paused", command=[sys.executable, "-c", code]) as terminal:
+        terminal.press("e", "Episode 1 · move 72")
         terminal.process.send_signal(signal.SIGUSR1)
         terminal.watch(0.2)
         terminal.send("s")
@@ -137,7 +138,7 @@ def ignore_hang_ups():
 @pytest.mark.parametrize("prepare", [take_terminal, ignore_hang_ups, None])
 def test_a_dropped_link_ends_it_and_the_run_resumes(prepare):
     with started("--seed", 7, "--speed", 200, prepare=prepare) as terminal:
-        terminal.wait_for(lambda: "episode 1 ·" not in terminal.text)
+        terminal.wait_for(lambda: "Episode 1 ·" not in terminal.text)
         terminal.hang_up()
         assert terminal.process.wait(30) == 129
     run = load_run(RUNS.newest_first()[0])
@@ -160,8 +161,18 @@ def test_a_dropped_link_keeps_the_draft_and_ends_the_race():
         wait_until(lambda: not any(map(process_stat, workers)))
 
 
+def test_paused_as_it_gathers_speed_it_is_silent_and_asleep():
+    code = "from maze_tui.ui import pacer; pacer.OPENING_SECONDS = (0, 0)"
+    with started("--seed", 7, command=tuned(code)) as terminal:
+        terminal.wait_for("training speeds up")
+        terminal.press(" ", "paused")
+        terminal.wait_until_quiet()
+        before = cpu_seconds(terminal.process.pid)
+        assert terminal.watch(1) == 0 and cpu_seconds(terminal.process.pid) - before <= 0.02
+
+
 @pytest.mark.parametrize(
-    ("arguments", "word"), [(["--paused"], "paused"), (["--speed", "max"], "solved · 4")]
+    ("arguments", "word"), [(["--paused"], "paused"), (["--speed", "max"], "Solved after 4,216")]
 )
 def test_paused_or_finished_it_is_silent_and_asleep(arguments, word):
     with started("--seed", 7, *arguments) as terminal:
@@ -172,7 +183,7 @@ def test_paused_or_finished_it_is_silent_and_asleep(arguments, word):
 
 
 def episode(terminal):
-    return int(re.search(r"(?:episode|ep\.) ([\d,]+) ·", terminal.text)[1].replace(",", ""))
+    return int(re.search(r"Episode ([\d,]+)", terminal.lines[0])[1].replace(",", ""))
 
 
 def test_a_stalled_link_queues_no_frames_and_training_goes_on():
@@ -291,8 +302,8 @@ def test_pasted_text_is_not_keys_and_stray_bytes_do_no_harm():
         terminal.send(f"{ESC}[99999999999u{ESC}[48;0;0;0;0t{ESC}[<0;5;5M{ESC}[1;1R{ESC}[")
         terminal.watch(0.4)
         terminal.press("s", "move 2")
-        terminal.press("w", "No update yet")
-        terminal.press(ESC, "moves in each episode")
+        terminal.press("w", "N(s,a)")
+        terminal.press(ESC, "Moves to the goal")
 
 
 @pytest.mark.parametrize("key", ["s", "["])
@@ -306,11 +317,11 @@ def test_esc_and_a_key_at_once_leave_the_keyboard_working(key):
 
 def test_what_a_poor_link_splits_is_not_keys():
     with started("--seed", 7, "--paused") as terminal:
-        terminal.press("g3\r", "episode 3 ·")
+        terminal.press("g3\r", "Episode 3 ·")
         for piece in ESC, "[B", f"{ESC}[", "B", f"{ESC}[20", "0~qB", f"b{ESC}", "[201~":
             terminal.send(piece)
             terminal.watch(0.2)
-        terminal.press("s", "episode 4 · move 1")
+        terminal.press("s", "Episode 4 · move 1")
 
 
 def test_with_no_alternate_screen_the_summary_is_on_a_clean_one():
@@ -324,9 +335,11 @@ def test_with_no_alternate_screen_the_summary_is_on_a_clean_one():
 def test_where_shapes_are_drawn_wide_it_finds_out_and_keeps_japanese():
     shapes = {c for c in map(chr, range(0xA1, 0x2700)) if east_asian_width(c) == "A"}
     Path("迷路.txt").write_text("#####\n#S.G#\n#####\n")
-    with started("--paused", "--maze", "迷路.txt", screen={"wide": shapes}) as terminal:
+    with started(
+        "--paused", "--maze", "迷路.txt", "--eta", 0.2, screen={"wide": shapes}
+    ) as terminal:
         terminal.wait_for(lambda: shapes.isdisjoint(terminal.text) and "q quit" in terminal.text)
-        assert "迷路.txt" in terminal.text and "eta 0.1" in terminal.text
+        assert "迷路.txt" in terminal.text and "eta 0.2" in terminal.text
         terminal.press("s?", "this help")
         terminal.press("?o", "stop-epsilon")
         assert shapes.isdisjoint(terminal.text)

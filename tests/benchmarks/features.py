@@ -162,20 +162,20 @@ def screen(case, run):
             yield f"screen: `{name}`", median(key(name) for _ in range(4))
         yield "screen: `v`, the slowest view", max(key("v") for _ in range(4))
         middle = run.episodes // 2
-        yield "screen: `g`, to the middle", key(f"g{middle}\r", f"episode {middle:,} ")
-        yield "screen: `H`, an entry's history", key("H", "go to this write")
+        yield "screen: `g`, to the middle", key(f"g{middle}\r", f"Episode {middle:,} ")
+        yield "screen: `H`, an entry's history", key("H", "go there")
         key("H")
         later = middle + max(1, middle // 10)
         yield (
             "screen: `u`, a twentieth of the run",
-            key(f"uepisode > {later}\r", f" {later + 1:,} "),
+            key(f"uepisode > {later}\r", f"Episode {later + 1:,} "),
         )
         yield "screen: `x`, a figure", key(f"x{case.file('png')}\r", "Saved to")
         yield "screen: `o`, open the options", key("o", "Options")
         yield "screen: fork", key("\t0.2\r", lambda: "Options" not in watcher.text)
         yield "screen: `r`, with its save", key("r")
         if case.is_maze:
-            key("mkk\r", "editor")
+            key("mkk\r", "Maze editor")
             yield "screen: a wall in the editor", median(key("L") for _ in range(4))
 
 

@@ -5,11 +5,14 @@ import subprocess
 import sys
 import time
 
-from tests.terminal import PROGRAM, Terminal
+from tests.terminal import PROGRAM, Terminal, tuned
 
 NAIVE, EMPTY, STOCK = (
     [sys.executable, "-m", f"tests.benchmarks.{name}_app"] for name in ("naive", "empty", "stock")
 )
+PLAIN = [*STOCK, "--plain"]
+# Textual's own driver drops no frame of a glide, so beside it ours must not either.
+EVERY_FRAME = tuned("link.BYTES_PER_SECOND = link.WINDOW_BYTES = link.SLOW_SECONDS = 10**9")
 
 
 def row(name, measured, target, is_met):

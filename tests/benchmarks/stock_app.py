@@ -2,6 +2,7 @@
 
 The controller, the panes and the pacing are ours, so both draw the same frames. Here each pane
 refreshes only the stretch of each line that changed, and Textual's own driver sends it.
+With --plain first, a pane that changed is refreshed whole, as `Static.update` does.
 """
 
 import sys
@@ -41,5 +42,9 @@ async def give_way_to_keys(app, event, on_event=TerminalApp.on_event):
 
 if __name__ == "__main__":
     base.Terminal = None  # so Textual picks its own driver
-    Pane.show, TerminalApp.on_event = show_what_changed, give_way_to_keys
+    TerminalApp.on_event = give_way_to_keys
+    if sys.argv[1:2] == ["--plain"]:
+        del sys.argv[1]
+    else:
+        Pane.show = show_what_changed
     sys.exit(main())

@@ -4,27 +4,40 @@ import math
 import random
 import re
 import time
+from collections import deque
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
 import maze_tui
 from tests.benchmarks.baseline_loops import book_loop, tutorial_q_learning
-from tests.benchmarks.measuring import EMPTY, NAIVE, STOCK, command, row, started, timed
+from tests.benchmarks.measuring import (
+    EMPTY,
+    EVERY_FRAME,
+    NAIVE,
+    PLAIN,
+    STOCK,
+    command,
+    row,
+    started,
+    timed,
+)
 from tests.terminal import Terminal, cpu_seconds
 
 ENDLESS = ("--seed", 11, "--episodes", 10_000_000)
 FULL_SPEED = (*ENDLESS, "--speed", "max")
 LARGE = ("--maze", "random:32x32", "--maze-seed", 5, "--loops", 0.1, "--learner", "q-learning")
+CLIFF = ("--maze", "cliff", "--learner", "sarsa")
+MOST_BYTES = 5000  # in a second
 SCENES = {
     "book": ((), ""),
-    "book, Why open": ((), "w"),
-    "cliff": (("--maze", "cliff", "--learner", "sarsa"), ""),
+    "cliff": (CLIFF, ""),
+    "cliff, Why open": (CLIFF, "w"),
     "32x32": (LARGE, ""),
     "32x32, Why open": (LARGE, "w"),
 }
 PLAIN_SCENES = {name: SCENES[name][0] for name in ("book", "32x32")}
-PARTS = {"table": r"S\d +[-\d].*\d\.\d.*", "counter": r"episode [\d,]+ · move [\d,]+"}
+PARTS = {"table": r"│.S\d .*\d\.\d.*", "counter": r"Episode [\d,]+ · move [\d,]+"}
 
 
 def beside(ours, form, **others):
@@ -41,28 +54,69 @@ def byte_rates(terminals, seconds):
     return [(len(t.received) - sent) / seconds for t, sent in zip(terminals, before, strict=True)]
 
 
-def bytes_per_move(seconds=20):
-    """At the default five moves a second, from the 30th episode on."""
-    with ExitStack() as stack:
-        terminals = []
-        for arguments, keys in SCENES.values():
-            for options in {}, {"command": STOCK}:
-                terminal = started(*ENDLESS, *arguments, "--paused", settle=0, **options)
-                stack.enter_context(terminal).press("g", "Go to")
-                terminal.send("30")
-                terminal.watch(0.1)  # stock Textual lets enter overtake the digits
-                terminal.press("\r", "episode 30 ")
-                terminal.send(keys)
-                terminals.append(terminal)
-        terminals.append(stack.enter_context(started(command=NAIVE)))
-        byte_rates(terminals, 0.5)
-        for terminal in terminals[:-1]:
-            terminal.send(" ")
-        byte_rates(terminals, 0.5)
-        *pairs, naive = (rate / 5 for rate in byte_rates(terminals, seconds))
-    for scene, ours, stock in zip(SCENES, pairs[::2], pairs[1::2], strict=True):
-        measured = beside(ours, "{:,.0f} B", stock=stock, naive=naive)
-        yield row(f"bytes a move: {scene}", measured, "≤ 330, < stock", ours <= min(330, stock))
+def at_episode_30(arguments, keys, **options):
+    terminal = started(*ENDLESS, *arguments, "--speed", 5, "--paused", settle=0, **options)
+    terminal.press("g", "Go to")
+    terminal.send("30")
+    terminal.watch(0.1)  # stock Textual lets enter overtake the digits
+    terminal.press("\r", "Episode 30 ")
+    terminal.send(keys)
+    return terminal
+
+
+def bytes_per_move(seconds=8):
+    """The same frames, at five moves a second, from the 30th episode on."""
+    for scene, setting in SCENES.items():
+        with ExitStack() as stack:
+            terminals = [
+                stack.enter_context(at_episode_30(*setting, command=program))
+                for program in (EVERY_FRAME, PLAIN, STOCK)
+            ]
+            byte_rates(terminals, 0.5)
+            for terminal in terminals:
+                terminal.send(" ")
+            byte_rates(terminals, 0.5)
+            ours, plain, stock = (rate / 5 for rate in byte_rates(terminals, seconds))
+        measured = beside(ours, "{:,.0f} B", plain=plain, stock=stock)
+        is_met = plain >= 4 * ours and stock > ours
+        yield row(f"bytes a move: {scene}", measured, "≥ 4x plain, < stock", is_met)
+
+
+def traffic(name, terminal, is_over):
+    """A row for the mean from now on, and for the worst second, wherever that begins."""
+    began, totals = time.perf_counter(), deque()
+    first, worst, worst_at = len(terminal.received), 0, 0.0
+    while not is_over(now := time.perf_counter() - began):
+        totals.append((now, len(terminal.received)))
+        terminal.pump()
+        while totals and totals[0][0] < terminal.read_at - began - 1:
+            totals.popleft()
+        if totals and (sent := len(terminal.received) - totals[0][1]) > worst:
+            worst, worst_at = sent, now
+    mean = (len(terminal.received) - first) / now
+    measured = f"mean {mean / 1000:.1f} kB/s, worst second {worst / 1000:.1f} (at {worst_at:.0f} s)"
+    return row(f"bytes, {name}", measured, "≤ 5", max(mean, worst) <= MOST_BYTES)
+
+
+def first_minute():
+    """With no speed given. The first frame, which paints the whole screen, is counted apart."""
+    with started("--seed", 11, settle=0) as terminal:
+        name, solved = f"the first minute, after a frame of {len(terminal.received):,} B", []
+
+        def is_over(seconds):
+            if not solved and "solved" in terminal.lines[0]:
+                solved.append(terminal.read_at - terminal.started)
+            return seconds >= (60 if solved else 120)
+
+        yield traffic(name, terminal, is_over)
+    took = min(solved, default=math.inf)
+    yield row("solved, with no speed given", f"{took:.1f} s", "45 to 75", 45 <= took <= 75)
+
+
+def book_speed(seconds=20):
+    for scene, arguments in PLAIN_SCENES.items():
+        with started(*ENDLESS, *arguments, "--speed", 5, settle=0) as terminal:
+            yield traffic(f"`--speed 5`: {scene}", terminal, lambda passed: passed >= seconds)
 
 
 def rates(terminal, pattern, seconds=2.5):
@@ -97,10 +151,11 @@ def byte_rate():
         yield row(f"{part} changes, fast: {scene}", f"{slowest:.1f} a second", "≥ 8", slowest >= 8)
 
 
-def key_to_paint(*arguments, presses=15, **options):
+def key_to_paint(*arguments, presses=15, after="", **options):
     """In milliseconds: from the space bar to the word "paused"."""
     delays, rng = [], random.Random(0)
     with started(*arguments, **options) as terminal:
+        terminal.wait_for(after)
         for _ in range(presses):
             terminal.watch(rng.uniform(0.15, 0.25))
             sent = time.perf_counter()
@@ -114,15 +169,18 @@ def latency():
 
     def result(scene, ours, **others):
         measured = beside(ours, "{:.1f} ms", **others, naive=naive)
-        return row(f"key to paint, full speed: {scene}", measured, "≥ 5x naive", naive / ours >= 5)
+        return row(f"key to paint: {scene}", measured, "≥ 5x naive", naive / ours >= 5)
 
+    yield result("book, automatic pace", key_to_paint("--seed", 11, after="episodes/s"))
     for scene, arguments in PLAIN_SCENES.items():
         stock = key_to_paint(*FULL_SPEED, *arguments, command=STOCK)
         yield result(scene, key_to_paint(*FULL_SPEED, *arguments), stock=stock)
-        yield result(f"{scene}, Why open", key_to_paint(*FULL_SPEED, *arguments, keys="w"))
+    for scene in "cliff, Why open", "32x32, Why open":
+        arguments, keys = SCENES[scene]
+        yield result(scene, key_to_paint(*FULL_SPEED, *arguments, keys=keys))
     race = ("--maze", "random:32x32", "--maze-seed", 5, "--learner", "q-learning")
     with started(*race, "--episodes", 30_000, keys="c") as terminal:
-        terminal.wait_for(lambda: re.search(r"· [1-9]\d* of", terminal.text), timeout=120)
+        terminal.wait_for(lambda: re.search(r" [1-9]\d* of \d+ runs", terminal.text), timeout=120)
         rate, delays = terminal.watch(2) / 2, []
         for marked in ["▶ 2", "▶ 1"] * 8:
             terminal.watch(0.15)
@@ -136,9 +194,14 @@ def latency():
 
 
 def idling(seconds=3):
-    for state, arguments in ("paused", ["--paused"]), ("solved", ["--speed", "max"]):
+    for state, arguments, word, keys in (
+        ("paused", ["--paused"], "paused", ""),
+        ("paused as it gathers speed", [], "episodes/s", " "),
+        ("solved", ["--speed", "max"], "solved", ""),
+    ):
         with started("--seed", 11, *arguments) as terminal:
-            terminal.wait_for(state)
+            terminal.wait_for(word, timeout=60)
+            terminal.send(keys)
             terminal.wait_until_quiet()
             before = cpu_seconds(terminal.process.pid)
             sent, cpu = terminal.watch(seconds), cpu_seconds(terminal.process.pid) - before
@@ -154,7 +217,7 @@ def start_up(repeats=11):
     pairs = [(once(), once(command=EMPTY)) for _ in range(repeats)]
     ours, empty = (1000 * median(times) for times in zip(*pairs, strict=True))
     measured = f"{ours:.0f} ms (empty app {empty:.0f}: {ours / empty:.2f}x)"
-    yield row("start to first full frame", measured, "≤ 1.5x", ours <= 1.5 * empty)
+    yield row("start to first full frame", measured, "≤ 1.4x", ours <= 1.4 * empty)
 
 
 def training(repeats=3):
@@ -208,6 +271,36 @@ def slow_link():
         yield row(f"pause on a slow link: {scene}", measured, "≤ 1.5", max(delays.values()) <= 1.5)
 
 
+def every_move(seconds=20):
+    """At four moves a second, on a link of 2 kB/s. A frame ends where it asks for the cursor."""
+    run, rng = maze_tui.Run(seed=11), random.Random(0)
+    with started("--seed", 11, "--speed", 4, "--paused", rate=2000) as terminal:
+        shown, delays, answer = set(), [], terminal.screen.write_process_input
+
+        def frame_ended(reply):
+            shown.update(re.findall(r"Episode (\d+) · move ([1-9]\d*)", terminal.lines[0]))
+            answer(reply)
+
+        terminal.screen.write_process_input = frame_ended
+        terminal.send(" ")
+        terminal.watch(seconds)
+        speed = len(shown) / seconds
+        for _ in range(5):
+            sent = time.perf_counter()
+            delays.append(terminal.press(" ", "paused") - sent)
+            terminal.press(" ", "running")
+            terminal.watch(rng.uniform(1, 2))
+    last, made = max((int(episode), int(move)) for episode, move in shown), []
+    while not made or made[-1] < last:
+        run.advance(1)
+        moves = run.now.current or run.now.previous
+        made.append((run.episodes + bool(run.now.current), len(moves)))
+    measured = f"{len(shown)} of {len(made)}, at {speed:.1f} a second"
+    yield row("moves shown, `--speed 4` at 2 kB/s", measured, "all", len(shown) == len(made))
+    worst = max(delays)
+    yield row("worst of 5 pauses, `--speed 4` at 2 kB/s", f"{worst:.2f} s", "≤ 1.5", worst <= 1.5)
+
+
 def dropped_link():
     with started(*FULL_SPEED) as terminal:
         terminal.hang_up()
@@ -238,6 +331,8 @@ def large_maze():
 
 TARGETS = [
     large_maze,  # first: a child's peak memory starts from its parent's
+    first_minute,
+    book_speed,
     bytes_per_move,
     byte_rate,
     latency,
@@ -246,6 +341,7 @@ TARGETS = [
     training,
     long_run,
     slow_link,
+    every_move,
     dropped_link,
     jumps,
     time_lapse,
