@@ -106,14 +106,12 @@ def picture(screen, theme=DARK):
 
 
 def animation():
-    """The first moves at the book's pace, then the time-lapse to the stop."""
+    """The first minute, with no key pressed: its first moves, and then three times as fast."""
     frames = []
     with Terminal("--seed", 7) as terminal:
         terminal.wait_for("quit")
         while "Solved after" not in terminal.text:
-            if len(frames) == 20:
-                terminal.send("f")
-            terminal.watch(0.2)
+            terminal.watch(0.1 if len(frames) < 50 else 0.6)
             frames.append(picture_later(terminal))
     images = [picture(frame) for frame in frames]
     # With one palette for all, each frame stores only its changes.
@@ -121,7 +119,7 @@ def animation():
         128, Image.Quantize.MAXCOVERAGE
     )
     images = [image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images]
-    durations = [200] * (len(images) - 1) + [4000]
+    durations = [100] * 50 + [200] * (len(images) - 51) + [4000]
     images[0].save(
         IMAGES / "learning.gif", save_all=True, append_images=images[1:], duration=durations, loop=0
     )
@@ -152,10 +150,10 @@ if __name__ == "__main__":
         IMAGES.mkdir(exist_ok=True)
         animation()
         paused, cliff = ["--seed", 7, "--paused"], ["--maze", "cliff", "--learner", "q-learning"]
-        still("why", paused, "ewj", "S3 · episode 1")
+        still("why", paused, "ew", "median of 9")
         still("race", [*paused, *cliff], "c", "finished")
         planner = ["--maze", "russell-norvig", "--learner", "value-iteration"]
-        still("lecture", [*paused, *planner], "eeesss", "sweep 4", size=(200, 50))
+        still("lecture", [*paused, *planner], "eeesssw", "sweep 4", size=(200, 50))
         Path("agent.py").write_text(FAULTY_AGENT)
         still("debug", ["debug", "agent.py"], "", "agent.py:", size=(128, 35))
         run = train("dyna", "value-iteration")

@@ -86,7 +86,7 @@ def test_the_limit_ends_the_books_rule_on_a_large_maze_with_advice(monkeypatch):
     monkeypatch.setattr(stopping, "MOVE_LIMIT", 200_000)
     assert cli_json("train --maze random:16x16 --seed 1")["stopped_by"] == "limit"
     out = " ".join(cli("train --maze random:16x16 --seed 1").out.split())
-    assert "does not scale" in out and "q-learning" in out
+    assert "too slowly" in out and "q-learning" in out
 
 
 def test_csv_has_a_row_for_each_episode():

@@ -39,7 +39,7 @@ def test_on_the_cliff_sarsa_earns_more_and_q_learning_finds_the_edge():
     assert sarsa["best_acting_value"][1] == pytest.approx(-20.708, abs=0.001)
     assert -30 < sarsa["acting_value"][1] < -20.708 and sarsa["value"][1] < -13
     legend = [text.get_text() for text in study_figure(study).legends[0].get_texts()]
-    assert "as it acts; its greedy policy is worth -13" in legend[0]
+    assert "greedy value -13" in legend[0]
     assert f"{sarsa['never_finish']} of 100 policies never finish" in legend[1]
     assert "solved" not in "".join(legend)
 
@@ -92,7 +92,7 @@ def test_it_prints_a_table_and_a_chart_and_exports_both():
     ran = cli("compare q-learning value-iteration --seeds 2 --csv out.csv --plot out.png")
     needed = [train(learner="q-learning", seed=seed).needed[0] for seed in range(2)]
     (row,) = (line.split() for line in ran.out.splitlines() if "1 q-learning" in line)
-    assert row[2:4] == ["100%", f"{sum(needed) / 2:g}"] and "moves in each episode" in ran.out
+    assert row[2:4] == ["100%", f"{sum(needed) / 2:g}"] and "Moves to the goal" in ran.out
     rows = rows_of("out.csv")
     assert [int(row["episodes_needed"]) for row in rows[:2]] == needed and len(rows) == 4
     with Image.open("out.png") as figure:

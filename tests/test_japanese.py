@@ -131,20 +131,21 @@ def test_no_space_follows_a_japanese_full_stop():
 
 WALK = [
     ("", "e エピソード"),
-    ("e", "Δθ（最短経路なら）"),
-    ("i", "理由 2"),
-    ("escape question_mark", "いつでも"),
-    ("escape o", "方策勾配法（小川本 2.3 節。本では"),
-    ("down", "学習率"),
+    ("e w", "T で割ると"),
+    ("i", "方策勾配定理"),
+    ("escape escape question_mark", "基本のキー"),
+    ("escape o", "方策勾配法（本書 2.3 節"),
+    ("down", "学習率 η"),
     ("escape g", "その終わりへ移動します"),
     ("escape u", "条件が成り立つまで実行"),
     ("escape ctrl+p", "入力して検索"),
     ("escape ctrl+s", "実行を保存"),
     ("escape H", "の履歴"),
-    ("escape v", "方策のパラメータ"),
+    ("escape v", "ゴールまでの期待ステップ数"),
+    ("v", "方策のパラメータ"),
     ("v", "訪問回数"),
-    ("v", "厳密な状態価値"),
-    ("m", "迷路と実行"),
+    ("v", "最適な状態価値"),
+    ("m", "2.3 方策勾配法"),
     ("up up enter", "エディタ"),
     ("question_mark", "下書きを残して戻る"),
 ]
@@ -154,8 +155,6 @@ WALK = [
 async def test_the_main_screens_have_no_english(size):
     set_language("ja")
     async with playing(size=size) as player:
-        if size == (80, 24):  # a large screen opens Why by itself
-            await player.press("w")
         for keys, wanted in WALK:
             await player.press(*keys.split())
             await player.until(wanted)
@@ -166,17 +165,17 @@ async def test_the_main_screens_have_no_english(size):
 
 async def test_a_small_maps_legend_names_a_hole_as_the_map_does():
     set_language("ja")
-    async with playing(Run("frozen-lake", "q-learning", seed=1)) as player:
-        await player.press("e", "w")
+    async with playing(Run("frozen-lake", "q-learning", seed=1), size=(70, 14)) as player:
+        await player.press("e")
         await player.until("穴 0")
 
 
 def test_a_reader_reaches_the_race_on_a_real_terminal():
     with Terminal("--seed", 7, "--paused", env={"LANG": "ja_JP.UTF-8"}) as terminal:
         terminal.wait_for("q 終了")
-        terminal.press("ｗｅ", "期待")
+        terminal.press("ｅｗ", "期待回数")
         terminal.press("c", "rule=subtract")
-        terminal.press("\x1b", "なぜ？")
+        terminal.press("\x1b", "なぜ Δθ")
         terminal.send("q")
         assert terminal.wait_for_exit() == 0
         assert "1 エピソード、通算 72 ステップで中断しました。" in terminal.text

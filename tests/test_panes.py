@@ -79,7 +79,9 @@ def test_each_row_of_the_table_can_be_found_on_the_map(maze, episodes, size):
     rows = re.findall(r"[ ●](?:S(\d+) +)?(?:(\d+),(\d+) )|[ ●]S(\d+) ", panes["table"])
     assert len(set(rows)) == len(rows) > 2, panes["table"]
     for state, row, col, name in rows:
-        assert re.search(rf"S{name}\b" if name else rf"(?m)^ *{row}\b", panes["map"])
+        is_under_the_disc = name == str(scene.agent)
+        label = rf"S{name}\b" if name else rf"(?m)^ *{row}\b"
+        assert is_under_the_disc or re.search(label, panes["map"])
         cell = int(state or 0) // (20 if "Taxi" in maze else 1)
         assert not state or divmod(cell, cols) == (int(row), int(col))
 

@@ -20,16 +20,17 @@ from tests.terminal import Terminal
 async def test_the_first_screen_has_the_maze_the_table_and_the_counters():
     async with playing() as player:
         for text in [
-            "book · policy-gradient · η 0.1 · seed 7 paused · 5 moves/s",
-            "Find the shortest way to the GOAL π the chance of each move",
+            "Episode 1 · move 0 book · policy-gradient · η 0.1 · seed 7 paused",
+            "π chance of each move",
             "up right down left",
             "START",
-            "▶S0 - 0.500 0.500 -",
-            "S3 0.333 0.333 0.333 -",
+            "●S0 · 0.500━ 0.500━ ·",
+            "S3 0.333╸ 0.333╸ 0.333╸ ·",
             "S8",
-            "episode 1 · move 0",
-            "46 moves on average; shortest 4",
-            "moves in each episode",
+            "Moves to the goal",
+            "expected moves now: 46",
+            "shortest 4",
+            "Why is Δθ added, not subtracted? Press w",
         ]:
             assert text in player.prose
         assert player.text.count("●") == 1
@@ -38,9 +39,8 @@ async def test_the_first_screen_has_the_maze_the_table_and_the_counters():
 @pytest.mark.parametrize("paused", [True, False])
 async def test_the_first_footer_is_one_line_and_offers_why(paused):
     async with playing(paused=paused, speed=0.01) as player:
-        assert all(
-            key in player.lines[-1] for key in ("space", "w why", "f fast", "? help", "q quit")
-        )
+        keys = ("space", "s step", "r reset", "w why", "f fast", "? help", "q quit")
+        assert all(key in player.lines[-1] for key in keys)
 
 
 async def test_it_starts_running_and_space_holds_the_agent_still():
@@ -59,11 +59,12 @@ async def test_s_makes_one_move_and_e_finishes_the_episode():
     async with playing(paused=False, speed=0.01) as player:
         await player.press("s")
         assert player.run.steps == 1 and "paused" in player.lines[0]
-        assert "▶S1" in player.text and "•" in player.text
+        assert "●S1" in player.text
+        assert "S0 → S1 chose right, which had a chance of 0.50" in player.prose
         await player.press("space", "e")
         assert (player.run.episodes, player.run.now.current) == (1, [])
         assert "paused" in player.lines[0] and "▲" in player.text and "▼" in player.text
-        assert f"move {player.run.steps}" in player.text and "Press f" in player.text
+        assert f"move {player.run.steps}" in player.lines[0]
 
 
 async def test_r_repeats_the_run_and_n_draws_another_and_both_save_first():
@@ -82,19 +83,19 @@ async def test_r_repeats_the_run_and_n_draws_another_and_both_save_first():
 async def test_speed_goes_from_one_move_a_second_to_full_speed():
     async with playing(speed=7) as player:
         await player.press("minus")
-        assert "5 moves/s" in player.lines[0]
+        assert "5 moves/s" in player.lines[-3]
         await player.press(*["minus"] * 4)
-        assert "1 move/s" in player.lines[0]
+        assert "1 move/s" in player.lines[-3]
         await player.press(*["plus"] * 13)
-        assert "full speed" in player.lines[0]
+        assert "full speed" in player.lines[-3]
 
 
 async def test_any_speed_and_any_pauses_give_the_librarys_run_then_one_replay():
     async with playing(paused=False, speed=1000) as player:
         await player.press("space", "s", "e", "space", "plus", "space", "b", "plus", "space")
-        await player.until("solved · replay")
-        assert "episode 4,216 · move" in player.text
-        await player.until("solved · 4,216 episodes")
+        await player.until("replay")
+        assert "Episode 4,216 · move" in player.text and "solved" in player.lines[0]
+        await player.until(lambda: player.lines[-3].endswith("4,216 episodes"))
         assert "Solved after 4,216 episodes" in player.text
         assert state_of(player.run) == state_of(train(seed=7))
         await player.press("s")
@@ -102,7 +103,7 @@ async def test_any_speed_and_any_pauses_give_the_librarys_run_then_one_replay():
 
 
 async def test_f_reaches_the_stop_by_stages(monkeypatch):
-    monkeypatch.setattr(time_lapse, "LAPSE_SECONDS", 2.0)
+    monkeypatch.setattr(pacer, "LAPSE_SECONDS", 2.0)
     async with playing() as player:
         await player.press("f")
         await player.until("solved")
@@ -110,11 +111,12 @@ async def test_f_reaches_the_stop_by_stages(monkeypatch):
 
 
 def test_a_time_lapse_starts_slowly_and_ends_on_time():
-    lapse = time_lapse.TimeLapse(Run(seed=7, engine="python"), now=0)
+    lapse = time_lapse.TimeLapse(Run(seed=7, engine="python"), seconds=15)
     lapse.scout_ahead(10**6)
     total = train(seed=7, engine="python").steps
-    assert 0 < lapse.target(1) < total / 100
-    assert 0.9 * total < lapse.target(14.9) < total and lapse.target(15) == math.inf
+    targets = [lapse.target for lapse.elapsed in (1, 14.9, 15)]
+    assert 0 < targets[0] < total / 100
+    assert 0.9 * total < targets[1] < total and targets[2] == math.inf
 
 
 async def test_a_random_walk_keeps_walking():
@@ -135,26 +137,32 @@ async def test_help_lists_every_key_and_the_palette_runs_them():
 
 
 async def test_why_follows_the_cursor_and_arrows_never_change_the_run():
-    run = Run(seed=7)
-    run.play_episode("drdr")
+    run = Run(learner="q-learning", seed=7)
+    for action in 2, 1:
+        run.steer(action)
     async with playing(run) as player:
         await player.press("w")
-        assert "S0 · episode 1 · T = 4" in player.text
-        assert re.search(r"\n down .*\+0\.1250 ", player.text)
-        assert "π(S0, down) rose by 0.0062" in player.prose
-        await player.press("down")
-        assert re.search(r"\n right .*\+0\.1667 ", player.text) and "to 0.33891" in player.prose
-        await player.press("k", "l")
-        assert "no move from S1" in player.text and player.run.steps == 4
+        assert "Why? S3 · target = r + 1·V(s′)" in player.text  # the move just made
+        assert "Q(S3, right) fell by 0.5, to -0.5" in player.prose
+        await player.press("k", "h", "k")
+        assert "Q(S0, down) fell by 0.5" in player.prose
+        await player.press("l")
+        assert "did not change the numbers of S1" in player.prose and player.run.steps == 2
         await player.press("i")
-        assert "policy gradient theorem" in player.prose
+        assert "acting perfectly afterwards" in player.prose
         await player.press("escape", "escape")
-        assert "moves in each episode" in player.text
+        assert "Why?" not in player.text
+
+
+async def test_the_palette_finds_why_add():
+    async with playing() as player:
+        await player.press("ctrl+p", *"why add", "enter")
+        await player.until("Try it")
 
 
 async def test_going_back_shows_each_moment_as_it_was():
     async with playing() as player:
-        await player.press("w", "e")
+        await player.press("e")
         end_of_first = player.text
         await player.press("e", "s")
         one_move_in = player.text
@@ -208,7 +216,7 @@ async def test_when_steered_the_learner_learns_from_the_users_episode():
 async def test_a_trapped_run_offers_the_way_back():
     async with playing(train(seed=3, eta=50, engine="python")) as player:
         assert "stopped" in player.lines[0] and "182,902 moves on average" in player.prose
-        assert "rewind to where it went wrong" in player.lines[-1]
+        assert "enter where it went wrong" in player.lines[-1]
         await player.press("enter")
         before = player.run.verdict().expected_steps
         await player.press("s")
@@ -225,22 +233,22 @@ async def test_v_steps_through_the_tables_and_the_overlays():
     run.play_episode("drdr")
     async with playing(run) as player:
         for shown in (
-            "S0 - 0.988▼ 1.012▲ -",
+            "under π optimal",
+            "S0 · 0.988▼ 1.012▲ ·",
             "visits to each cell",
-            "under π best",
             "The best moves",
         ):
             await player.press("v")
-            assert shown in re.sub("[─┌┐]+ ?", "", player.prose)
+            assert shown in player.prose
         await player.press("v")
-        assert "S0 - 0.494▼ 0.506▲ -" in player.prose
+        assert "S0 · 0.494━▼ 0.506━▲ ·" in player.prose
 
 
 async def test_v_goes_from_a_value_learners_own_table_to_its_policy():
     async with playing(Run(learner="sarsa")) as player:
-        assert "Q what each move is worth" in player.prose
+        assert "Q value of each move" in player.prose
         await player.press("v")
-        assert "π the chance of each move" in player.prose
+        assert "π chance of each move" in player.prose
 
 
 async def test_a_slip_shows_both_the_choice_and_what_happened():
@@ -248,10 +256,12 @@ async def test_a_slip_shows_both_the_choice_and_what_happened():
     move = next(move for move in run if move.direction != move.action)
     names = ("up", "right", "down", "left")
     async with playing(run) as player:
-        assert f"chose {names[move.action]}, slipped {names[move.direction]}" in player.text
-        assert "best 0.542" in player.text
+        assert re.search(
+            f"chose {names[move.action]}.* slipped {names[move.direction]}", player.text
+        )
+        assert "optimal 0.542" in player.text
     async with playing(Run(load_maze("book", slip=0.2))) as player:
-        assert re.search(r"worth -\d.*best (is )?-\d", player.text)
+        assert re.search(r"value -\d.*optimal -\d", player.text)
 
 
 async def test_in_a_large_maze_the_view_and_the_table_follow_the_agent():
@@ -260,19 +270,18 @@ async def test_in_a_large_maze_the_view_and_the_table_follow_the_agent():
     for state in maze.shortest_route[:-2]:
         run.steer(maze.toward_goal(state))
     async with playing(run) as player:
-        assert "●" in player.text and "G" in player.text and f"▶S{run.now.state}" in player.text
-        await player.until(lambda: "on average; shortest 78" in player.text)
-        await player.press("w")
-        assert "S0" in player.highlighted and "●" not in player.text
+        assert player.text.count("●") == 2 and "G" in player.text and "cropped" in player.text
+        assert f"●{maze.place(run.now.state)}" in player.text
+        await player.until("expected moves now")
 
 
 @pytest.mark.parametrize(
     ("size", "shown", "shed"),
     [
-        ((200, 50), ["START", "S7", "moves in each episode"], []),
-        ((80, 20), ["START", "S7", "on average"], ["moves in each episode"]),
-        ((50, 11), ["●", "S7", "seed 7", "paused"], ["on average"]),
-        ((40, 24), ["●", "S7", "seed 7"], []),
+        ((200, 50), ["START", "S7", "Moves to the goal"], []),
+        ((80, 16), ["S0", "S7"], ["Moves to the goal"]),
+        ((50, 11), ["2,1 0.500", "seed 7", "paused"], ["START"]),
+        ((40, 24), ["2,1 0.500", "seed 7"], []),
         ((30, 8), ["Not enough room"], ["●"]),
     ],
 )
@@ -288,7 +297,7 @@ async def test_a_fault_in_a_users_learner_pauses_the_run_and_shows_the_line():
     run = Run(learner=own_learner("1 / (7 - move.next_state)"), seed=1)
     async with playing(run, paused=False, speed=math.inf) as player:
         await player.until("mine.py:5: ZeroDivisionError: division by zero, in: 1 / (7 - move")
-        assert "paused" in player.lines[0] and "▶S4" in player.text
+        assert "paused" in player.lines[0] and "●S4" in player.text
         broken_at = run.steps
         await player.press("b")
         assert run.steps == broken_at - 1
@@ -301,7 +310,7 @@ async def test_a_learner_that_cannot_be_drawn_can_be_rewound():
     run = Run(learner=own_learner("self.q[0] = None if move.ended else self.q[0]"), episodes=5)
     async with playing(run) as player:
         await player.press("e")
-        assert "mine.py" in player.text and "error" in player.lines[0]
+        assert "mine.py" in player.text and "error" in player.lines[-3]
         await player.press("b")
         assert "START" in player.text
 
@@ -332,18 +341,6 @@ async def test_r_repeats_the_changes_of_the_world():
         assert player.run.maze.name == "shortcut-open"
 
 
-async def test_why_opens_by_itself_where_there_is_room_until_it_is_closed():
-    async with playing(Run(learner="q-learning", seed=7), size=(200, 50)) as player:
-        await player.press("s", "s")
-        assert f"Why? S{player.run.now.current[-1].state}" in player.text
-        await player.pilot.resize_terminal(80, 24)
-        await player.until(lambda: "Why?" not in player.text)
-        await player.pilot.resize_terminal(200, 50)
-        await player.until("Why?")
-        await player.press("w", "s", "escape")
-        assert "Why?" not in player.text
-
-
 @pytest.mark.parametrize(
     ("maze", "speed", "may_load"),
     [("book", math.inf, False), ("random:12x12", 1000, False), ("random:12x12", math.inf, True)],
@@ -357,14 +354,14 @@ def test_only_a_large_maze_at_full_speed_or_a_far_jump_may_load_the_compiler(
     assert run.engine.may_load == may_load and run.engine.in_background
     for far_seconds, is_far in (60, False), (0, True):
         monkeypatch.setattr(pacer, "FAR_SECONDS", far_seconds)
-        controller.pacer.halt()
+        controller.pacer.pause()
         travel.to_episode(controller, lambda now: 10**6)
         controller.tick(time.monotonic())
         assert run.engine.may_load == is_far
 
 
 async def test_a_key_in_a_blur_is_answered_before_anything_is_replayed(monkeypatch):
-    async with playing(Run(seed=7, episodes=10**6), paused=False, speed=1000) as player:
+    async with playing(Run(learner="sarsa", episodes=10**6), paused=False, speed=1000) as player:
         await player.press("w")
         await player.until(lambda: player.run.episodes > 1)
         events = []
@@ -389,12 +386,12 @@ def test_a_long_replay_for_why_is_done_in_slices(monkeypatch):
     run = Run("random:20x20", "q-learning", seed=1, engine="python")
     run.advance(10_000)
     controller = Controller(run, RunSaver(run), speed=5, paused=True)
-    controller.viewpoint.cursor, controller.viewpoint.wants_why = run.now.current[-1].state, True
-    scene = controller.scene((80, 24))
+    controller.viewpoint.cursor, controller.viewpoint.why = run.now.current[-1].state, True
+    scene = controller.scene()
     assert not scene.shows_changes and "Replaying" in scene.explanation.sentence
     while not controller.pacer.frame_due:
         controller.tick(time.monotonic())
-    scene = controller.scene((80, 24))
+    scene = controller.scene()
     assert scene.shows_changes and scene.explanation.title == run.explain(scene.cursor).title
     assert scene.explanation.columns and run.steps == 10_000
 
@@ -402,7 +399,7 @@ def test_a_long_replay_for_why_is_done_in_slices(monkeypatch):
 async def test_a_file_name_stays_text():
     Path(name := "[red]\x1b[2J迷.txt").write_text("S.G")
     async with playing(Run(name, seed=7), size=(120, 24)) as player:
-        assert player.lines[0].startswith(" [red]\\x1b[2J迷.txt ·")
+        assert " [red]\\x1b[2J迷.txt ·" in player.lines[0]
         await player.press("ctrl+s")
         await player.enter("[b]/x")
         assert "no folder [b]" in player.text

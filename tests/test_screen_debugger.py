@@ -69,7 +69,7 @@ async def test_the_history_of_an_entry_leads_to_each_of_its_writes():
 async def test_a_cell_with_no_entry_has_no_history():
     async with playing(train(seed=7, episodes=1)) as player:
         await player.until("episode")
-        await player.press("w", "j", "j", "l", "l", "H")
+        await player.press("j", "j", "j", "l", "l", "H")
         assert player.app.controller.viewpoint.history is None and "never moves" in player.text
 
 

@@ -79,3 +79,10 @@ def test_an_everyday_number_has_no_exponent_and_zero_has_no_sign(number):
         assert "e" not in text
         assert not re.fullmatch(r"-[0.]+", text)
     assert float(brief(number).replace(",", "")) == pytest.approx(number, rel=0.006)
+
+
+@pytest.mark.parametrize("width", range(20))
+def test_a_line_is_never_cropped_inside_a_number(width):
+    sheet = Sheet(width)
+    sheet.add("seed 1,245 · η 0.25")
+    assert set(re.findall(r"[\d.,]+", sheet.text)) <= {"1,245", "0.25"}

@@ -12,7 +12,7 @@ from maze_tui.drawing.border import Border
 from maze_tui.drawing.canvas import Canvas
 from maze_tui.drawing.palette import Ink, Paint
 from maze_tui.drawing.scales import Size, Window
-from maze_tui.drawing.sheet import PLAIN, Line, Sheet
+from maze_tui.drawing.sheet import PLAIN, Line, Sheet, width_of
 from maze_tui.drawing.spots import Spot, spots_of
 from maze_tui.language import _, chosen
 from maze_tui.text import cells_in
@@ -150,8 +150,10 @@ class Board:
         if cell not in self.corners or cells_in(text) > width:
             return
         (top, left), inset = self.corners[cell], int(height >= 20)  # larger cells have margins
+        is_crowded = self.scale.size == Size.LARGE and not self.scale.has_lanes  # by the next name
+        margin = int(height >= 14 or is_crowded)
         line = inset if "top" in corner else self.scale.text_lines - 1 - inset
-        column = int(height >= 12) if "left" in corner else width - cells_in(text) - (height >= 14)
+        column = int(height >= 12) if "left" in corner else width - cells_in(text) - margin
         if corner == "bottom":
             column = max(0, min(column, self.middle[1] - (len(text) - 1) // 2))
         canvas.write(top // 2 + line, left + column, text, ink)
@@ -240,7 +242,11 @@ def board_for(sheet: Sheet, world: World, layout: Layout, window: Window, state:
 
 
 def centred(lines: Sequence[Line], width: int, sheet: Sheet) -> list[Line]:
-    """`lines`, which are `width` wide, in the middle of `sheet`."""
-    margin = (" " * max(0, (sheet.width - width) // 2), PLAIN)
+    """`lines` in the middle of `sheet`. They are `width` wide, but a legend may be wider."""
+    margin = (sheet.width - width) // 2
     above = 0 if sheet.is_endless else max(0, (sheet.room - len(lines)) // 2)
-    return [[]] * above + [[margin, *line] for line in lines]
+    last_margin = min(margin, sheet.width - width_of(lines[-1]))
+    margins = [*[margin] * (len(lines) - 1), last_margin]
+    return [[]] * above + [
+        [(" " * n, PLAIN), *line] for n, line in zip(margins, lines, strict=True)
+    ]

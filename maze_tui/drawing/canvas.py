@@ -12,7 +12,7 @@ from maze_tui.text import cells_in, narrow_shapes
 
 Letter = tuple[str, Ink]  # the second half of a wide one is ""
 # For a pixel that fills its character, and for one that is only its upper or its lower half.
-_ASCII: dict[int, str] = {Paint.BLOCK: "###", Paint.AGENT: "@  "}
+_ASCII: dict[int, str] = {Paint.BLOCK: "###", Paint.AGENT: "@@@"}
 _ASCII |= dict.fromkeys([Paint.WALL, Paint.FRAME], "|-_")
 _TEXTURES: dict[int, str] = {Paint.BLOCK: "▒", Paint.HAZARD: "░", Paint.ROUTE: "•"}  # no colour
 _BRAILLE_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
@@ -111,6 +111,8 @@ def character(
     upper: int, lower: int, letter: Letter | None, colours: int, has_shapes: bool
 ) -> Span:
     (paints, inks), front, back = PALETTES[colours], max(upper, lower), min(upper, lower)
+    if back >= Paint.BLOCK and front == Paint.FRAME and not (paints and has_shapes):
+        front = lower = back = upper  # a wall that meets the frame fills its character
     part = 0 if upper == lower else 1 if upper == front else 2
 
     def on(paint: int, style: str = "") -> str:
@@ -120,8 +122,8 @@ def character(
         return letter[0] if has_shapes else narrow_shapes(letter[0]), on(front, inks[letter[1]])
     if not has_shapes and front in _ASCII:
         style = f"bold {paints[front]}" if paints else ""
-        is_filled = front in (Paint.BLOCK, Paint.AGENT) and not part
-        return _ASCII[front][part], on(front if is_filled else back * bool(part), style)
+        is_filled = front == Paint.AGENT or (front == Paint.BLOCK and not part)
+        return _ASCII[front][part], on(front if is_filled else back * (back < Paint.BLOCK), style)
     if paints:
         return (
             ("▀▄"[part - 1], on(back, paints[front])) if part and has_shapes else (" ", on(front))

@@ -23,7 +23,7 @@ BRANCH_COLUMNS = 3  # for each point of an old branch
 def curve_name(world: World) -> str:
     if telling_column(world) == "moves":
         return _("Moves to the goal")
-    return _("Return of each episode")
+    return _("Total reward per episode")
 
 
 def best_level(world: World) -> tuple[float | None, str]:
@@ -72,7 +72,7 @@ def _standing(scene: Scene) -> list[str]:
     if verdict is None:
         return []
     if math.isinf(verdict.judged_value):
-        return [_("π may never reach the goal"), _("may never arrive")]
+        return [_("the policy may never reach the goal"), _("may never arrive")]
     if scene.world.counts_moves and not verdict.judged_as_acting:
         return [_("expected moves now: {moves}", moves=brief(verdict.expected_steps))]
     numbers = {"value": brief(verdict.judged_value), "best": brief(verdict.best_value)}

@@ -53,8 +53,10 @@ def draw_header(sheet: Sheet, scene: Scene) -> None:
     chip, counter = status_chip(sheet, scene.status), _counter(sheet, scene)
     room = sheet.width - cells_in(counter) - width_of(chip) - 4
     if sheet.height == 1:
-        details = next(_fitting(sheet, scene, room), _seed(scene))
-        return draw_title(sheet, counter, details, chip)
+        details = next(_fitting(sheet, scene, room), "")
+        return draw_title(
+            sheet, counter if details else counter.strip(), details or _seed(scene), chip
+        )
     draw_title(sheet, counter, _joined(_names(sheet, scene, max(4, room // 2 - 2))), chip)
     for line in _settings_lines(sheet, scene):
         draw_bar(sheet, [(line, BAR)])
@@ -96,9 +98,10 @@ def _fitting(sheet: Sheet, scene: Scene, room: int) -> Iterator[str]:
     every = [fact.text for fact in scene.facts]
     unusual = [fact.text for fact in scene.facts if fact.is_unusual]
     world, title = _names(sheet, scene, room)
-    choices = [[world, title, *every], [world, title, *unusual]]
+    choices = [[world, title, *every]]
     if world == "book":
-        choices += [[title, *unusual], [scene.local_title or title, *unusual]]
+        choices += [[title, *every], [scene.local_title or title, *every]]
+    choices += [[world, title, *unusual]] + [[title, *unusual]] * (world == "book")
     choices += [[*_names(sheet, scene, most), *unusual] for most in range(24, SHORT_NAME - 1, -4)]
     texts = (sheet.spell(_joined([*parts, _seed(scene)])) for parts in choices)
     return (text for text in texts if cells_in(text) <= room)

@@ -13,6 +13,7 @@ from maze_tui.drawing.table import (
     LEAST_COLUMN,
     USUAL_COLUMN,
     listed_states,
+    shows_every_row,
     table_width,
 )
 from maze_tui.drawing.views import current_view
@@ -22,7 +23,7 @@ from maze_tui.world.mdp import World
 
 LONGEST_MESSAGE = 6  # lines
 LEAST_TABLE = FRAME_LINES + 3
-LEAST_MAP, LEAST_CURVE = 12, (28, 7)
+LEAST_MAP, LEGEND_WIDTH, LEAST_CURVE = 12, 26, (28, 7)
 WHY_LINES, HISTORY_LINES = 10, 10
 WIDE, TALL = 116, 34  # a terminal with room for notes side by side, and for framing them all
 
@@ -40,14 +41,6 @@ class Needs(NamedTuple):
         return Needs(heights, widths, self.rows | other.rows, self.window or other.window)
 
 
-class _Placement(NamedTuple):
-    """A way to show the map."""
-
-    window: Window
-    size: tuple[int, int]  # with its legend
-    is_on_top: bool  # of the table and the curve, rather than to their left
-
-
 def needs_of(scene: Scene, screen: Sheet) -> Needs:
     width, height = screen.width - 2, screen.height
     (message := screen.part(width)).wrap(scene.message[0])
@@ -60,13 +53,16 @@ def needs_of(scene: Scene, screen: Sheet) -> Needs:
     least_width = min(30, table_width(scene.world, LEAST_COLUMN, has_places=False))
     if scene.problem or room < LEAST_TABLE or width < least_width:
         return bars | Needs({"problem": max(0, room)}, {})
-    notes = _notes(scene, screen, room - LEAST_TABLE)
+    spare = int(caption > max(1, len(message.lines)))  # a message can take the narration's line
+    notes = _notes(scene, screen, room + spare - LEAST_TABLE)
     room -= notes.heights["notes"] or 0
     has_legend = current_view(scene).heat is not None
     body = _body(scene.world, width, room, has_legend, screen.has_shapes)
-    if _is_unclear(body.window) and caption > max(1, len(message.lines)):
-        taller = _body(scene.world, width, room + 1, False, screen.has_shapes)
-        if not _is_unclear(taller.window):  # a message then takes the narration's line
+    if spare and (room < LEAST_TABLE or _is_unclear(body.window)):
+        taller = _body(
+            scene.world, width, room + 1, has_legend and room < LEAST_TABLE, screen.has_shapes
+        )
+        if room < LEAST_TABLE or not _is_unclear(taller.window):
             body = taller | Needs({"caption": caption - 1}, {})
     return bars | notes | body
 
@@ -84,7 +80,7 @@ def _notes(scene: Scene, screen: Sheet, room: int) -> Needs:
     elif scene.why:
         is_halved = has_script and screen.width - 2 >= WIDE
         draw_why(why := screen.part((screen.width - 2) // (1 + is_halved), 0), scene)
-        wanted["why"] = max(len(why.lines), WHY_LINES - 4 * has_script)
+        wanted["why"] = max(len(why.lines), min(WHY_LINES, screen.height - 14) - 4 * has_script)
     if scene.source:
         wanted["source"] = 7 if is_tall else 1
     if scene.output:
@@ -104,28 +100,34 @@ def _notes(scene: Scene, screen: Sheet, room: int) -> Needs:
 @lru_cache(maxsize=16)
 def _body(world: World, width: int, height: int, has_legend: bool, has_shapes: bool) -> Needs:
     """The map stands beside the table, or above it if that makes its cells much larger."""
-    placements = _placements(world, width, height, has_legend, has_shapes)
-    best = max(placements, key=_merit, default=None)
-    if best is None:
-        return _side(world, width, height, has_places=False, is_flat=False)
-    window, (map_width, map_height), is_on_top = best
-    has_places = window.scale.size != Size.LARGE
-    if is_on_top:
-        side = _side(world, width, height - map_height, has_places, is_flat=True)
-        return side | Needs({"map": map_height}, {}, window=window)
-    side = _side(world, width - map_width - 1, height, has_places, is_flat=False)
-    return side | Needs({"map": None}, {"map": map_width + 1}, frozenset({"body"}), window)
+    choices = {}
+    for window, (map_width, map_height), is_on_top in _placements(
+        world, width, height, has_legend, has_shapes
+    ):
+        has_places = window.scale.size != Size.LARGE
+        if is_on_top:
+            room, needs = (width, height - map_height), Needs({"map": map_height}, {})
+        else:
+            room = (width - map_width - 1, height)
+            needs = Needs({"map": None}, {"map": map_width + 1}, frozenset({"body"}))
+        side = _side(world, *room, has_places, is_on_top)
+        table = (side.widths.get("table", room[0]), side.heights["table"] or room[1])
+        merit = _merit(window, is_on_top, shows_every_row(world, *table, has_places))
+        choices[merit] = side | needs._replace(window=window)
+    return choices[max(choices)] if choices else _side(world, width, height, False, False)
 
 
 def _placements(
     world: World, width: int, height: int, has_legend: bool, has_shapes: bool
-) -> Iterator[_Placement]:
+) -> Iterator[tuple[Window, tuple[int, int], bool]]:
+    """Ways to show the map: with its size, legend included, and whether it goes on top."""
     if not (layout := layout_of(world)):
         return
     legend = has_legend or any(layout.ground.rules.wind)
     # The room for the map, and the least size of cell that its table allows.
     rooms = [
         (width - table_width(world, USUAL_COLUMN, has_places=False) - 1, height, Size.LARGE),
+        (width - 2 * table_width(world, USUAL_COLUMN, has_places=False), height, Size.LARGE),
         (width - table_width(world, USUAL_COLUMN, has_places=True) - 1, height, Size.TINY),
         (width - table_width(world, LEAST_COLUMN, has_places=True) - 1, height, Size.TINY),
         (width, height - LEAST_TABLE - 2, Size.TINY),
@@ -134,17 +136,22 @@ def _placements(
         window = window_in(layout.ground, across, down - legend, has_shapes)
         if window.is_cropped:  # which has a line for the legend anyway
             window = window_in(layout.ground, across, down, has_shapes)
-        size = (window.size[0], window.size[1] + (legend or window.is_cropped))
+        legend_width = min(across, LEGEND_WIDTH) * legend
+        size = (max(window.size[0], legend_width), window.size[1] + (legend or window.is_cropped))
         if across >= max(LEAST_MAP, size[0]) and down >= size[1] and window.scale.size >= least:
-            yield _Placement(window, size, is_on_top=across == width)
+            yield window, size, across == width
 
 
-def _merit(placement: _Placement) -> tuple[float, float]:
-    window, scale = placement.window, placement.window.scale
+def _merit(window: Window, is_on_top: bool, is_table_whole: bool) -> tuple[float, ...]:
+    scale = window.scale
     if window.is_cropped:
-        return 0, len(window.rows) * len(window.cols) / (1 + placement.is_on_top)
+        return 0, len(window.rows) * len(window.cols) / (1 + is_on_top)
     area = scale.width * scale.height / scale.shrink**2
-    return 1 + scale.size, area / (1.4 if placement.is_on_top else 1)
+    return (
+        1 + scale.size,
+        is_table_whole and scale.size == Size.LARGE,
+        area / (1.4 if is_on_top else 1),
+    )
 
 
 def _side(world: World, width: int, height: int, has_places: bool, is_flat: bool) -> Needs:
@@ -153,7 +160,10 @@ def _side(world: World, width: int, height: int, has_places: bool, is_flat: bool
     count = len(listed_states(world, world.start))
     usual, whole = table_width(world, USUAL_COLUMN, has_places), FRAME_LINES + count
     under = height - max(LEAST_CURVE[1], height // 3)  # what a curve would leave the table
-    if (is_flat or (whole > under and width > 2 * usual)) and width >= usual + LEAST_CURVE[0]:
+    heights = range(under, height - LEAST_CURVE[1] + 1)
+    enough = next((h for h in heights if shows_every_row(world, width, h, has_places)), None)
+    under, is_long = enough or under, enough is None
+    if (is_flat or (is_long and width > 2 * usual)) and width >= usual + LEAST_CURVE[0]:
         table = max(usual, min(width * 3 // 5, width - 40))
         return table_only | Needs({"curve": None}, {"table": table}, frozenset({"side"}))
     if under < min(whole, FRAME_LINES + 8):

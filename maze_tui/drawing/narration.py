@@ -36,10 +36,18 @@ def _narration(sheet: Sheet, scene: Scene) -> Line:
     action = _(scene.world.action_names[move.action])
     if scene.plans:
         said = _("backed up; its best move is {action}", action=action)
-        return sheet.line((f"S{move.state}", AGENT), f"  {said}")
+        return sheet.line((_name(scene, move.state), AGENT), f"  {said}")
     outcomes = [span for each in _outcomes(scene, move) for span in [(" · ", FAINT), each]]
-    states = (f"S{move.state} → S{move.next_state}", AGENT)
+    states = (f"{_name(scene, move.state)} → {_name(scene, move.next_state)}", AGENT)
     return sheet.line(states, f"  {_choice(scene, move, action)}", *outcomes)
+
+
+def _name(scene: Scene, state: int) -> str:
+    """What the map calls it."""
+    layout = layout_of(scene.world)
+    return (
+        layout.ground.place(layout.cell_of(state)) if layout and scene.has_places else f"S{state}"
+    )
 
 
 def _opening(scene: Scene) -> str:
@@ -48,9 +56,10 @@ def _opening(scene: Scene) -> str:
         return layout.describe(scene.focus)
     if scene.plans:
         return _("A planner computes each cell's value from the map, with no walking.")
+    start = _name(scene, scene.agent)
     if world.has_goal and not world.has_hazards:
-        return _("The agent starts at S{state}, and looks for the goal.", state=scene.agent)
-    return _("The agent starts at S{state}, and tries to earn reward.", state=scene.agent)
+        return _("The agent starts at {start}, and looks for the goal.", start=start)
+    return _("The agent starts at {start}, and tries to earn reward.", start=start)
 
 
 def _choice(scene: Scene, move: Move, action: str) -> str:

@@ -8,6 +8,7 @@ from maze_tui.learners.updates import Explanation, Row, Table, Update
 from maze_tui.training.curve import Curve
 from maze_tui.training.judging.verdict import Verdict
 from maze_tui.training.timeline import Fact, Timeline
+from maze_tui.world.layout import layout_of
 from maze_tui.world.mdp import Move, World
 
 TRAIL_MOVES = 400
@@ -87,9 +88,7 @@ class Scene:
     follows: bool = True  # whether the view of a large maze keeps up with the agent
     camera: tuple[int, int] = (0, 0)  # the first row and column on show
     first_row: int = 0  # of the table
-    has_places: bool = (
-        False  # whether its rows give row and column, as the map's cells have no names
-    )
+    has_places: bool = False  # cells are too small for names, so they go by row and column
 
     @classmethod
     def of(cls, timeline: Timeline, replayed: int | None = None, **rest: Any) -> "Scene":
@@ -136,4 +135,9 @@ class Scene:
 
     @property
     def focus(self) -> int:
-        return self.agent if self.cursor is None else self.cursor
+        """The state to keep in sight. In Taxi it picks the map, and a terminal state has none."""
+        if self.cursor is not None:
+            return self.cursor
+        move, layout = self.last_move, layout_of(self.world)
+        is_delivered = move and move.ended and layout and layout.errand(move.state)
+        return move.state if move and is_delivered else self.agent

@@ -1,5 +1,6 @@
 """Lines of styled text, and the few styles that they use."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, zip_longest
@@ -13,6 +14,7 @@ Span = tuple[str, str]  # text, and a Rich style
 Line = list[Span]
 
 ENDLESS = 1_000_000  # lines
+_NUMBER = re.compile(r"[.,]?\d")
 
 # Only colours that show on both dark and light themes.
 PLAIN, FAINT, STRONG = "", "dim", "bold"
@@ -41,11 +43,15 @@ def merged(spans: Iterable[Span]) -> Line:
 
 
 def cropped(line: Line, width: int) -> Line:
+    """A number that would be cut short is left out, since its first digits would be untrue."""
     kept: Line = []
     for text, style in line:
         size = cells_in(text)
         if size > width:
-            return [*kept, (set_cell_size(text, width), style)]
+            start = set_cell_size(text, width)
+            if _NUMBER.match(text[len(start) :]):
+                start = set_cell_size(start.rstrip("0123456789.,"), width)
+            return [*kept, (start, style)]
         kept.append((text, style))
         width -= size
     return kept

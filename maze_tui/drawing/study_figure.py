@@ -120,11 +120,11 @@ def _named(name: str, standings: list[Standing]) -> str:
 def _worth(study: Study, standing: Standing) -> str:
     value, acting = brief(standing.median("value") or 0), standing.median("acting_value")
     if acting is None:
-        parts = [_("its policy is worth {value}", value=value)]
+        parts = [_("policy value {value}", value=value)]
     else:
         parts = [
             _(
-                "earns {acting} as it acts; its greedy policy is worth {value}",
+                "ε-greedy value {acting}, greedy value {value}",
                 acting=brief(acting),
                 value=value,
             )

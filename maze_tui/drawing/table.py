@@ -81,6 +81,12 @@ def _grid(world: World, count: int, width: int, height: int, has_places: bool) -
     return Grid(blocks, min(room, math.ceil(count / blocks)), column, label, room >= 2 * count)
 
 
+def shows_every_row(world: World, width: int, height: int, has_places: bool) -> bool:
+    count = len(listed_states(world, world.start))
+    grid = _grid(world, count, width - 3, height, has_places)
+    return grid.blocks * grid.rows >= count
+
+
 def _grid_in(scene: Scene, width: int, height: int) -> Grid:
     count = len(listed_states(scene.world, scene.focus))
     return _grid(scene.world, count, width - 3, height, scene.has_places)
@@ -164,6 +170,7 @@ def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], g
         for name, width in zip(names, columns, strict=True)
     ]
     sheet.add((" " * labels + "".join(headings), FAINT))
+    missing = "·" if scene.shows_agent else "-"
     form = _Format(
         column,
         columns,
@@ -172,7 +179,7 @@ def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], g
         bar=max(0, column - digits - 1 - (column > 10) * 2) * (is_chance and scene.shows_agent),
         # A table that scrolls is sent anew at most moves, and each change of style costs bytes.
         is_styled=grid.blocks * grid.rows >= len(world.states) or scene.status != "running",
-        signs=tuple(f"▲▼{'·' if scene.shows_agent else '-'}━╸" if sheet.has_shapes else "^v-=-"),
+        signs=("▲", "▼", missing, "━", "╸") if sheet.has_shapes else ("^", "v", "-", "=", ""),
         endless=sheet.spell("∞"),
     )
     agent = scene.agent if scene.shows_agent and not scene.blurred else None
@@ -208,14 +215,12 @@ def _entries(
             continue
         text = fitted(number, digits, form.decimals).replace("inf", form.endless).rjust(digits)
         text = text if len(text) <= digits else "#" * digits  # cut short, it would be untrue
-        is_lesser = best is not None and number < best - 0.05 * bool(form.bar)
+        is_lesser = best is not None and number < best - (0.05 if form.bar else 0)
         was = number if before is None else before[index]
         trend = (rise, GOOD) if number > was else (fall, BAD) if number < was else (" ", PLAIN)
         cells, rest = divmod(round(min(number, 1) * 2 * form.bar) if number > 0 else 0, 2)
         bar = (whole * cells + half * rest, FAINT if is_lesser else ACCENT)
-        if form.column > 10:
-            line += [(text, FAINT * (is_lesser and form.is_styled)), trend, bar]
-        else:
-            line += [(text, FAINT * (is_lesser and form.is_styled)), bar, trend]
+        line.append((text, FAINT if is_lesser and form.is_styled else PLAIN))
+        line += [trend, bar] if form.column > 10 else [bar, trend]
         line.append((" " * (form.column - digits - 1 - len(bar[0])), PLAIN))
     return [span for span in line if span[0]]

@@ -24,7 +24,8 @@ def draw_why(sheet: Sheet, scene: Scene) -> None:
         title = _("Why? {title}", title=subject)
         inside.wrap(formula, STRONG)
     _draw_body(inside, explanation, scene.world.action_names)
-    sheet.add_framed(title, inside.lines)
+    is_cut = len(inside.lines) > inside.height
+    sheet.add_framed(title, inside.lines, bottom=[_("… a taller terminal shows more")] * is_cut)
 
 
 def draw_explanation(sheet: Sheet, explanation: Explanation, action_names: Sequence[str]) -> None:

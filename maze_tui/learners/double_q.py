@@ -18,7 +18,7 @@ class DoubleQ(ValueLearner):
         "The largest of several noisy estimates is too high on average, and Q-learning uses just "
         "that as its target.\n\n"
         "Double Q-learning keeps two tables, Q1 and Q2. After each move a coin picks one to "
-        "update. That one chooses the best next action, and the other says what it is worth.\n\n"
+        "update. That one chooses the best next action, and the other gives its value.\n\n"
         "The agent acts on their mean, which is shown as Q."
     )
     saved = (*ValueLearner.saved, "q1", "q2")

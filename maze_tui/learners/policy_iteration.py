@@ -15,14 +15,14 @@ from maze_tui.world.exact import Floats
 from maze_tui.world.mdp import Move, World
 
 SETTLED = 1e-9  # a sweep that changes V by less ends the evaluation
-MEAN = N_("That is the mean worth of its actions under π.")
+MEAN = N_("That is the mean value of its actions under π.")
 
 
 class PolicyIteration(Planner):
     summary = N_("dynamic programming; for Ogawa 2.3, see policy-gradient")
     background = N_(
         "Two kinds of sweep take turns. Evaluation sweeps set each cell's value to the mean "
-        "worth of its actions under π. Then one improvement sweep makes π greedy on those values, "
+        "value of its actions under π. Then one improvement sweep makes π greedy on those values, "
         "and leaves the values alone.\n\n"
         "Evaluation ends when a sweep changes nothing, or after evaluation-sweeps of them. With "
         "evaluation-sweeps 0 there is no such limit, as in the textbook. π starts random, so "

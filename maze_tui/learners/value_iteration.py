@@ -9,14 +9,14 @@ from maze_tui.learners.updates import Row
 from maze_tui.world.arrays import action_worths
 from maze_tui.world.exact import Floats
 
-BEST = N_("That is the worth of its best action.")
+BEST = N_("That is the value of its best action.")
 
 
 class ValueIteration(Planner):
-    summary = N_("plans from the map: each cell takes its best action's worth")
+    summary = N_("plans from the map: each cell takes its best action's value")
     background = N_(
         "A planner knows the maze's rules, so it has no need to walk. It sweeps over the cells, "
-        "and sets each one's value to the worth of its best action: the reward, plus the value "
+        "and sets each one's value to the value of its best action: the reward, plus the value "
         "of where that leads.\n\n"
         "With every sweep the true values spread further from the goal. The run stops once V is "
         "right to three decimals in every cell."

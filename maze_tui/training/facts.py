@@ -26,4 +26,6 @@ def _text(option: Option, value: Setting) -> str:
         )
     if option.is_flag and value:
         return option.name
+    if option.symbol == "η":
+        return _("η {value}", value=shown)
     return f"{'γ' if option.name == 'gamma' else option.symbol or option.name} {shown}"

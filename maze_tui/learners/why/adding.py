@@ -33,7 +33,7 @@ _WEIGHTS = {"add": "1/T", "subtract": "−1/T", "unweighted": "1/10", "baseline"
 def explain_adding(
     maze: World, state: int, lessons: Sequence[Lesson], pi: Row, rule: str
 ) -> Explanation:
-    lead = _("Δθ is negative for a move taken less than expected. Adding it also subtracts.")
+    lead = _("Δθ < 0 for a move taken less than expected: adding it also subtracts.")
     if not lessons:
         sentence = _("No update yet: θ changes when an episode reaches the goal.")
         return Explanation(f"S{state}", sentence, lead=lead)
@@ -113,10 +113,7 @@ def _pull(maze: World, pull: Pull, rule: str) -> str:
     elif rule == "baseline":
         sentence = N_("The episode was no shorter than usual, so its weight is {weight:.2g}.")
     elif pull.length > maze.shortest_steps:
-        sentence = N_(
-            "This episode pulls with weight 1/{length}. The shortest route pulls harder, with "
-            "1/{shortest}."
-        )
+        sentence = N_("Its weight is 1/{length}; a shortest route's is 1/{shortest}.")
     else:
         sentence = N_("This was a shortest route, so it pulls hardest: with weight 1/{length}.")
     return _(sentence, weight=pull.weight, length=pull.length, shortest=maze.shortest_steps)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from maze_tui.language import N_, _
+from maze_tui.language import _
 from maze_tui.learners.causes import Backup
 from maze_tui.learners.updates import Explanation, Lesson, Row
 from maze_tui.learners.why.writes import explain_writes, shift, was_and_now
@@ -15,14 +15,14 @@ def explain_backup(maze: World, state: int, lessons: Sequence[Lesson]) -> Explan
     if noted is None or not isinstance(noted.cause, Backup):
         return explain_writes(maze, state, lessons)
     title = _(
-        "S{state} · sweep {sweep:,} · worth of an action = Σ p·(r + γ·V(s′))",
+        "S{state} · sweep {sweep:,} · Q(s,a) = Σ p·(r + γ·V(s′))",
         state=state,
         sweep=lessons[-1].episode,
     )
-    columns: dict[str, Row] = {N_("worth"): noted.cause.worth}
+    columns: dict[str, Row] = {"worth": noted.cause.worth}
     if noted.table == "V":
         sentence = f"{shift(f'V(S{state})', noted.before, noted.after)} {_(noted.cause.note)}"
     else:
         columns |= was_and_now(maze, "π", updates)
-        sentence = _("Improvement gave all of π to the actions of the highest worth. V stayed.")
+        sentence = _("Improvement gave all of π to the actions of the highest value. V stayed.")
     return Explanation(title, sentence, columns, maze.actions[state])

@@ -10,7 +10,7 @@ from maze_tui.learners.updates import Explanation, Lesson, Update
 from maze_tui.learners.why.writes import entry_name, explain_writes, shift
 from maze_tui.world.mdp import World
 
-HEADINGS = ("r", "γⁿ", N_("ahead"), N_("target"), "Q was", N_("error"), "η", "Q now", N_("trace"))
+HEADINGS = ("r", "γⁿ", "ahead", N_("target"), "Q was", N_("error"), "η", "Q now", N_("trace"))
 
 
 def explain_values(
@@ -79,7 +79,7 @@ def _formula(update: Update, factors: dict[str, str]) -> str:
         return ""
     if isnan(cause.ahead):
         return _("target = the return G · Q ← Q + {eta}·(target − Q)", **fields)
-    return _("target = r + {discount}·ahead · Q ← Q + {eta}·(target − Q)", **fields)
+    return _("target = r + {discount}·V(s′) · Q ← Q + {eta}·(target − Q)", **fields)
 
 
 def _reason(maze: World, update: Update) -> str:
@@ -105,23 +105,23 @@ def _reason(maze: World, update: Update) -> str:
     elif cause.moves > 1:
         reason = N_(
             "Going {action} from S{state} was the first of {moves} moves. With the discount, they "
-            "paid {reward:.5g}. They led to S{next_state}, worth {ahead:.5g} ({source}). The "
-            "target was {target:.5g}."
+            "paid {reward:.5g}. They led to S{next_state}, where V(s′) = {ahead:.5g} "
+            "({source}). The target was {target:.5g}."
         )
     elif cause.next_state < 0:
         reason = N_(
-            "Going {action} from S{state} paid {reward:.5g}. The episode ended, so nothing lies "
-            "ahead. The target was {target:.5g}."
+            "Going {action} from S{state} paid {reward:.5g}. The episode ended, so there is no "
+            "next state. The target was {target:.5g}."
         )
     elif cause.source:
         reason = N_(
-            "Going {action} from S{state} paid {reward:.5g} and led to S{next_state}, worth "
-            "{ahead:.5g} ({source}). The target was {target:.5g}."
+            "Going {action} from S{state} paid {reward:.5g} and led to S{next_state}, where "
+            "V(s′) = {ahead:.5g} ({source}). The target was {target:.5g}."
         )
     else:
         reason = N_(
-            "Going {action} from S{state} paid {reward:.5g} and led to S{next_state}, worth "
-            "{ahead:.5g}. The target was {target:.5g}."
+            "Going {action} from S{state} paid {reward:.5g} and led to S{next_state}, where "
+            "V(s′) = {ahead:.5g}. The target was {target:.5g}."
         )
     fields = cause._asdict() | {"action": action, "state": update.state, "source": _(cause.source)}
     return _(reason, **fields)
@@ -132,7 +132,7 @@ def _planning(cause: Planned, action: str, state: int) -> str:
     if not was_tried:
         recalled = N_(
             "The agent has never gone {action} from S{state}. Planning assumed that it stays "
-            "there, worth {ahead:.5g} ({source}), and pays nothing."
+            "there, where V(s′) = {ahead:.5g} ({source}), and pays nothing."
         )
     elif target.next_state < 0:
         recalled = N_(
@@ -142,7 +142,7 @@ def _planning(cause: Planned, action: str, state: int) -> str:
     else:
         recalled = N_(
             "Planning replayed a move from memory: going {action} from S{state} paid {paid:.5g} "
-            "and led to S{next_state}, worth {ahead:.5g} ({source})."
+            "and led to S{next_state}, where V(s′) = {ahead:.5g} ({source})."
         )
     fields = target._asdict() | {"action": action, "state": state, "source": _(target.source)}
     sentences = [_(recalled, paid=round(target.reward - bonus, 12) + 0.0, **fields)]

@@ -9,12 +9,15 @@ from maze_tui.text import significant
 from maze_tui.world.mdp import World
 
 _OF_ANY_TABLE = {"was": N_("{table} was"), "now": N_("{table} now")}
+_SYMBOLS = {"ahead": "V(s′)", "worth": "Q(s,a)"}
 
 
 def heading_of(column: str) -> str:
     """Columns' names are keys in JSON, so they are translated only where they are drawn."""
     table, _space, when = column.rpartition(" ")
-    return _(_OF_ANY_TABLE[when], table=table) if table and when in _OF_ANY_TABLE else _(column)
+    if table and when in _OF_ANY_TABLE:
+        return _(_OF_ANY_TABLE[when], table=table)
+    return _SYMBOLS.get(column) or _(column)
 
 
 def entry_name(maze: World, table: str, state: int, action: int | None = None) -> str:

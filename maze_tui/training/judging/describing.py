@@ -63,8 +63,8 @@ def _as_it_acts(verdict: Verdict, epsilon: float) -> list[str]:
     solver = verdict.solver
     sentences = [
         _(
-            "As it acts, with ε = {epsilon:.3g}, it earns {value}. The best possible with that ε "
-            "is {best}.",
+            "Its ε-greedy policy, with ε = {epsilon:.3g}, has the value {value}. The best possible "
+            "with that ε is {best}.",
             epsilon=epsilon,
             **_told_apart(verdict.judged_value, verdict.best_value),
         )

@@ -25,6 +25,7 @@ class Hint(Static):
     def show(self, text: str) -> None:
         self.text = text
         self.refresh(layout=True)
+        self.call_after_refresh(self.refresh, layout=True)  # the first text comes before a layout
 
     def get_content_height(self, container: object, viewport: object, width: int) -> int:
         return len(wrapped(self.text, max(2, width)))
