@@ -107,3 +107,15 @@ def test_a_change_too_small_to_see_is_not_called_the_wrong_way():
             sentence = run.explain(state).sentence
             changes = re.findall(r"by ([\d.e-]+),", sentence)
             assert "wrong way" not in sentence or float(changes[0]) >= 0.0005
+
+
+def test_a_speed_that_the_link_holds_back_is_not_claimed():
+    run = Run(seed=7, engine="python")
+    controller = Controller(run, RunSaver(run), 20, paused=False)
+    now = controller.pacer._next_beat
+    for seconds_a_frame, pace in (1 / 20, "20 moves/s"), (1 / 14, "under 20 moves/s"):
+        for _frame in range(30):
+            now += seconds_a_frame
+            while controller.tick(now) <= 0:
+                pass
+        assert controller.scene().pace == pace

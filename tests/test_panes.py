@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import combinations
 
+import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -84,6 +85,11 @@ def test_each_row_of_the_table_can_be_found_on_the_map(maze, episodes, size):
         assert is_under_the_disc or re.search(label, panes["map"])
         cell = int(state or 0) // (20 if "Taxi" in maze else 1)
         assert not state or divmod(cell, cols) == (int(row), int(col))
+
+
+def test_a_table_can_hold_numpys_numbers():
+    rows = {"*": np.array([0.25, 0.75, 0, 0])}
+    assert "0.250" in pane("table", scene_with("book", {"Q": rows, "π": rows})).text
 
 
 def test_marks_show_which_way_an_entry_moved_and_cost_no_replay_when_off():

@@ -142,7 +142,7 @@ async def test_why_follows_the_cursor_and_arrows_never_change_the_run():
         run.steer(action)
     async with playing(run) as player:
         await player.press("w")
-        assert "Why? S3 · target = r + 1·V(s′)" in player.text  # the move just made
+        assert "Why? S3 (1,0) · target = r + 1·V(s′)" in player.text  # the move just made
         assert "Q(S3, right) fell by 0.5, to -0.5" in player.prose
         await player.press("k", "h", "k")
         assert "Q(S0, down) fell by 0.5" in player.prose

@@ -92,7 +92,7 @@ def test_rose_and_fell_follow_the_table():
 
 def test_why_admits_that_a_wrong_move_rose_and_sets_the_shortest_route_beside_it():
     why = train(seed=7, episodes=1).explain(3)
-    assert why.lead.startswith("Δθ is negative for a move taken less than expected")
+    assert why.lead.startswith("Δθ < 0 for a move taken less than expected")
     assert "π(S3, up) rose" in why.sentence and "up is the wrong way" in why.sentence
     this, shortest = why.bars.values()
     assert (this[UP], shortest[UP], shortest[RIGHT]) == pytest.approx(

@@ -118,12 +118,15 @@ def draw_standings(
     bests = _best_end(study) if as_trends else _bests(study)
     names = [sheet.spell(name) for name in (*(each.name for each in study.standings), *bests)]
     beside_names = NAME_MARGIN + max(map(cells_in, names))
-    # Where room is short, the quartiles give way; then names get their own lines.
-    for indent, has_quartiles in product((beside_names, 0), (True, False)):
+    # Where room is short the quartiles give way, then two columns of a race. Then names get a line.
+    least = {"moves_needed", "worst_seed"} if selected is not None else set()
+    economies = [(True, set()), (False, set()), (False, least)]
+    for indent, (has_quartiles, left_out) in product((beside_names, 0), economies):
         rows = [
             _trend(study, each) if as_trends else _cells(study, each, has_quartiles)
             for each in study.standings
         ]
+        rows = [{name: row[name] for name in row.keys() - left_out} for row in rows]
         upper, lower, *lines = _aligned(sheet, [*rows, *bests.values()])
         if indent + max(cells_in(lower), LEAST_ROOM) <= sheet.width:
             break

@@ -1,6 +1,7 @@
 """One state's update: the thing to read first, signed bars, its numbers, and a sentence."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from maze_tui.drawing.scene import Scene
@@ -9,6 +10,7 @@ from maze_tui.language import _
 from maze_tui.learners.updates import Explanation, Row
 from maze_tui.learners.why.writes import heading_of
 from maze_tui.text import cells_in, fitted, padded
+from maze_tui.world.layout import layout_of
 
 LEAST_ARM, LONGEST_ARM = 5, 16  # of a bar, to either side of zero
 NUMBER_WIDTH = 7
@@ -18,14 +20,23 @@ LONGEST_LINE = 110  # of prose
 
 def draw_why(sheet: Sheet, scene: Scene) -> None:
     explanation = scene.explanation or Explanation("…", "")  # it may come a frame late
-    title, inside = _("Why? {title}", title=explanation.title), sheet.inside_frame()
+    title, inside = _("Why? {title}", title=_placed(explanation.title, scene)), sheet.inside_frame()
     if cells_in(sheet.spell(title)) > sheet.width - 6:  # a formula must not be cut short
         subject, _dot, formula = explanation.title.partition(" · ")
-        title = _("Why? {title}", title=subject)
+        title = _("Why? {title}", title=_placed(subject, scene))
         inside.wrap(formula, STRONG)
     _draw_body(inside, explanation, scene.world.action_names)
     is_cut = len(inside.lines) > inside.height
     sheet.add_framed(title, inside.lines, bottom=[_("… a taller terminal shows more")] * is_cut)
+
+
+def _placed(title: str, scene: Scene) -> str:
+    """With the row and column of the state that it starts with, if the map goes by those."""
+    layout, named = layout_of(scene.world), re.match(r"S(\d+)", title)
+    if not (layout and named and scene.has_places):
+        return title
+    place = layout.ground.place(layout.cell_of(int(named[1])))
+    return f"{named[0]} ({place}){title[named.end() :]}"
 
 
 def draw_explanation(sheet: Sheet, explanation: Explanation, action_names: Sequence[str]) -> None:

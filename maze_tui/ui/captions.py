@@ -51,7 +51,8 @@ def status(pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None) -> tuple[s
         return word, "" if pacer.is_automatic else _speed(pacer.speed, timeline.plans)
     if viewpoint.steering:
         return word, _("you steer")
-    return word, _speed(pacer.speed, timeline.plans)
+    speed = _speed(pacer.speed, timeline.plans)
+    return word, _("under {speed}", speed=speed) if pacer.is_falling_behind else speed
 
 
 def _is_solved(timeline: Timeline, final: Verdict) -> bool:

@@ -47,6 +47,7 @@ class Pacer:
         self._slicer = Slicer(SLICE_SECONDS)
         self._owed = 0.0  # moves, in this beat
         self._next_beat = time.monotonic() + self._period
+        self._late_share = 0.0  # of the recent beats
         self._has_replayed = False
 
     @property
@@ -71,7 +72,12 @@ class Pacer:
     @property
     def shows_every_move(self) -> bool:
         """Whether the next move must wait until the last has been sent to the terminal."""
-        return self.is_running and not (self.lapse or self.is_jumping) and self.speed <= BOOK_SPEED
+        return self.is_running and not self.is_blurred
+
+    @property
+    def is_falling_behind(self) -> bool:
+        """Whether waiting for the terminal keeps it from its speed."""
+        return self.shows_every_move and self._late_share > 0.3
 
     @property
     def has_time_to_glide(self) -> bool:
@@ -171,6 +177,8 @@ class Pacer:
 
     def _beat(self, now: float) -> None:
         self.frame_due |= self._owed >= 1  # at full speed, or behind: show how far it got
+        is_late = now > self._next_beat + self._period / 2
+        self._late_share += (is_late - self._late_share) / 8
         self._next_beat = max(self._next_beat, now - self._period / 2) + self._period
         timeline, (last_time, last_episodes) = self.timeline, self._last_beat
         passed = min(now - last_time, 2 * self._period)  # a pause or a dialog does not count

@@ -49,9 +49,6 @@ class KeyScreen(Screen[Result]):
         save(path, force)
         self.tell(_("Saved to {path}.", path=path))
 
-    def on_mount(self) -> None:
-        self.redraw()
-
     def on_resize(self) -> None:
         self.redraw()
 

@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.reactive import Reactive
 
 from maze_tui.text import half_width
 from maze_tui.ui.terminal.host import Host
@@ -23,6 +24,8 @@ if sys.platform != "win32":
 
 class TerminalApp(Host):
     ENABLE_COMMAND_PALETTE = False
+    # The terminal's own colours, dark or light. Set later, it would have all CSS parsed again.
+    theme = Reactive("ansi-dark", init=False)
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c", "interrupt", priority=True),
         Binding("ctrl+z", "stop_job", priority=True),
@@ -31,7 +34,6 @@ class TerminalApp(Host):
     def __init__(self, *, ascii: bool = False, colours: int = 256) -> None:
         driver: Any = None if sys.platform == "win32" else Terminal
         super().__init__(ascii, colours, driver_class=driver, ansi_color=True)
-        self.theme = "ansi-dark"  # the terminal's own colours, whether it is dark or light
         self.animation_level = "none"
         self._selector: selectors.BaseSelector | None = None
         self._on_output: Callable[[str], None] = lambda text: None

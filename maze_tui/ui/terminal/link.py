@@ -32,7 +32,7 @@ class Link:
         self.answers = False  # a terminal that never does is held to the byte rate alone
         self._probes = 0  # sent since the last answer
         self._answered_probe = self._has_gone_mute = False
-        self._wanted = False
+        self._wanted = self._is_blank = False
         self._paid_until = self._urgent_until = 0.0
         self._timer: asyncio.TimerHandle | None = None
         self._probe_timer: asyncio.TimerHandle | None = None  # only an answer restarts it
@@ -104,7 +104,9 @@ class Link:
         frame = self._render()
         if not frame:
             return
-        if not (is_urgent or CLEAR in frame):
+        is_whole = CLEAR in frame or self._is_blank
+        self._is_blank = frame.endswith(CLEAR)  # as before the first layout
+        if not (is_urgent or is_whole):
             start = max(self._paid_until, now - BURST_SECONDS)
             self._paid_until = start + (len(frame) + len(QUERY)) / BYTES_PER_SECOND
         if expects_answers:
