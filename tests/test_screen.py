@@ -241,7 +241,7 @@ async def test_v_steps_through_the_tables_and_the_overlays():
             await player.press("v")
             assert shown in player.prose
         await player.press("v")
-        assert "S0 · 0.494━▼ 0.506━▲ ·" in player.prose
+        assert "S0 · 0.494▼━ 0.506▲━ ·" in player.prose
 
 
 async def test_v_goes_from_a_value_learners_own_table_to_its_policy():

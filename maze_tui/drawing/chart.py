@@ -16,7 +16,7 @@ from maze_tui.language import _
 from maze_tui.text import cells_in, compact, padded
 
 GUTTER = 6
-LOG_SPAN = 50  # values that span this factor get a logarithmic axis
+LOG_SPAN_OF_BARS, LOG_SPAN_OF_LINES = 50, 15  # values that span this factor get a log axis
 _DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # by row, then column
 _BARS = " ▁▂▃▄▅▆▇█"
 
@@ -44,7 +44,8 @@ class Axis(NamedTuple):
     def around(cls, values: Sequence[float], has_bars: bool, may_be_log: bool) -> "Axis":
         """Its ends are round numbers, so that it seldom changes."""
         low, high = min(values, default=0.0), max(values, default=0.0)
-        if may_be_log and low * high > 0 and max(high / low, low / high) >= LOG_SPAN:
+        span = LOG_SPAN_OF_BARS if has_bars else LOG_SPAN_OF_LINES
+        if may_be_log and low * high > 0 and max(high / low, low / high) >= span:
             return cls(_rounded(low - abs(low) / 10, -1), _rounded(high, 1), True)
         if has_bars:  # so that a bar twice as tall is twice as much, and the least one shows
             low, high = min(0.0, 1.05 * low), max(0.0, high)

@@ -221,6 +221,6 @@ def _entries(
         cells, rest = divmod(round(min(number, 1) * 2 * form.bar) if number > 0 else 0, 2)
         bar = (whole * cells + half * rest, FAINT if is_lesser else ACCENT)
         line.append((text, FAINT if is_lesser and form.is_styled else PLAIN))
-        line += [trend, bar] if form.column > 10 else [bar, trend]
+        line += [trend, bar] if form.column > 10 or number != was else [bar, trend]
         line.append((" " * (form.column - digits - 1 - len(bar[0])), PLAIN))
     return [span for span in line if span[0]]
