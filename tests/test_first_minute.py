@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from maze_tui import Run, train
+from maze_tui import Maze, Run, train
 from maze_tui.training.autosave import RunSaver
 from maze_tui.training.studies.adding import exact_pushes, try_rules
 from maze_tui.ui.controller import Controller
@@ -50,7 +50,33 @@ def test_it_begins_move_by_move_and_then_walks_real_recent_episodes():
         assert after.recent_episode > before.recent_episode or (
             after.move_count - before.move_count in (0, 1)
         )
-    assert len({scene.recent_episode for _time, scene in walked}) > 10
+    picked_at = {scene.recent_episode: time for time, scene in reversed(walked)}
+    assert len(picked_at) > 15
+    assert all(time - picked_at[scene.recent_episode] < 6 for time, scene in walked)
+
+
+def test_a_pause_in_mid_speed_up_shows_the_present_and_the_pace_goes_on_after_it():
+    run = Run(seed=7, engine="python")
+    controller = Controller(run, RunSaver(run), None, paused=False)
+    now = controller.pacer._next_beat
+    while run.episodes < 100:
+        now += controller.tick(now) + 1e-6
+    assert controller.scene().recent_episode
+    controller.pacer.pause()
+    scene = controller.scene()
+    assert not scene.recent_episode and list(scene.moves) == list(
+        run.now.current or run.now.previous
+    )
+    controller.pacer.resume()
+    assert "speeds up" in controller.scene().pace and controller.scene().recent_episode
+
+
+async def test_why_ends_a_fast_forward_so_as_to_explain_the_move_on_show():
+    async with playing(Run("cliff", "q-learning", seed=7)) as player:
+        await player.press("f")
+        await player.until(lambda: player.run.steps > 3)
+        await player.press("w")
+        assert not player.app.controller.pacer.is_blurred
 
 
 def test_a_given_speed_never_gathers_more():
@@ -99,10 +125,36 @@ async def test_the_page_works_through_the_last_episode_and_leaves_the_run_alone(
         assert run.steps == 4 and "Episode 1" in player.lines[0]
 
 
+@pytest.mark.parametrize("settings", [{"eta": 50}, {"rule": "subtract", "episodes": 900}], ids=str)
+async def test_the_formula_is_whole_whatever_its_numbers(settings):
+    async with playing(train(seed=7, engine="python", **settings)) as player:
+        await player.press("w")
+        await player.until("N(s,a)")
+        assert len(re.findall(r"= +\S+ +−?[\d.]+ +→ −?\d+\.\d+ [▲▼ ] *│", player.text)) >= 2
+
+
+async def test_the_page_finds_a_state_that_changed_and_says_when_none_did():
+    (run := Run(Maze(4, "...G"), seed=1)).play_episode("rlrrr")
+    async with playing(run) as player:
+        await player.press("w")
+        await player.until("S2, episode 1")  # S0 has one way out, and S1 went both ways once
+    async with playing(Run("gridworld", seed=1)) as player:
+        await player.press("w")
+        await player.until("Episode 1 did not reach a goal")
+
+
+async def test_after_the_stop_the_page_goes_on_with_the_update_that_the_book_drops():
+    async with playing(train(seed=7, engine="python")) as player:
+        await player.press("w")
+        for episode in "4,215", "4,216", "4,217":
+            await player.until(f"episode {episode}")
+            await player.press("e")
+
+
 def test_a_change_too_small_to_see_is_not_called_the_wrong_way():
-    run = train(seed=7, episodes=4000, engine="python")
+    (run := Run(seed=7, engine="python")).advance(until_episode=4000)
     for _episode in range(100):
-        run.advance(10**6, run.episodes + 1)
+        run.advance(until_episode=run.episodes + 1)
         for state in run.maze.states:
             sentence = run.explain(state).sentence
             changes = re.findall(r"by ([\d.e-]+),", sentence)

@@ -179,6 +179,7 @@ def test_the_shade_is_the_best_q_of_the_moves_that_exist_and_none_where_never_vi
     board = Map(scene_with(ROOM, tables, visits=[1, 0, *[1] * 7], shows_agent=False))
     assert text_of(board.cell(0)).split()[-1] == "-3"
     assert [len(set(board.floor(state))) == 1 for state in range(3)] == [False, True, False]
+    assert "-1" in text_of(board.cell(2)) and "-1" not in text_of(board.cell(1))
 
 
 @pytest.mark.parametrize(
@@ -206,7 +207,7 @@ def test_a_number_or_a_name_is_whole_or_absent_as_the_agent_passes_and_joins_no_
     run, whole = Run(ROOM, "random-walk", seed=1), {"-13.7", "S", *(f"S{n}" for n in range(9))}
     tables = scene_with(ROOM, {"V": {"*": [-13.7]}} | NO_POLICY).tables
     for progress in (fifths / 5 for _move in islice(run, 12) for fifths in range(6)):
-        board = Map(replace(scene_of(run), tables=tables), size, progress)
+        board = Map(replace(scene_of(run), tables=tables, visits=[1] * 9), size, progress)
         words = re.findall(r"[-S\d.]+", text_of(board.inside).replace("START", ""))
         assert set(words) <= whole and words.count("-13.7") >= 6
 

@@ -28,7 +28,7 @@ async def test_the_first_screen_has_the_maze_the_table_and_the_counters():
             "S3 0.333╸ 0.333╸ 0.333╸ ·",
             "S8",
             "Moves to the goal",
-            "expected moves now: 46",
+            "expected moves: 46",
             "shortest 4",
             "Why is Δθ added, not subtracted? Press w",
         ]:
@@ -272,7 +272,7 @@ async def test_in_a_large_maze_the_view_and_the_table_follow_the_agent():
     async with playing(run) as player:
         assert player.text.count("●") == 2 and "G" in player.text and "cropped" in player.text
         assert f"●{maze.place(run.now.state)}" in player.text
-        await player.until("expected moves now")
+        await player.until("expected moves:")
 
 
 @pytest.mark.parametrize(

@@ -27,11 +27,11 @@ def recording():
 
 # A timeline, the keys to press, and a text that shows that the screen is ready.
 SCREENS = {
-    "first": (lambda: Run(seed=7), "s s", "expected moves now"),
+    "first": (lambda: Run(seed=7), "s s", "expected moves:"),
     "first-ja": (lambda: Run(seed=7), "s s", "期待ステップ数"),
     "why-add": (book, "w", "median of 9 runs"),
     "cliff": (lambda: Run("cliff", "q-learning", seed=7), "e e e s s w", "Going"),
-    "large": (lambda: Run("random:20x20", seed=7), "s s", "expected moves now"),
+    "large": (lambda: Run("random:20x20", seed=7), "s s", "expected moves:"),
     "help": (book, "question_mark", "More keys"),
     "mazes": (book, "m", "2.6 Q-learning"),
     "options": (book, "o", "Ogawa 2.3"),

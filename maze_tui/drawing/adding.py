@@ -9,7 +9,7 @@ from maze_tui.drawing.sheet import BAD, FAINT, GOOD, PLAIN, STRONG, Line, Sheet,
 from maze_tui.language import N_, _, ngettext
 from maze_tui.learners.causes import Pull
 from maze_tui.learners.updates import Update
-from maze_tui.text import brief, padded
+from maze_tui.text import brief, cells_in, fitted, padded
 from maze_tui.training.studies.adding import EPISODES, EpisodeUpdate, Pushes, Trials
 from maze_tui.world.layout import layout_of
 from maze_tui.world.maze import ACTION_NAMES
@@ -30,6 +30,7 @@ class Answer:
     world: World
     state: int
     episodes: int | None = None  # that had finished when `update` was read
+    has_reached_goal: bool = False  # in the last of those
     update: EpisodeUpdate | None = None
     pushes: Pushes | None = None
     trials: Trials | None = None
@@ -72,8 +73,11 @@ def _draw_update(page: Sheet, answer: Answer, is_tall: bool) -> None:
         _draw_formula(inside, answer.world, writes, update.rule)
     elif update:
         inside.wrap(_("That episode made no move from S{state}: N(s) = 0, so Δθ = 0.", state=state))
+    elif answer.has_reached_goal:  # the settings have changed since
+        inside.wrap(_("Press e to see the next episode's update."))
     elif answer.episodes is not None:
-        inside.wrap(_("No update yet: θ changes when an episode reaches the goal."))
+        said = N_("Episode {episode:,} did not reach a goal, so it did not change θ.")
+        inside.wrap(_(said, episode=answer.episodes))
     inside.fill_to(max(4, len(inside.lines)))
     where = (
         _("S{state}, episode {episode:,}", state=state, episode=update.episode) if update else ""
@@ -88,23 +92,28 @@ def _draw_formula(sheet: Sheet, world: World, writes: list[Update], rule: str) -
     if rule != "add":
         operator, factor_name, factor = "×", _("weight"), f"{first.weight:.2g}"
     largest = max(abs(each.after - each.before) for each in writes)
-    decimals = min(7, max(4, -math.floor(math.log10(largest or 1))))
-    headings = [("", 10), (_("taken"), 7), (_("expected"), 13), (factor_name, 9)]
-    headings += [("Δθ", decimals + 6), ("θ", 2 * decimals + 7)]
-    sheet.add(*(_cell(sheet, text, width, FAINT, "^") for text, width in headings))
+    decimals = min(6, max(4, -math.floor(math.log10(largest or 1))))
+    headings = ["", "", _("taken"), "", _("expected"), "", factor_name, "", "Δθ", "θ", ""]
+    rows = [[(heading, FAINT) for heading in headings]]
     for write, pull in zip(writes, pulls, strict=True):
         delta = pull.weight * (pull.taken - pull.expected)
         heading = layout.headings[write.action] if layout else None
         name = f"{'' if heading is None else ARROWS[heading]} {_(world.action_names[write.action])}"
-        style, change = _sign_style(round(delta, decimals)), write.after - write.before
-        mark = "▲" if change > 0 else "▼" if change < 0 else ""
-        sheet.add(
-            _cell(sheet, name.strip(), 9),
-            f"({pull.taken:^7,.0f}− {pull.expected:^9.5g}) {operator}{factor:^7}= ",
-            _cell(sheet, _signed(delta, decimals), decimals + 4, style),
-            (f" {write.before:.{decimals}f} → ", FAINT),
-            (f"{write.after:.{decimals}f} {mark}", style),
-        )
+        terms = ["(", f"{pull.taken:,.0f}", "-", f"{pull.expected:,.5g}", f") {operator}", factor]
+        old, new = (fitted(each, decimals + 3, decimals) for each in (write.before, write.after))
+        mark = "▲" if write.after > write.before else "▼" if write.after < write.before else " "
+        style = _sign_style(delta)
+        is_tiny = delta and not round(delta, decimals)
+        results = [
+            (f"{delta:+.0e}" if is_tiny else _signed(delta, decimals), style),
+            (old, FAINT),
+            (f"→ {new} {mark}", style),
+        ]
+        rows.append([*((text, PLAIN) for text in [name.strip(), *terms, "="]), *results])
+    rows.append([(text, FAINT) for text in ["", "", "N(s,a)", "", "π·N(s)"]])
+    *lines, symbols = _in_columns(sheet, rows)
+    for line in lines:
+        sheet.add(*line)
     fallen = [(w, p) for w, p in zip(writes, pulls, strict=True) if p.taken and w.after < w.before]
     note = _("one way out: taken equals expected") if len(writes) == 1 else ""
     if fallen and first.weight > 0:
@@ -115,12 +124,24 @@ def _draw_formula(sheet: Sheet, world: World, writes: list[Update], rule: str) -
             int(pull.taken),
             action=_(world.action_names[write.action]),
         )
-    sheet.add(
-        (" " * 10, PLAIN),
-        _cell(sheet, "N(s,a)", 9, FAINT),
-        _cell(sheet, " π·N(s)", 21, FAINT),
-        (note, FAINT),
-    )
+    sheet.add_apart(symbols, sheet.line((note, FAINT)))
+
+
+def _in_columns(sheet: Sheet, rows: list[list[Span]]) -> list[Line]:
+    """The first to the left and the others to the right, as far apart as there is room for."""
+    rows = [[(sheet.spell(text.replace("-", "−")), style) for text, style in row] for row in rows]
+    widths = [
+        max(cells_in(row[index][0]) for row in rows if index < len(row))
+        for index in range(len(rows[0]))
+    ]
+    gap = max(0, min(2, (sheet.width - sum(widths)) // (len(widths) - 1)))
+    return [
+        [
+            (padded(text, width + gap, ">") if index else padded(text, width), style)
+            for index, ((text, style), width) in enumerate(zip(row, widths, strict=False))
+        ]
+        for row in rows
+    ]
 
 
 def _bar(sheet: Sheet, share: float, width: int, style: str) -> Span:
@@ -169,10 +190,9 @@ def _draw_pushes(page: Sheet, answer: Answer, is_tall: bool) -> None:
             " " * label, _cell(inside, _("nothing is learnt"), column, FAINT), (likelier, GOOD)
         )
     inside.fill_to(6)
-    is_book = answer.world.name == "book"
-    note = _("exact, at the first π") if is_book else _("exact, in the book's maze")
+    note = _("exact, in the book's maze at its first π")
     page.add_framed(
-        _("2  ÷ T lets short episodes outvote long ones"), _airy(inside.lines, is_tall), [note]
+        _("2  ÷ T lets short episodes outvote long ones"), _airy(inside.lines, is_tall), [], [note]
     )
 
 

@@ -43,16 +43,13 @@ class Board:
         self.canvas = Canvas(
             len(window.cols) * scale.width - scale.has_lanes, len(window.rows) * scale.height
         )
+        self._unmarked_start: int | None = None
         self._paint_floor()
         self._paint_walls()
         if scale.size != Size.TINY:
             self._write_spots(terminal)
         if scale.size == Size.LARGE:
-            for cell, number in zip(
-                range(self.ground.cells), layout.states_with(state), strict=True
-            ):
-                if self.ground.tiles[cell] != BLOCK:
-                    self.write_in_corner(self.canvas, cell, f"S{number}", Ink.LABEL, "top left")
+            self._write_names(layout.states_with(state))
         self._border = Border(window, self.middle, self.ground.rules.wind, terminal)
 
     # What never changes
@@ -85,6 +82,13 @@ class Board:
         if scale.has_lanes:
             canvas.pixels[-1] = Paint.FRAME
 
+    def _write_names(self, states: range) -> None:
+        """Where there was no room to say START, the start's name stands out."""
+        for cell, state in zip(range(self.ground.cells), states, strict=True):
+            if self.ground.tiles[cell] != BLOCK:
+                ink = Ink.NAME if cell == self._unmarked_start else Ink.LABEL
+                self.write_in_corner(self.canvas, cell, f"S{state}", ink, "top left")
+
     def _write_spots(self, terminal: Sheet) -> None:
         """A cliff has one text along its whole length."""
         cols, has_walls = self.ground.cols, bool(self.ground.walls)
@@ -109,6 +113,9 @@ class Board:
         if self.scale.text_lines >= 4:
             room += 1 if self.scale.height >= 12 else 0
         name = next((name for name in spot.names if cells_in(name) < room), spot.names[-1])
+        if name == "S" and self.scale.size == Size.LARGE:  # it would be read with a cell's name
+            self._unmarked_start = cell
+            return
         ink = Ink.LABEL if spot.names[-1] == "S" else Ink.NAME
         self.write_in_corner(self.canvas, cell, name, ink, "top right")
 

@@ -65,9 +65,10 @@ class Canvas:
             if column not in letters:
                 continue
             letter, ink = letters.pop(column)
+            is_word = ink in (Ink.NUMBER, Ink.LABEL) or (ink == Ink.NAME and letter.isalnum())
             if cells_in(letter) != 1:  # half of a wide letter cannot stay
                 letters.pop(column + (1 if letter else -1), None)
-            for beside in (column - 1, column + 1) if ink in (Ink.NUMBER, Ink.LABEL) else ():
+            for beside in (column - 1, column + 1) if is_word else ():
                 if beside in letters and letters[beside][1] == ink:
                     self.rub_out(line, range(beside, beside + 1))
 

@@ -74,7 +74,7 @@ def _standing(scene: Scene) -> list[str]:
     if math.isinf(verdict.judged_value):
         return [_("the policy may never reach the goal"), _("may never arrive")]
     if scene.world.counts_moves and not verdict.judged_as_acting:
-        return [_("expected moves now: {moves}", moves=brief(verdict.expected_steps))]
+        return [_("expected moves: {moves}", moves=brief(verdict.expected_steps))]
     numbers = {"value": brief(verdict.judged_value), "best": brief(verdict.best_value)}
     if verdict.judged_as_acting:
         return [

@@ -54,8 +54,12 @@ def draw_header(sheet: Sheet, scene: Scene) -> None:
     room = sheet.width - cells_in(counter) - width_of(chip) - 4
     if sheet.height == 1:
         details = next(_fitting(sheet, scene, room), "")
+        unusual = [fact.text for fact in scene.facts if fact.is_unusual]
         return draw_title(
-            sheet, counter if details else counter.strip(), details or _seed(scene), chip
+            sheet,
+            counter if details else counter.strip(),
+            details or _joined([*unusual, _seed(scene)]),
+            chip,
         )
     draw_title(sheet, counter, _joined(_names(sheet, scene, max(4, room // 2 - 2))), chip)
     for line in _settings_lines(sheet, scene):

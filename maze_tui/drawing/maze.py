@@ -1,5 +1,6 @@
 """The map of a scene: the policy as arrows, perhaps over a heat map, the agent, and a legend."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -104,7 +105,9 @@ class MapPicture:
         pi = np.where(existing(world, states), rows_of(view.policy, world, states), 0)
         self._draw_arrows(cells, states, _in_steps(pi), set(route))
         if view.heat and board.scale.text_lines > 1 and board.scale.inside[0] >= 4:
-            _write_numbers(board, canvas, cells, values, view.heat)
+            _write_numbers(
+                board, canvas, cells, np.where(np.isnan(shaded), np.nan, values), view.heat
+            )
         return scale
 
     def _route(self, view: View) -> list[int]:
@@ -156,6 +159,8 @@ def _write_numbers(
     room = min(5, board.scale.width - 1)
     corner = "bottom right" if board.scale.size == Size.LARGE else "bottom"
     for cell, value in zip(cells, values.tolist(), strict=True):
+        if math.isnan(value):  # it has no shade either
+            continue
         text = short_number(-value if heat.is_cost else value, room, heat.is_learnt)
         board.write_in_corner(canvas, cell, text, Ink.NUMBER, corner)
 

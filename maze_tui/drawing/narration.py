@@ -22,7 +22,8 @@ def draw_caption(sheet: Sheet, scene: Scene) -> None:
         told, pace = _narration(sheet, scene), sheet.line((scene.pace, FAINT))
         is_crowded = width_of(told) + width_of(pace) >= sheet.width
         if is_crowded and scene.recent_episode:  # the pace is the news
-            told = told[:1]
+            when = _("in episode {episode:,}", episode=scene.recent_episode)
+            told = told[:1] + sheet.line(f"  {when}")
         sheet.add_apart(told, pace)
     sheet.lines += message.lines
 

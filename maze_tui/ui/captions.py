@@ -104,7 +104,8 @@ def went_wrong(timeline: Timeline, final: Verdict | None) -> bool:
 
 def hints(pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None) -> list[Hint]:
     """For the footer: the three core keys, then the most useful. The last give way first."""
-    pause: Hint = "pause" if pacer.is_running else ("pause", N_("resume"))
+    is_over = pacer.timeline.stopped_by
+    pause: Hint = ("pause", N_("resume")) if pacer.paused and not is_over else "pause"
     if pacer.is_jumping:
         pause = ("pause", N_("stop"))
     return [pause, "step", "reset", *_hints_for_now(pacer, viewpoint, final)]

@@ -98,8 +98,8 @@ class Pacer:
         return FRAME_SECONDS if self.speed > EVERY_MOVE_SPEED else 1 / self.speed
 
     def pause(self) -> None:
-        """Give up any jump. The automatic pace goes on later from where it is."""
-        self.paused, self._owed, self._work = True, 0.0, None
+        """Give up any jump. The automatic pace shows the present, and goes on from it later."""
+        self.paused, self._owed, self._work, self.walk = True, 0.0, None, None
         self._jumps.clear()
         if not self.is_automatic:
             self.end_lapse()
@@ -116,6 +116,7 @@ class Pacer:
 
     def resume(self) -> None:
         self.paused, self._next_beat = False, time.monotonic()
+        self._begin_walk()
 
     def show_next_start(self) -> None:
         """Between episodes, show the agent where its next move starts."""
@@ -139,7 +140,11 @@ class Pacer:
 
     def _begin_lapse(self, seconds: float) -> None:
         self.lapse, self.replayed = TimeLapse(self.timeline, seconds), None
-        self.walk = None if self.timeline.plans else self.walk or RecentWalk(self.timeline)
+        self._begin_walk()
+
+    def _begin_walk(self) -> None:
+        if self.lapse and not (self.walk or self.timeline.plans):
+            self.walk = RecentWalk(self.timeline)
 
     def jump(self, jump: Jump, at_once: bool = True) -> None:
         """Pause, and do a piece of work at full speed."""

@@ -10,7 +10,7 @@ from maze_tui.world.mdp import Move
 
 FIRST_SPEED = 10  # moves a second
 GUESSED_MOVES = 30_000
-LEAST_WALK = 30  # moves that are shown of a long episode
+WALK_MOVES = (12, 25)  # shown of a long episode, at least and at most, before a newer one is
 
 
 class TimeLapse:
@@ -58,7 +58,7 @@ class RecentWalk:
 
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
-        self._longest = max(LEAST_WALK, 2 * timeline.maze.shortest_steps)
+        self._longest = min(max(WALK_MOVES[0], timeline.maze.shortest_steps + 4), WALK_MOVES[1])
         now = timeline.now
         self.episode = timeline.episodes + bool(now.current or not now.previous)
         self.moves: Sequence[Move] = now.current or now.previous

@@ -39,6 +39,7 @@ class AddingScreen(SheetScreen[Run]):
         states = run.maze.states
         self.answer = Answer(run.maze, cursor if cursor in states else run.maze.start)
         self._episodes_wanted = max(1, run.episodes)
+        self._is_state_picked = cursor is not None
         self._wake = asyncio.Event()
 
     def on_mount(self) -> None:
@@ -65,8 +66,17 @@ class AddingScreen(SheetScreen[Run]):
             return False
         if self.answer.episodes != run.episodes and run.prepare_updates(SLICE_MOVES):
             self.answer.episodes, self.answer.update = run.episodes, last_update(run)
+            self.answer.has_reached_goal = any(move.at_goal for move in run.now.previous[-1:])
+            self._find_a_change()
             self.redraw()
         return self.answer.episodes == run.episodes
+
+    def _find_a_change(self) -> None:
+        """Unless the user has picked a state, show one at which θ moved."""
+        writes = self.answer.update.writes if self.answer.update else []
+        changed = [each.state for each in writes if each.after != each.before]
+        if changed and not self._is_state_picked and self.answer.state not in changed:
+            self.answer.state = changed[0]
 
     def _experiments(self) -> Iterator[bool]:
         self.answer.pushes = exact_pushes()
@@ -92,16 +102,20 @@ class AddingScreen(SheetScreen[Run]):
         draw_keys(sheet, footer(self.KEYS, hints))
 
     def action_cell(self, by: int) -> None:
-        states = self.run.maze.states
+        states, self._is_state_picked = self.run.maze.states, True
         self.answer.state = states[(states.index(self.answer.state) + by) % len(states)]
 
     def action_scroll_by(self, lines: int) -> None:
         self.first_line += lines
 
     def action_episode(self) -> None:
-        if self.run.stopped_by:
-            self.run.set_count(self.run.episodes + 1)
-        self._episodes_wanted = max(self._episodes_wanted, self.run.episodes) + 1
+        run, is_last_update_dropped = self.run, self.run.history.drops_update
+        if run.stopped_by:
+            run.set_count(run.episodes + 1)
+        if is_last_update_dropped:  # as the book does; going on makes it after all
+            self.answer.episodes = None
+        else:
+            self._episodes_wanted = max(self._episodes_wanted, run.episodes) + 1
         self._wake.set()
 
     def action_idea(self) -> Asking[None]:

@@ -27,7 +27,7 @@ from maze_tui.ui.screens.pages import HelpfulScreen
 WORDS = ("header", "caption", "footer")  # they answer a key, and are cheap
 # Seconds between two drawings: at a high speed, and while the agent walks a recent episode.
 RESTS_IN_A_BLUR = {"curve": 0.7, "map": 0.4}
-RESTS_IN_A_LAPSE = {"curve": 1.0, "table": 0.35, "why": 0.7}
+RESTS_IN_A_LAPSE = {"curve": 0.7, "table": 0.35, "why": 0.7}
 GLIDE_STAGES, GLIDE_SECONDS = 3, 0.055  # for each stage
 LINK_POLL_SECONDS = 0.01
 

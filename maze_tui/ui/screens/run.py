@@ -197,6 +197,7 @@ class RunScreen(LiveScreen):
 
             self._open((yield AddingScreen(controller.run, controller.cursor)))
         else:
+            controller.pacer.take_over()  # so that the move on show is the move just made
             controller.viewpoint.toggle_why()
 
     def action_close(self) -> None:
