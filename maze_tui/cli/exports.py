@@ -33,9 +33,8 @@ def write_exports(
     """Failures are returned, so that a full disk does not cost the printed result too."""
 
     def write_checked_csv(path: Path) -> None:
-        check_output(
-            path, is_our_csv, arguments.force
-        )  # the file may be newer than the first check
+        # The file may be newer than the first check.
+        check_output(path, is_our_csv, arguments.force)
         write_csv(path)
 
     problems = []
