@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
+BRAILLE_DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # by row, then column
 _ASCII_WORDS = str.maketrans(
     {
         "π": "pi",
@@ -81,6 +82,13 @@ def narrowed(text: str) -> str:
     """Spell Greek letters out and swap each shape for its nearest ASCII character."""
     text = text.replace(" · ", " | ").replace(" ← ", " <- ").replace(" → ", " -> ")
     return narrow_shapes(text.translate(_ASCII_WORDS))
+
+
+def by_cell(text: str) -> list[str]:
+    """What each cell of the terminal holds. The second half of a wide letter is empty."""
+    if len(text) == cells_in(text):
+        return list(text)
+    return [part for letter in text for part in [letter, ""][: cells_in(letter)]]
 
 
 def narrow_shapes(text: str) -> str:

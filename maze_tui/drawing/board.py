@@ -17,7 +17,7 @@ from maze_tui.drawing.spots import Spot, spots_of
 from maze_tui.language import _, chosen
 from maze_tui.text import cells_in
 from maze_tui.world.layout import Layout
-from maze_tui.world.maze import BLOCK, CLIFF, WALKABLE
+from maze_tui.world.maze import BLOCK, CLIFF, EXIT, WALKABLE
 from maze_tui.world.mdp import World
 
 Point = tuple[float, float]  # in pixels: down, and across
@@ -109,9 +109,7 @@ class Board:
 
     def _write_landmark(self, cell: int, spot: Spot) -> None:
         """The start, a reward or a jump, in a corner that leaves room for the arrows."""
-        room = self.scale.inside[0] - self.middle[1] - 1
-        if self.scale.text_lines >= 4:
-            room += 1 if self.scale.height >= 12 else 0
+        room = self.scale.inside[0] - self.middle[1] - (self.scale.height < 12)
         name = next((name for name in spot.names if cells_in(name) < room), spot.names[-1])
         if name == "S" and self.scale.size == Size.LARGE:  # it would be read with a cell's name
             self._unmarked_start = cell
@@ -124,7 +122,7 @@ class Board:
         room = len(cells) * self.scale.width - self.scale.has_lanes
         line, has_two_lines = top // 2 + self.middle[0], self.scale.text_lines > 1
         choices = [[name, spot.pays] for name in spot.names] if has_two_lines else []
-        choices += [[text] for text in (spot.pays * (spot.tile == "E"), *spot.names) if text]
+        choices += [[text] for text in (spot.pays * (spot.tile == EXIT), *spot.names) if text]
         if spot.tile == CLIFF:
             whole = _("cliff: {reward}, and back to the start", reward=spot.pays)
             choices.insert(0, [terminal.spell(whole)])

@@ -8,14 +8,13 @@ import numpy as np
 
 from maze_tui.drawing.palette import PALETTES, Ink, Paint
 from maze_tui.drawing.sheet import Line, Span, merged
-from maze_tui.text import cells_in, narrow_shapes
+from maze_tui.text import BRAILLE_DOTS, by_cell, cells_in, narrow_shapes
 
 Letter = tuple[str, Ink]  # the second half of a wide one is ""
 # For a pixel that fills its character, and for one that is only its upper or its lower half.
 _ASCII: dict[int, str] = {Paint.BLOCK: "###", Paint.AGENT: "@@@"}
 _ASCII |= dict.fromkeys([Paint.WALL, Paint.FRAME], "|-_")
 _TEXTURES: dict[int, str] = {Paint.BLOCK: "▒", Paint.HAZARD: "░", Paint.ROUTE: "•"}  # no colour
-_BRAILLE_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
 
 
 class Canvas:
@@ -30,17 +29,12 @@ class Canvas:
         twin.pixels, twin.letters = self.pixels.copy(), [each.copy() for each in self.letters]
         return twin
 
-    def write(self, line: int, column: int, text: str, ink: Ink) -> bool:
+    def write(self, line: int, column: int, text: str, ink: Ink) -> None:
         """Unless that would cover other letters, so what matters most is written first."""
-        if len(text) != cells_in(text):
-            parts = [part for letter in text for part in [letter, ""][: cells_in(letter)]]
-        else:
-            parts = list(text)
-        columns, letters = range(column, column + len(parts)), self.letters[line]
-        is_free = letters.keys().isdisjoint(columns)
-        if is_free:
+        parts, letters = by_cell(text), self.letters[line]
+        columns = range(column, column + len(parts))
+        if letters.keys().isdisjoint(columns):
             letters.update(zip(columns, zip(parts, repeat(ink)), strict=True))
-        return is_free
 
     def paint_over(self, top: int, left: int, bottom: int, right: int, paint: Paint) -> None:
         """A rectangle, behind whatever has a later paint."""
@@ -82,7 +76,7 @@ class Canvas:
         is_wall = blocks >= Paint.BLOCK
         small = Canvas(blocks.shape[1], 2 * len(blocks))
         small.pixels[:] = np.where(is_wall, 0, blocks).max(axis=(2, 3)).repeat(2, axis=0)
-        for line, masks in enumerate((is_wall * _BRAILLE_BITS).sum(axis=(2, 3)).tolist()):
+        for line, masks in enumerate((is_wall * BRAILLE_DOTS).sum(axis=(2, 3)).tolist()):
             dots = ((chr(0x2800 + mask), Ink.NAME) for mask in masks)
             small.letters[line] = dict(enumerate(dots))
         return small

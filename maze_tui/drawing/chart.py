@@ -13,11 +13,10 @@ from typing import NamedTuple
 from maze_tui.drawing.heat import ROUND_NUMBERS, round_down, round_up
 from maze_tui.drawing.sheet import FAINT, PLAIN, Sheet, Span
 from maze_tui.language import _
-from maze_tui.text import cells_in, compact, padded
+from maze_tui.text import BRAILLE_DOTS, by_cell, cells_in, compact, padded
 
 GUTTER = 6
 LOG_SPAN_OF_BARS, LOG_SPAN_OF_LINES = 50, 15  # values that span this factor get a log axis
-_DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))  # by row, then column
 _BARS = " ▁▂▃▄▅▆▇█"
 
 Dot = tuple[int, int]  # across, and down
@@ -126,7 +125,7 @@ class _Plot:
         masks: dict[tuple[int, int], int] = {}
         for x, y in self._trace(series.episodes, series.values)[:: 1 + series.dotted]:
             place = (y // self.tall, x // self.wide)
-            masks[place] = masks.get(place, 0) | _DOTS[y % self.tall][x % self.wide]
+            masks[place] = masks.get(place, 0) | BRAILLE_DOTS[y % self.tall][x % self.wide]
         stand_in = "." if series.dotted else series.label or "*"
         for (row, col), mask in masks.items():
             self.put(row, col, chr(0x2800 + mask) if self.tall > 1 else stand_in, series.style)
@@ -198,8 +197,7 @@ def _label_ends(sheet: Sheet, across: Axis, title: str, ticks: Sequence[int]) ->
     first, last = (f"{end:,}" for end in across[:2])
     room, title = sheet.width - GUTTER - len(first + last), sheet.spell(title)
     title = title if cells_in(title) < room else title.rpartition(sheet.spell(" · "))[2]
-    line = first + padded(title, room, "^") + last
-    cells = [part for letter in line for part in [letter, ""][: cells_in(letter)]]
+    cells = by_cell(first + padded(title, room, "^") + last)
     for tick in ticks:
         free = [column for column, letter in enumerate(cells) if letter == " "]
         if free:

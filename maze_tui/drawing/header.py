@@ -51,7 +51,7 @@ def draw_keys(sheet: Sheet, keys: Sequence[tuple[str, str]]) -> None:
 def draw_header(sheet: Sheet, scene: Scene) -> None:
     """An unusual setting is never left out: if it does not fit, the settings get a second line."""
     chip, counter = status_chip(sheet, scene.status), _counter(sheet, scene)
-    room = sheet.width - cells_in(counter) - width_of(chip) - 4
+    room = _room_beside(sheet, counter, chip)
     if sheet.height == 1:
         details = next(_fitting(sheet, scene, room), "")
         unusual = [fact.text for fact in scene.facts if fact.is_unusual]
@@ -72,8 +72,12 @@ def header_height(sheet: Sheet, scene: Scene) -> int:
     if not any(fact.is_unusual for fact in scene.facts):
         return 1
     counter = sheet.spell(_counter_text(scene, 9_999, 999))
-    room = sheet.width - cells_in(counter) - width_of(status_chip(sheet, "paused")) - 4
+    room = _room_beside(sheet, counter, status_chip(sheet, "paused"))
     return 1 if any(_fitting(sheet, scene, room)) else 1 + len(_settings_lines(sheet, scene))
+
+
+def _room_beside(sheet: Sheet, counter: str, chip: Line) -> int:
+    return sheet.width - cells_in(counter) - width_of(chip) - 4
 
 
 def _settings_lines(sheet: Sheet, scene: Scene) -> list[str]:

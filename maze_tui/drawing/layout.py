@@ -104,15 +104,14 @@ def _body(world: World, width: int, height: int, has_legend: bool, has_shapes: b
     for window, (map_width, map_height), is_on_top in _placements(
         world, width, height, has_legend, has_shapes
     ):
-        has_places = window.scale.size != Size.LARGE
         if is_on_top:
             room, needs = (width, height - map_height), Needs({"map": map_height}, {})
         else:
             room = (width - map_width - 1, height)
             needs = Needs({"map": None}, {"map": map_width + 1}, frozenset({"body"}))
-        side = _side(world, *room, has_places, is_on_top)
+        side = _side(world, *room, window.has_places, is_on_top)
         table = (side.widths.get("table", room[0]), side.heights["table"] or room[1])
-        merit = _merit(window, is_on_top, shows_every_row(world, *table, has_places))
+        merit = _merit(window, is_on_top, shows_every_row(world, *table, window.has_places))
         choices[merit] = side | needs._replace(window=window)
     return choices[max(choices)] if choices else _side(world, width, height, False, False)
 

@@ -21,7 +21,7 @@ from maze_tui.language import _
 from maze_tui.text import compact, short_number
 from maze_tui.world.exact import Floats
 from maze_tui.world.layout import Layout, layout_of
-from maze_tui.world.maze import CLIFF, GOAL, HOLE, Position
+from maze_tui.world.maze import CLIFF, FLOOR, GOAL, HOLE, Position
 from maze_tui.world.mdp import World
 
 LEAST_CHANCE = 0.01  # that gets an arrow
@@ -239,7 +239,7 @@ def draw_world(
     board.add_path(canvas, pairwise(route), Paint.TRAIL)
     board.tint(canvas, cursor, Paint.CURSOR)
     for cell in board.corners if board.scale.size != Size.TINY else ():
-        if layout.ground.tiles[cell] == ".":
+        if layout.ground.tiles[cell] == FLOOR:
             board.write_marks(canvas, cell, [(0, 0, "·", Ink.UNLIKELY)])
     lines = board.lines(canvas, None)
     if window.is_cropped:

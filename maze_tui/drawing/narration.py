@@ -46,9 +46,7 @@ def _narration(sheet: Sheet, scene: Scene) -> Line:
 def _name(scene: Scene, state: int) -> str:
     """What the map calls it."""
     layout = layout_of(scene.world)
-    return (
-        layout.ground.place(layout.cell_of(state)) if layout and scene.has_places else f"S{state}"
-    )
+    return layout.place_of(state) if layout and scene.has_places else f"S{state}"
 
 
 def _opening(scene: Scene) -> str:

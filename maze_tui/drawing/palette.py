@@ -58,7 +58,7 @@ PALETTES = {
     ),
     16: Palette(
         _numbered(15, 15, 15, 15, 14, 14, 6, 10, 12, 11, 9, 13, 11, 1, 1, 8, 2),
-        (*_numbered(8, 0, 8, 4, 4, 0, 15),),
+        _numbered(8, 0, 8, 4, 4, 0, 15),
     ),
     0: Palette((), ("dim", "", "dim", "", "bold", "bold", "bold reverse")),
 }

@@ -71,9 +71,14 @@ class Window(NamedTuple):
         return (len(self.rows), len(self.cols)) != self.shape
 
     @property
+    def has_places(self) -> bool:
+        """Whether its cells are too small for names, and so go by row and column."""
+        return self.scale.size != Size.LARGE
+
+    @property
     def margin(self) -> int:
         """The width of the frame's left side. Where cells have no names, it has row numbers."""
-        return 1 if self.scale.size == Size.LARGE else len(str(self.shape[0] - 1)) + 1
+        return len(str(self.shape[0] - 1)) + 1 if self.has_places else 1
 
     @property
     def size(self) -> tuple[int, int]:

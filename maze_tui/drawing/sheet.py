@@ -160,7 +160,7 @@ class Sheet:
     def paragraphs(self, text: str) -> None:
         """One that starts with "# " is a heading, and one that is indented a formula."""
         for paragraph in text.strip().split("\n\n"):
-            if self.lines and self.lines[-1][:1] != [] and self.lines[-1][0][1] != HEADING:
+            if self.lines and self.lines[-1] and self.lines[-1][0][1] != HEADING:
                 self.add()
             if paragraph.startswith("# "):
                 self.wrap(paragraph[2:], HEADING)

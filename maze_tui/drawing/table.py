@@ -150,9 +150,7 @@ class _Format(NamedTuple):
     decimals: int
     bar: int  # the cells that a chance of 1 gets
     is_styled: bool
-    signs: tuple[
-        str, ...
-    ]  # for a rise, a fall and a missing action, and a bar's whole and half cell
+    signs: tuple[str, ...]  # a rise, a fall, a missing action, and a bar's whole and half cell
     endless: str
 
 
@@ -185,7 +183,7 @@ def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], g
     agent = scene.agent if scene.shows_agent and not scene.blurred else None
     for state in states:
         before = table.before(state) if scene.shows_changes else None
-        place = layout.ground.place(layout.cell_of(state)) if layout else ""
+        place = layout.place_of(state) if layout else ""
         style = "reverse" if state == scene.cursor else AGENT if state == agent else FAINT
         line = sheet.line(("●" if state == agent else " ", AGENT))
         line += [(grid.label.format(state=state, place=place), style), (" ", PLAIN)]

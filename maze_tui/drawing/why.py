@@ -35,8 +35,7 @@ def _placed(title: str, scene: Scene) -> str:
     layout, named = layout_of(scene.world), re.match(r"S(\d+)", title)
     if not (layout and named and scene.has_places):
         return title
-    place = layout.ground.place(layout.cell_of(int(named[1])))
-    return f"{named[0]} ({place}){title[named.end() :]}"
+    return f"{named[0]} ({layout.place_of(int(named[1]))}){title[named.end() :]}"
 
 
 def draw_explanation(sheet: Sheet, explanation: Explanation, action_names: Sequence[str]) -> None:

@@ -47,10 +47,10 @@ def status(pacer: Pacer, viewpoint: Viewpoint, final: Verdict | None) -> tuple[s
     word = "paused" if pacer.paused else "running"
     if pacer.lapse and not pacer.paused:
         return word, _training_speed(pacer)
-    if pacer.paused and not viewpoint.steering:
-        return word, "" if pacer.is_automatic else _speed(pacer.speed, timeline.plans)
     if viewpoint.steering:
         return word, _("you steer")
+    if pacer.paused and pacer.is_automatic:
+        return word, ""
     speed = _speed(pacer.speed, timeline.plans)
     return word, _("under {speed}", speed=speed) if pacer.is_falling_behind else speed
 

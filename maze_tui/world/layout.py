@@ -37,6 +37,10 @@ class Layout:
     def cell_of(self, state: int) -> int:
         return state
 
+    def place_of(self, state: int) -> str:
+        """Its row and column, as text."""
+        return self.ground.place(self.cell_of(state))
+
     def states_with(self, state: int) -> range:
         """The state of each cell, while all but the agent's place is as in `state`."""
         return range(self.ground.cells)
@@ -86,7 +90,7 @@ class TaxiLayout(Layout):
 
     def describe(self, state: int) -> str:
         passenger, destination = self.errand(state)
-        place, to = self.ground.place(self.cell_of(state)), TAXI_STANDS[destination]
+        place, to = self.place_of(state), TAXI_STANDS[destination]
         if passenger is None:
             return _("taxi at {place}, passenger inside, going to {to}", place=place, to=to)
         return _(

@@ -25,13 +25,12 @@ class MapPane(ScenePane):
     """The map, on which the agent can be moved with no new scene."""
 
     window: Window
-    picture: MapPicture | None = None
+    picture: MapPicture
 
     def draw(self, scene: Scene, sheet: Sheet) -> None:
+        """All but the agent. Nothing shows until `show_agent`."""
         self._sheet, self.picture = sheet, MapPicture(sheet, scene, self.window)
-        self.show_agent(1.0)
 
     def show_agent(self, progress: float) -> None:
         """So far through its last move."""
-        if self.picture:
-            self.show(centred(self.picture.lines(progress), self.window.size[0], self._sheet))
+        self.show(centred(self.picture.lines(progress), self.window.size[0], self._sheet))

@@ -12,7 +12,6 @@ from textual.widget import Widget
 from maze_tui.drawing.layout import Needs, needs_of
 from maze_tui.drawing.maze import looking_at
 from maze_tui.drawing.panes import PANES
-from maze_tui.drawing.scales import Size
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.sheet import PLAIN
 from maze_tui.drawing.table import first_row_of
@@ -141,30 +140,28 @@ class LiveScreen(HelpfulScreen[None]):
         )
         pacer = self.controller.pacer
         rests = RESTS_IN_A_BLUR if scene.blurred else RESTS_IN_A_LAPSE if pacer.is_blurred else {}
+        if not is_quick:
+            self._glide_at = math.inf
         for name, pane in self.panes.items():
             if is_quick and not has_moved and name not in WORDS:
                 pane.rest_until = 0.0
             elif pane.size and (has_moved or name not in rests or now >= pane.rest_until):
                 pane.draw(scene, screen.part(*pane.size))
                 pane.rest_until = now + rests.get(name, 0.0)
-        if not is_quick:
-            self._start_gliding(earlier, scene)
+                if pane is self.map:
+                    is_gliding = not is_quick and self._may_glide(earlier, scene)
+                    self._glide(1 if is_gliding else GLIDE_STAGES)
 
-    def _start_gliding(self, earlier: Scene | None, scene: Scene) -> None:
+    def _may_glide(self, earlier: Scene | None, scene: Scene) -> bool:
         """Only from one move to the very next, and only if the link has room for it."""
-        picture = self.map.picture if self.map.size else None
-        if (
-            earlier
+        return (
+            earlier is not None
             and earlier.walked_episode == scene.walked_episode
             and earlier.move_count + 1 == scene.move_count
-            and picture
-            and picture.can_glide
+            and self.map.picture.can_glide
             and self.controller.pacer.has_time_to_glide
             and self.app.has_spare_bandwidth
-        ):
-            self._glide(1)
-        else:
-            self._glide_stage, self._glide_at = GLIDE_STAGES, math.inf
+        )
 
     def _scrolled(self, scene: Scene, needs: Needs, keys: list[tuple[str, str]]) -> Scene:
         """With the map and the table moved, if they have to be, to keep the focus in sight."""
@@ -172,7 +169,7 @@ class LiveScreen(HelpfulScreen[None]):
         if needs.window:
             self.map.window = looking_at(scene, needs.window)
             viewpoint.camera = self.map.window.camera
-            has_places = needs.window.scale.size != Size.LARGE
+            has_places = needs.window.has_places
         scene = replace(scene, keys=keys, has_places=has_places)
         if size := self.panes["table"].size:
             viewpoint.first_row = first_row_of(scene, *size)
