@@ -27,7 +27,7 @@ from maze_tui.learners import LEARNERS
 from maze_tui.training.storage import archive
 from tests.helpers import cli, refusal, state_of
 
-FIXTURES = Path(__file__).parent / "saved_runs"
+FIXTURES = Path(__file__).parents[1] / "saved_runs"
 VERSION_1 = json.loads((FIXTURES / "version-1.json").read_text())
 VERSION_2 = json.loads((FIXTURES / "version-2.json").read_text())
 

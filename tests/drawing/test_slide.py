@@ -14,7 +14,7 @@ from maze_tui import Run, language, load_maze, train
 from maze_tui.drawing import figure
 from maze_tui.drawing.slide import slide_of
 from maze_tui.errors import InputError
-from tests.test_panes import CHAIN
+from tests.drawing.test_panes import CHAIN
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ WORLDS = [
     load_maze("frozen-lake", move_reward=-0.1),
     load_maze("russell-norvig"),
 ]
-RELEASED = json.loads((Path(__file__).parent / "saved_runs/seed-3-in-0.1.0.json").read_text())
+RELEASED = json.loads((Path(__file__).parents[1] / "saved_runs/seed-3-in-0.1.0.json").read_text())
 
 
 def entries(run, name):
