@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from maze_tui import Run, load_run
+from maze_tui import Run, load_maze, load_run
 from tests.helpers import cli, cli_json, refusal
 from tests.terminal import PROGRAM
 
@@ -181,3 +181,13 @@ def test_only_a_csv_that_is_as_we_wrote_it_is_replaced(command, edit):
     cli(f"{command} --csv it.csv")
     Path("it.csv").write_bytes(edit(Path("it.csv").read_text()).encode())
     assert "--force" in refusal(f"{command} --csv it.csv")
+
+
+def test_out_replaces_another_file_only_by_force():
+    Path("mine.txt").write_text("S.G\n")
+    assert "--force" in refusal("maze book --out mine.txt")
+    assert "named twice" in refusal("maze mine.txt --slip 0.5 --out mine.txt --force")
+    assert Path("mine.txt").read_text() == "S.G\n"
+    assert cli("maze book --out mine.txt --force").status == 0
+    assert cli("maze book --out mine.txt").status == 0
+    assert load_maze("mine.txt") == load_maze("book")

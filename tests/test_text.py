@@ -8,7 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maze_tui.drawing.sheet import Sheet
-from maze_tui.text import brief, fitted, joined, padded, short_number, shortened, spelled, wrapped
+from maze_tui.text import (
+    brief,
+    fitted,
+    half_width,
+    joined,
+    padded,
+    short_number,
+    shortened,
+    spelled,
+    wrapped,
+)
 
 JAPANESE = "方策（π）は、各マスで行動を選ぶ確率です。短いエピソードほど、Δθ は大きくなります。"
 
@@ -86,3 +96,12 @@ def test_a_line_is_never_cropped_inside_a_number(width):
     sheet = Sheet(width)
     sheet.add("seed 1,245 · η 0.25")
     assert set(re.findall(r"[\d.,]+", sheet.text)) <= {"1,245", "0.25"}
+
+
+def test_a_number_typed_with_an_input_method():
+    assert [*map(half_width, ["０．５", "０。５", "ー１", "１、０００"])] == [
+        "0.5",
+        "0.5",
+        "-1",
+        "1,000",
+    ]

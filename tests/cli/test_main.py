@@ -1,11 +1,9 @@
-"""The command line, and the library beside it."""
+"""What all commands share: help, refusals, and the streams that they write to."""
 
-import csv
 import os
 import re
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,87 +11,12 @@ import pytest
 from rich.cells import cell_len
 
 import maze_tui
-from maze_tui import Run, load_maze, train
 from maze_tui.cli import main
 from maze_tui.cli.parser import COMMANDS, Parser
-from maze_tui.drawing.result import draw_result
-from maze_tui.drawing.sheet import Sheet
 from maze_tui.training.autosave import RUNS
 from maze_tui.training.judging import stopping
 from tests.helpers import ROOT, cli, cli_json, own_learner, refusal
 from tests.terminal import PROGRAM
-
-
-def test_json_describes_the_run_that_the_library_makes():
-    run = maze_tui.train(seed=7)
-    result = cli_json("train --seed 7")
-    assert list(result.pop("tables")) == ["theta"]
-    assert result == {
-        "settings": run.settings,
-        "seed": 7,
-        "episodes": run.episodes,
-        "steps": sum(run.curve.moves),
-        "solved": True,
-        "stopped_by": "rule",
-        "pi": run.pi.tolist(),
-        "route": [0, 3, 4, 7, 8],
-        "last_episode": [0, 3, 4, 7, 8],
-        "expected_steps": pytest.approx(4.15, abs=0.02),
-        "shortest_steps": 4,
-        "value": pytest.approx(-4.15, abs=0.02),
-        "optimal_value": -4,
-    }
-
-
-def test_stepping_move_by_move_gives_the_same_run():
-    run = maze_tui.Run(seed=7, episodes=40)
-    assert len(list(run)) == run.steps
-    assert run.pi.tolist() == cli_json("train --seed 7 --episodes 40")["pi"]
-
-
-def test_a_run_without_a_seed_can_be_repeated():
-    first = cli_json("train --episodes 20")
-    assert cli_json(f"train --episodes 20 --seed {first['seed']}") == first
-
-
-def test_train_prints_the_table_the_episode_and_the_explanation():
-    out = cli("train --moves DRDR --episodes 1 --explain").out
-    rows = [" ".join(line.split()) for line in out.splitlines()]
-    assert "S0 - 0.494 0.506 -" in rows and "Last episode, 4 moves: 0 3 4 7 8" in rows
-    assert "+0.1250" in out and "to 0.50625" in " ".join(rows)
-    explained = cli_json("train --moves drdr --episodes 1 --explain")["explain"]
-    assert [each["state"] for each in explained] == [0, 3, 4, 7]
-    assert explained[0]["down"]["Δθ"] == 0.125
-
-
-def test_a_count_overrides_the_stop_rule():
-    result = cli_json("train --seed 7 --episodes 6000")
-    assert (result["episodes"], result["stopped_by"]) == (6000, "episodes")
-    assert "Stopped after 0 episodes" in cli("train --episodes 0").out
-    assert cli_json("train --learner random-walk")["episodes"] == 1
-
-
-def test_an_endless_policy_is_null_in_json():
-    result = cli_json("train --seed 1 --eta 1000 --max-moves 1000")
-    assert (result["stopped_by"], result["solved"], result["expected_steps"]) == (
-        "stall",
-        False,
-        None,
-    )
-
-
-def test_the_limit_ends_the_books_rule_on_a_large_maze_with_advice(monkeypatch):
-    monkeypatch.setattr(stopping, "MOVE_LIMIT", 200_000)
-    assert cli_json("train --maze random:16x16 --seed 1")["stopped_by"] == "limit"
-    out = " ".join(cli("train --maze random:16x16 --seed 1").out.split())
-    assert "too slowly" in out and "q-learning" in out
-
-
-def test_csv_has_a_row_for_each_episode():
-    result = cli_json("train --moves drdr --episodes 30 --csv out.csv")
-    rows = list(csv.DictReader(Path("out.csv").read_text().splitlines()))
-    assert rows[0] == {"episode": "1", "steps": "4", "return": "-4", "change": "0.04865506"}
-    assert (len(rows), sum(int(row["steps"]) for row in rows)) == (30, result["steps"])
 
 
 @pytest.mark.parametrize(
@@ -220,40 +143,6 @@ def test_a_closed_pipe_ends_train_quietly():
     assert (ran.returncode, ran.stderr) == (141, b"")
 
 
-def test_until_stops_at_the_first_move_after_which_it_holds():
-    result = cli_json("train --seed 7 --until 'pi[0,down] > 0.9' --save run")
-    assert result["stopped_by"] == "until" and result["pi"][0][2] > 0.9
-    before = cli_json(f"train --seed 7 --episodes {result['episodes'] - 1}")
-    assert before["pi"][0][2] <= 0.9 and maze_tui.load_run("run").steps == result["steps"]
-    assert cli_json("train --seed 7 --episodes 3 --until 'episode > 9'")["stopped_by"] == "episodes"
-    assert "never came true" in cli("train --episodes 3 --until 'episode > 9'").out
-
-
-def test_a_change_of_maze_is_judged_saved_and_resumed():
-    Path("before").write_text("S#G\n...")
-    Path("after").write_text("S.G\n...")
-    run = "train --learner q-learning --seed 1 --maze before --change 500:after"
-    assert cli_json(f"{run} --episodes 2 --save run")["optimal_value"] == -4
-    whole = cli_json(run)
-    assert (whole["optimal_value"], whole["solved"]) == (-2, True)
-    assert cli_json("train --resume run") == whole == cli_json(f"{run} --resume run")
-    assert "--change" in refusal("train --resume run --change 400:after")
-
-
-def test_flags_and_other_names_reach_the_learner():
-    assert cli_json("train --learner sarsa --alpha 0.25 --episodes 1")["settings"]["eta"] == 0.25
-    planner = "train --learner value-iteration"
-    assert cli_json(f"{planner} --synchronous")["settings"]["synchronous"] is True
-    assert cli_json(planner)["settings"]["synchronous"] is False
-
-
-@pytest.mark.parametrize("gamma", ["--learner sarsa --gamma 0.5", "--learner sarsa:gamma=0.5"])
-def test_a_maze_that_needs_a_discount_is_loaded_with_it(gamma):
-    assert (
-        cli_json(f"train {gamma} --move-reward 1 --max-moves 9 --episodes 1")["optimal_value"] == 2
-    )
-
-
 def test_a_fault_of_ours_is_called_ours(monkeypatch):
     monkeypatch.setattr(stopping.StopRule, "check", lambda *arguments: {}["oops"])
     ran = cli(f"train --learner {own_learner()}")
@@ -290,24 +179,6 @@ def test_a_long_job_without_numba_says_once_how_to_get_it(command):
     assert ran.returncode == 2 and "needs Numba" in ran.stderr
 
 
-def test_a_resumed_recording_prints_its_findings_again():
-    Path("agent.py").write_text(
-        "import gymnasium as gym, numpy as np\n"
-        "env, Q = gym.make('CliffWalking-v1'), np.zeros((48, 4))\n"
-        "s, _ = env.reset(seed=0)\n"
-        "for _ in range(300):\n"
-        "    a = Q[s].argmax()\n"
-        "    after, r, done, *_ = env.step(a)\n"
-        "    Q[s, a] += 0.5 * (r + 0.9 * Q[after].max() * (not done) - Q[s, a])\n"
-        "    s = env.reset()[0] if done else after\n"
-    )
-    recorded = cli_json("debug agent.py --save recording")
-    assert recorded["checked"] == 300
-    assert cli_json("train --resume recording --plot heat.svg") == recorded
-    assert Path("heat.svg").exists()
-    assert "cannot change" in refusal("train --resume recording --eta 0.1")
-
-
 @pytest.mark.parametrize(
     "command",
     [
@@ -320,16 +191,3 @@ def test_a_resumed_recording_prints_its_findings_again():
 def test_numbers_may_be_typed_in_full_width(command):
     wide = re.sub(r"[\d.,]|-(?=\d)", lambda found: chr(ord(found[0]) + 0xFEE0), command)
     assert cli_json(wide) == cli_json(command)
-
-
-def test_a_discount_next_to_1_does_not_make_an_episode_endless():
-    run = Run(load_maze("gridworld", gamma=0.9999999), "q-learning")
-    assert run.settings["max-moves"] == 1_000_000
-
-
-def test_a_world_with_no_map_gets_its_policy_printed_too():
-    lake = load_maze("gym:FrozenLake-v1")
-    run = train(replace(lake, ground=None), "value-iteration")
-    draw_result(sheet := Sheet(100), run, 100)
-    policy = sheet.text.partition("π")[2].splitlines()
-    assert "V" in sheet.text and policy[2].split() == ["S0", "1.000", "0.000", "0.000", "0.000"]

@@ -13,6 +13,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from textual.geometry import Region
 
+from maze_tui import Run, load_maze, train
 from maze_tui.drawing.chart import Series, draw_chart
 from maze_tui.drawing.header import header_height
 from maze_tui.drawing.maze import MapPicture
@@ -23,7 +24,6 @@ from maze_tui.drawing.sheet import Sheet, width_of
 from maze_tui.drawing.why import draw_explanation
 from maze_tui.learners.updates import Explanation, Table, Update
 from maze_tui.training.curve import Curve
-from maze_tui.training.run import Run
 from maze_tui.training.timeline import Fact
 from maze_tui.world.gym_worlds import world_from_table
 from maze_tui.world.layout import layout_of
@@ -347,3 +347,11 @@ def test_the_source_pane_never_cuts_the_line_that_matters():
 def test_the_result_leaves_out_its_map_rather_than_scroll_its_seed_away():
     draw_result(sheet := Sheet(80, 18), trained(), 40)
     assert len(sheet.lines) <= 18 and "seed 7" in sheet.text and "█" not in sheet.text
+
+
+def test_a_world_with_no_map_gets_its_policy_printed_too():
+    lake = load_maze("gym:FrozenLake-v1")
+    run = train(replace(lake, ground=None), "value-iteration")
+    draw_result(sheet := Sheet(100), run, 100)
+    policy = sheet.text.partition("π")[2].splitlines()
+    assert "V" in sheet.text and policy[2].split() == ["S0", "1.000", "0.000", "0.000", "0.000"]

@@ -159,3 +159,8 @@ def test_every_row_is_a_distribution_and_walls_get_nothing():
     for learner in LEARNERS:
         pi = train(maze, learner, seed=0, episodes=20).pi
         assert pi[:15].sum(axis=1) == pytest.approx(1) and not pi[walls].any()
+
+
+def test_a_discount_next_to_1_does_not_make_an_episode_endless():
+    run = Run(load_maze("gridworld", gamma=0.9999999), "q-learning")
+    assert run.settings["max-moves"] == 1_000_000

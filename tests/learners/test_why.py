@@ -175,3 +175,13 @@ def test_each_line_of_why_follows_from_the_step_size_and_discount_that_it_shows(
                     gamma = line.get("γⁿ") or float(re.search(r"r \+ ([\d.]+)·", why.title)[1])
                     assert line["target"] == pytest.approx(line["r"] + gamma * line["ahead"])
     assert own_columns
+
+
+def test_a_change_too_small_to_see_is_not_called_the_wrong_way():
+    (run := Run(seed=7, engine="python")).advance(until_episode=4000)
+    for _episode in range(100):
+        run.advance(until_episode=run.episodes + 1)
+        for state in run.maze.states:
+            sentence = run.explain(state).sentence
+            changes = re.findall(r"by ([\d.e-]+),", sentence)
+            assert "wrong way" not in sentence or float(changes[0]) >= 0.0005

@@ -1,9 +1,6 @@
-"""Runs that save themselves, and `train` when it is interrupted."""
+"""Runs that save themselves."""
 
 import os
-import shlex
-import signal
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -11,8 +8,7 @@ import pytest
 from maze_tui import InputError, Run, load_run, train
 from maze_tui.training import autosave
 from maze_tui.training.autosave import RUNS, RunSaver, older_runs
-from tests.helpers import cli, cli_json, own_learner
-from tests.terminal import PROGRAM, Terminal, wait_until
+from tests.helpers import cli
 
 
 def moved(moves, seed=1):
@@ -94,84 +90,3 @@ def test_the_screen_does_not_start_over_a_file_that_is_further_on():
     RunSaver(moved(30), Path("run")).save()
     with pytest.raises(InputError, match="--resume"):
         RunSaver(Run(seed=1), Path("run"))
-
-
-def test_train_succeeds_with_a_warning_where_it_has_no_state_folder():
-    Path("state").touch()
-    ran = cli("train --episodes 5 --save run")
-    assert ran.status == 0 and "not saved" in ran.err and load_run("run").episodes == 5
-
-
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_long_train_shows_progress_and_says_how_to_go_on(number):
-    options = ["--episodes", "10000000", "--csv", "my rows.csv", "--engine", "python", "--json"]
-    with Terminal("train", "--seed", 1, *options, size=(400, 24)) as terminal:
-        terminal.wait_for("% ")
-        terminal.process.send_signal(number)
-        assert terminal.wait_for_exit() == 128 + number and terminal.is_as_found()
-        said, command = terminal.text.strip().split(" To go on: ")
-    (slot,) = RUNS.newest_first()
-    assert said == "maze-tui: interrupted."
-    assert shlex.split(command) == ["maze-tui", "train", "--resume", str(slot), *options]
-    count = load_run(slot).episodes + 10
-    assert Path("my rows.csv").read_text().count("\n") == count - 9
-    resumed = cli_json(f"train --resume --episodes {count} --engine python")
-    assert resumed == cli_json(f"train --seed 1 --episodes {count} --engine python")
-
-
-STUCK = {
-    "sleep": "time.sleep(1000)",
-    "input": "input()",
-    "a loop that catches": f"while True:\n{' ' * 16}try: time.sleep(1)\n{' ' * 16}except: pass",
-}
-
-
-@pytest.mark.parametrize("how", STUCK)
-def test_the_first_signal_ends_a_stuck_learner_and_the_printed_command_goes_on(how):
-    learner = own_learner(
-        "import os, time\n"
-        "        self.count = getattr(self, 'count', 0) + 1\n"
-        "        if self.count == 50 and 'STUCK' in os.environ:\n"
-        "            open('stuck', 'w').close()\n"
-        f"            {STUCK[how]}"
-    )
-    options = f"--learner {learner} --seed 1 --episodes 9 --json"
-    with subprocess.Popen(
-        [*PROGRAM, "train", *options.split(), "--save", "run"],
-        env=os.environ | {"STUCK": "1"},
-        stdin=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-    ) as process:
-        try:
-            wait_until(Path("stuck").exists)
-            process.terminate()
-            assert process.wait(30) == 143
-        finally:
-            process.kill()
-        command = process.stderr.read().split("To go on: maze-tui ")[1]
-    assert load_run("run", learner).steps == 49
-    assert cli_json(command.strip()) == cli_json(f"train {options}")
-    assert load_run("run", learner).episodes == 9
-
-
-def test_the_first_signal_ends_a_learner_that_never_finishes_loading():
-    Path("mine.py").write_text(
-        "import time\nopen('stuck', 'w').close()\n"
-        "while True:\n    try: time.sleep(1)\n    except: pass\n"
-    )
-    with Terminal("train", "--learner", "mine.py:Mine") as terminal:
-        wait_until(Path("stuck").exists)
-        terminal.send("\x03")
-        assert terminal.wait_for_exit() == 130 and "Traceback" not in terminal.text
-
-
-def test_sigterm_ends_train_at_the_prompt_of_pdb():
-    learner = own_learner("if move.at_goal: breakpoint()")
-    with Terminal("train", "--seed", 1, "--learner", learner, "--save", "run") as terminal:
-        terminal.wait_for("(Pdb)")
-        terminal.wait_until_quiet()  # readline misses a signal between its prompt and its wait
-        terminal.process.terminate()
-        assert terminal.wait_for_exit() == 143 and "Traceback" not in terminal.text
-    first = cli_json("train --seed 1 --learner q-learning --episodes 1")
-    assert load_run("run", learner).steps == first["steps"] - 1

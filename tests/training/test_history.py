@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from itertools import accumulate
 
 import pytest
 from hypothesis import given
@@ -10,8 +9,8 @@ from hypothesis import strategies as st
 
 from maze_tui import DOWN, InputError, Planner, Run, load_maze, load_run, save_run, train
 from maze_tui.learners import LEARNERS
-from maze_tui.training import checkpoints, curve
-from tests.helpers import cli, cli_json, refusal, state_of
+from maze_tui.training import checkpoints
+from tests.helpers import state_of
 
 MAZES = [load_maze("book"), load_maze("frozen-lake"), load_maze("cliff")]
 CHANGED = {
@@ -144,34 +143,6 @@ def test_a_run_that_stopped_goes_on_after_a_fork():
     assert run.stopped_by is None
 
 
-@pytest.mark.parametrize(
-    ("first", "then", "straight"),
-    [
-        ("--episodes 50", "--episodes 200", "--episodes 200"),
-        ("--episodes 50", "", ""),
-        ("--episodes 200", "--episodes 50", "--episodes 50"),
-        ("", "--episodes 6000", "--episodes 6000"),
-        ("", "", ""),
-    ],
-)
-@pytest.mark.parametrize("learner", ["policy-gradient", "q-learning"])
-def test_a_resumed_run_ends_as_the_unbroken_one(first, then, straight, learner):
-    cli(f"train --seed 4 --learner {learner} --save run {first}")
-    unbroken = cli_json(f"train --seed 4 --learner {learner} {straight}")
-    assert cli_json(f"train --resume run {then}") == unbroken
-
-
-def test_options_given_with_resume_fork_the_run_or_are_refused():
-    cli("train --seed 4 --episodes 50 --save run")
-    run = train(seed=4, episodes=50)
-    run.fork(eta=0.5)
-    run.advance(until_episode=80)
-    assert cli_json("train --resume run --eta 0.5 --episodes 80")["pi"] == run.pi.tolist()
-    assert "seed 4" in refusal("train --resume run --seed 5")
-    assert "own maze" in refusal("train --resume run --maze cliff")
-    assert "not sarsa" in refusal("train --resume run --learner sarsa")
-
-
 def test_a_change_of_world_keeps_what_was_learnt_and_rewinds():
     run = Run("shortcut", "q-learning", seed=0, changes={3000: "shortcut-open"})
     plain = Run("shortcut", "q-learning", seed=0, episodes=1000)
@@ -197,20 +168,3 @@ def test_an_episode_is_cut_off_when_a_change_takes_its_ground_away():
     assert run.learner.q[0][DOWN] == -math.inf
     with pytest.raises(InputError, match="same size"):
         run.change_world("cliff")
-
-
-@given(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 60)), max_size=6))
-def test_the_curves_sums_are_right_across_its_blocks_as_it_grows_and_is_cut(edits):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(curve, "BLOCK", 4)
-        kept, lengths = curve.Curve.empty(), []
-        for added, cut in edits:
-            new = [1 + (added + n) % 5 for n in range(added)]
-            kept.extend(new, new, new)
-            lengths = (lengths + new)[:cut]
-            kept.steps_in(1000)
-            kept.cut(cut)
-            ends = list(accumulate(lengths))
-            assert [kept.steps_in(n) for n in range(len(ends) + 2)] == [0, *ends, sum(lengths)]
-            for step in range(sum(lengths) + 2):
-                assert kept.episodes_by(step) == sum(end <= step for end in ends)

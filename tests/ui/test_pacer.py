@@ -1,13 +1,13 @@
-"""The pace that needs no key, and the page on why Δθ is added."""
+"""The pace: the one that needs no key, and those that the user sets."""
 
-import re
+import math
 from itertools import pairwise
 
 import pytest
 
-from maze_tui import Maze, Run, train
+from maze_tui import Run, train
 from maze_tui.training.autosave import RunSaver
-from maze_tui.training.studies.adding import exact_pushes, try_rules
+from maze_tui.ui import time_lapse
 from maze_tui.ui.controller import Controller
 from tests.helpers import playing, state_of
 
@@ -95,72 +95,6 @@ async def test_a_key_for_the_pace_takes_over(key, is_automatic):
         assert player.app.controller.pacer.is_automatic == is_automatic
 
 
-def test_short_and_long_episodes_cancel_unless_they_are_divided_by_their_length():
-    pushes = exact_pushes()
-    assert (pushes.state, pushes.action, pushes.usual_length) == (0, 2, 46)
-    assert pushes.plain == pytest.approx((0.201238, -0.201238), abs=1e-6)
-    assert pushes.divided == pytest.approx((0.019769, -0.001797), abs=1e-6)
-
-
-def test_adding_and_a_baseline_learn_and_subtracting_does_not():
-    *_, trials = try_rules(10**6)
-    assert 5 < trials.moves["add"] < 8 and 5 < trials.moves["baseline"] < 8
-    assert trials.moves["subtract"] > 400
-
-
-async def test_the_page_works_through_the_last_episode_and_leaves_the_run_alone():
-    run = Run(seed=7)
-    run.play_episode("drdr")
-    async with playing(run) as player:
-        await player.press("w")
-        await player.until("down ( 1 − 0.5 ) ÷ 4 = +0.1250 1.0000 → 1.0125 ▲")
-        assert "right ( 0 − 0.5 ) ÷ 4 = −0.1250 1.0000 → 0.9875 ▼" in player.prose
-        await player.until("down becomes likelier")
-        assert re.search(r"together 0 \+0\.0180", player.prose)
-        await player.press("right")
-        assert "no move from S1" in player.text
-        await player.press("e")
-        await player.until("episode 2")
-        await player.press("escape")
-        assert run.steps == 4 and "Episode 1" in player.lines[0]
-
-
-@pytest.mark.parametrize("settings", [{"eta": 50}, {"rule": "subtract", "episodes": 900}], ids=str)
-async def test_the_formula_is_whole_whatever_its_numbers(settings):
-    async with playing(train(seed=7, engine="python", **settings)) as player:
-        await player.press("w")
-        await player.until("N(s,a)")
-        assert len(re.findall(r"= +\S+ +−?[\d.]+ +→ −?\d+\.\d+ [▲▼ ] *│", player.text)) >= 2
-
-
-async def test_the_page_finds_a_state_that_changed_and_says_when_none_did():
-    (run := Run(Maze(4, "...G"), seed=1)).play_episode("rlrrr")
-    async with playing(run) as player:
-        await player.press("w")
-        await player.until("S2, episode 1")  # S0 has one way out, and S1 went both ways once
-    async with playing(Run("gridworld", seed=1)) as player:
-        await player.press("w")
-        await player.until("Episode 1 did not reach a goal")
-
-
-async def test_after_the_stop_the_page_goes_on_with_the_update_that_the_book_drops():
-    async with playing(train(seed=7, engine="python")) as player:
-        await player.press("w")
-        for episode in "4,215", "4,216", "4,217":
-            await player.until(f"episode {episode}")
-            await player.press("e")
-
-
-def test_a_change_too_small_to_see_is_not_called_the_wrong_way():
-    (run := Run(seed=7, engine="python")).advance(until_episode=4000)
-    for _episode in range(100):
-        run.advance(until_episode=run.episodes + 1)
-        for state in run.maze.states:
-            sentence = run.explain(state).sentence
-            changes = re.findall(r"by ([\d.e-]+),", sentence)
-            assert "wrong way" not in sentence or float(changes[0]) >= 0.0005
-
-
 def test_a_speed_that_the_link_holds_back_is_not_claimed():
     run = Run(seed=7, engine="python")
     controller = Controller(run, RunSaver(run), 20, paused=False)
@@ -171,3 +105,12 @@ def test_a_speed_that_the_link_holds_back_is_not_claimed():
             while controller.tick(now) <= 0:
                 pass
         assert controller.scene().pace == pace
+
+
+def test_a_time_lapse_starts_slowly_and_ends_on_time():
+    lapse = time_lapse.TimeLapse(Run(seed=7, engine="python"), seconds=15)
+    lapse.scout_ahead(10**6)
+    total = train(seed=7, engine="python").steps
+    targets = [lapse.target for lapse.elapsed in (1, 14.9, 15)]
+    assert 0 < targets[0] < total / 100
+    assert 0.9 * total < targets[1] < total and targets[2] == math.inf

@@ -10,11 +10,13 @@ import pytest
 from maze_tui import Run, load_maze, load_run, train
 from maze_tui.learners import LEARNERS
 from maze_tui.training.autosave import RUNS, RunSaver
-from maze_tui.ui import pacer, time_lapse, travel
+from maze_tui.ui import pacer, travel
 from maze_tui.ui.controller import Controller
 from maze_tui.ui.screens.run import RunScreen
+from maze_tui.world.gym_worlds import world_from_table
 from tests.helpers import own_learner, playing, state_of
 from tests.terminal import Terminal
+from tests.ui.test_editor_screen import EDIT
 
 
 async def test_the_first_screen_has_the_maze_the_table_and_the_counters():
@@ -108,15 +110,6 @@ async def test_f_reaches_the_stop_by_stages(monkeypatch):
         await player.press("f")
         await player.until("solved")
         assert state_of(player.run) == state_of(train(seed=7))
-
-
-def test_a_time_lapse_starts_slowly_and_ends_on_time():
-    lapse = time_lapse.TimeLapse(Run(seed=7, engine="python"), seconds=15)
-    lapse.scout_ahead(10**6)
-    total = train(seed=7, engine="python").steps
-    targets = [lapse.target for lapse.elapsed in (1, 14.9, 15)]
-    assert 0 < targets[0] < total / 100
-    assert 0.9 * total < targets[1] < total and targets[2] == math.inf
 
 
 async def test_a_random_walk_keeps_walking():
@@ -341,25 +334,6 @@ async def test_r_repeats_the_changes_of_the_world():
         assert player.run.maze.name == "shortcut-open"
 
 
-@pytest.mark.parametrize(
-    ("maze", "speed", "may_load"),
-    [("book", math.inf, False), ("random:12x12", 1000, False), ("random:12x12", math.inf, True)],
-)
-def test_only_a_large_maze_at_full_speed_or_a_far_jump_may_load_the_compiler(
-    maze, speed, may_load, monkeypatch
-):
-    run = Run(maze, "q-learning", episodes=10**6, engine="python")
-    controller = Controller(run, RunSaver(run), speed, paused=False)
-    controller.tick(time.monotonic())
-    assert run.engine.may_load == may_load and run.engine.in_background
-    for far_seconds, is_far in (60, False), (0, True):
-        monkeypatch.setattr(pacer, "FAR_SECONDS", far_seconds)
-        controller.pacer.pause()
-        travel.to_episode(controller, lambda now: 10**6)
-        controller.tick(time.monotonic())
-        assert run.engine.may_load == is_far
-
-
 async def test_a_key_in_a_blur_is_answered_before_anything_is_replayed(monkeypatch):
     async with playing(Run(learner="sarsa", episodes=10**6), paused=False, speed=1000) as player:
         await player.press("w")
@@ -410,3 +384,54 @@ async def test_reset_keeps_a_setting_that_is_the_default_only_at_another_gamma()
     async with playing(run) as player:
         await player.press("s", "r")
         assert player.run is not run and player.run.settings == run.settings
+
+
+async def test_a_world_with_other_actions_can_be_steered_but_not_edited():
+    run = Run("gym:Taxi-v4", "q-learning", seed=1)
+    async with playing(run) as player:
+        await player.press("t", "up", "enter")
+        await player.pick("pickup")
+        assert [run.maze.action_names[move.action] for move in run.now.current] == [
+            "north",
+            "pickup",
+        ]
+        await player.press("t", *EDIT)
+        assert "not a maze" in player.text
+
+
+async def test_steering_shows_where_the_next_episode_starts():
+    run = Run("gym:Taxi-v4", "q-learning", seed=1, max_moves=5)
+    async with playing(run) as player:
+        await player.press("e", "t")
+        assert run.now.state != run.now.previous[0].state
+        row, col = divmod(run.now.state // 20, 5)  # as Gymnasium encodes it
+        assert f"●{row},{col}" in player.text and "Episode 2 · move 0" in player.text
+
+
+async def test_in_a_world_with_no_map_the_cursor_goes_down_the_table():
+    table = {s: {a: [(1.0, s + a, -1, s + a == 3)] for a in (0, 1)} for s in range(3)}
+    world = world_from_table("chain", table | {3: {0: [(1.0, 3, 0, True)]}}, {0: 1.0})
+    async with playing(run := Run(world, "q-learning", seed=1)) as player:
+        await player.press("down", "down")
+        assert "S1" in player.highlighted
+        await player.press("t", "right", "down", "enter")
+        assert run.now.state == 1
+
+
+@pytest.mark.parametrize(
+    ("maze", "speed", "may_load"),
+    [("book", math.inf, False), ("random:12x12", 1000, False), ("random:12x12", math.inf, True)],
+)
+def test_only_a_large_maze_at_full_speed_or_a_far_jump_may_load_the_compiler(
+    maze, speed, may_load, monkeypatch
+):
+    run = Run(maze, "q-learning", episodes=10**6, engine="python")
+    controller = Controller(run, RunSaver(run), speed, paused=False)
+    controller.tick(time.monotonic())
+    assert run.engine.may_load == may_load and run.engine.in_background
+    for far_seconds, is_far in (60, False), (0, True):
+        monkeypatch.setattr(pacer, "FAR_SECONDS", far_seconds)
+        controller.pacer.pause()
+        travel.to_episode(controller, lambda now: 10**6)
+        controller.tick(time.monotonic())
+        assert run.engine.may_load == is_far

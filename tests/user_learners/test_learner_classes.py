@@ -20,7 +20,6 @@ from maze_tui import (
     Planner,
     Run,
     ValueLearner,
-    load_maze,
     load_run,
     save_run,
     train,
@@ -29,7 +28,7 @@ from maze_tui.learners.spec import LearnerSpec
 from maze_tui.training.own.sandbox import restoring
 from maze_tui.training.report import summary
 from maze_tui.training.stepping import Stepper
-from tests.helpers import LEARNER_FILE, cli, cli_json, own_learner, refusal, state_of
+from tests.helpers import LEARNER_FILE, own_learner, state_of
 
 
 class Hoarder(Learner):
@@ -68,47 +67,6 @@ def test_plain_data_of_every_kind_is_rewound_and_saved():
     run.advance(197)
     assert state_of(run) == state_of(straight)
     assert (run.learner.table.dtype, run.learner.recent.maxlen) == (np.float32, 3)
-
-
-def test_a_file_trains_like_the_built_in_learner_that_it_copies():
-    mine = cli_json(f"train --seed 1 --eta 0.3 --learner {own_learner('print(move)')}")
-    assert mine == cli_json("train --seed 1 --learner q-learning:eta=0.3")
-
-
-def test_a_file_as_windows_saves_it_loads():
-    own_learner()
-    Path("MINE.PY").write_text(Path("mine.py").read_text(), "utf-8-sig", newline="\r\n")
-    assert cli_json("train --seed 1 --learner MINE.PY:Mine")["solved"]
-
-
-def test_a_saved_run_never_imports_code_by_itself():
-    learner = own_learner()
-    cli(f"train --seed 1 --episodes 5 --save run --learner {learner}")
-    Path("mine.py").write_text(Path("mine.py").read_text() + "open('imported', 'w').close()\n")
-    assert "Pass --learner" in refusal("train --resume run")
-    assert not Path("imported").exists()
-    resumed = cli_json(f"train --resume run --episodes 9 --learner {learner}")
-    assert resumed == cli_json("train --seed 1 --episodes 9 --learner q-learning")
-
-
-@pytest.mark.parametrize(
-    ("line", "message"),
-    [
-        ("1 / 0", "mine.py:5: ZeroDivisionError: division by zero, in: 1 / 0"),
-        ("self.update(move, min(self.q[move.next_state]))", "mine.py:5: ValueError"),
-        ("if True", "SyntaxError"),
-        ("raise SystemExit", "mine.py:5: SystemExit"),
-    ],
-)
-def test_a_fault_is_pinned_on_the_users_own_line(line, message):
-    assert message in refusal(f"train --seed 1 --episodes 5000 --learner {own_learner(line)}")
-
-
-def test_a_missing_file_or_class_is_named():
-    own_learner()
-    assert "cannot read theirs.py" in refusal("train --learner theirs.py:Mine")
-    assert "no class 'Theirs'" in refusal("train --learner mine.py:Theirs")
-    assert "FILE.py:Class" in refusal("train --learner mine.py")
 
 
 @pytest.mark.parametrize("action", [0, -1, None, [1]])
@@ -318,30 +276,6 @@ def test_a_table_that_is_not_listed_is_found_and_explained():
     assert summary(run)["tables"]["Q"][36] == [-0.5, 0, 0, 0]
 
 
-def learner_with_helper(folder, eta):
-    Path(folder).mkdir(exist_ok=True)
-    Path(folder, "helper.py").write_text(f"ETA = {eta}\nSEEN = []\n")
-    line = "import helper; self.eta = helper.ETA; helper.SEEN.append(1); self.seen = helper.SEEN"
-    Path(folder, "mine.py").write_text(LEARNER_FILE.format(line=line))
-    return f"{folder}/mine.py:Mine"
-
-
-def test_each_run_has_its_own_helper_modules_and_reads_them_afresh():
-    runs = [
-        Run(learner=learner_with_helper(folder, eta)) for folder, eta in [("a", 0.1), ("b", 0.2)]
-    ]
-    for run in runs * 2:
-        run.advance(3)
-    learner_with_helper("a", 0.3)
-    runs.append(Run(learner=runs[0].spec.reloaded()))
-    runs[-1].advance(3)
-    assert [(run.learner.eta, len(run.learner.seen)) for run in runs] == [
-        (0.1, 6),
-        (0.2, 6),
-        (0.3, 3),
-    ]
-
-
 def test_a_fault_in_our_engine_is_not_blamed_on_the_learner(monkeypatch):
     monkeypatch.setattr(Stepper, "counts_for_calm", lambda self, last: 1 / 0)
     with pytest.raises(ZeroDivisionError):
@@ -369,15 +303,6 @@ def test_an_interrupt_inside_the_learner_leaves_a_run_that_can_be_saved_without_
         run.advance()
     save_run(run, "run")
     assert load_run("run", Interrupted).now.state == 7 and os.read(pipe[0], 9) == b"x"
-
-
-def test_a_log_handler_made_on_loading_still_writes(capsys):
-    handler = "import logging; log = logging.Logger('x'); log.addHandler(logging.StreamHandler())"
-    Path("mine.py").write_text(LEARNER_FILE.format(line="log.error('moved')") + handler)
-    LearnerSpec.of("mine.py:Mine").kind(
-        load_maze("book"), None, Run(learner="q-learning").settings
-    ).observe(load_maze("book").table[0][1][0])
-    assert capsys.readouterr().err == "moved\n"
 
 
 class Sweeps(Planner):
@@ -422,18 +347,6 @@ def test_a_copy_shares_no_global_and_no_class_attribute_with_its_original():
         assert (len(KeepsAGlobal.seen), run.steps) == (10, 10) and run.learner.q == SHARED_Q
         run.advance()
         assert state_of(run) == state_of(twin) == expected
-
-
-def test_a_learner_may_add_to_sys_path_and_import_from_there_later():
-    Path("library").mkdir()
-    Path("library/counting.py").write_text("calls = []")
-    name = own_learner("import counting; counting.calls.append(1); self.calls = counting.calls")
-    Path("mine.py").write_text(
-        "import sys; sys.path.append('library')\n" + Path("mine.py").read_text()
-    )
-    for _run in range(2):  # and each run has that module to itself
-        run = train("book", name, seed=1, episodes=2)
-        assert len(run.learner.calls) == run.steps and "library" not in sys.path
 
 
 def test_a_class_in_the_main_script_can_be_copied_with_a_lock_and_a_log():

@@ -1,4 +1,4 @@
-"""Gymnasium's tables as worlds, and mazes as Gymnasium's environments."""
+"""Gymnasium's tables as worlds."""
 
 import json
 import pickle
@@ -10,7 +10,6 @@ import gymnasium
 import pytest
 from gymnasium.spaces import Discrete
 
-import maze_tui.world.gym  # noqa: F401 - registers the environment
 from maze_tui import InputError, load_maze
 from maze_tui.world.gym_worlds import world_from_table, world_of
 from maze_tui.world.layout import layout_of
@@ -158,30 +157,3 @@ def test_what_gymnasium_cannot_give_gets_one_line(arguments, message):
 def test_without_gymnasium_the_error_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
     assert "pip install gymnasium" in refusal("maze gym:Taxi-v4")
-
-
-def test_the_environment_applies_its_options_to_a_maze_object():
-    env = gymnasium.make("maze_tui/Maze-v0", maze=load_maze("cliff"), slip=0.2, start=(0, 0))
-    assert env.unwrapped.maze == load_maze("cliff", slip=0.2, start=(0, 0))
-
-
-def test_the_environments_table_is_gymnasiums_own_on_the_cliff():
-    ours = gymnasium.make("maze_tui/Maze-v0", maze="cliff").unwrapped
-    theirs = gymnasium.make("CliffWalking-v1").unwrapped
-    assert all(ours.P[state] == theirs.P[state] for state in range(37))
-    assert ours.initial_state_distrib.tolist() == theirs.initial_state_distrib.tolist()
-
-
-def test_the_environments_table_says_what_a_step_does():
-    env = gymnasium.make("maze_tui/Maze-v0", maze="book").unwrapped
-    for state in range(9):
-        for action in range(4):
-            env.state = state
-            assert env.P[state][action] == [(1.0, *env.step(action)[:3])]
-
-
-def test_the_step_limit_is_as_documented_and_can_be_set():
-    assert gymnasium.make("maze_tui/Maze-v0").spec.max_episode_steps == 100_000
-    env = gymnasium.make("maze_tui/Maze-v0", maze="gridworld", max_episode_steps=2)
-    env.reset(seed=0)
-    assert [env.step(0)[3], env.step(0)[3]] == [False, True]

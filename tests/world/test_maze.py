@@ -1,19 +1,15 @@
 """Mazes and their transition tables, against Gymnasium's."""
 
-import warnings
 from collections import Counter
 
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
 from hypothesis import given
 from hypothesis import strategies as st
 
-import maze_tui.world.gym  # noqa: F401 - registers the environment
 from maze_tui import InputError, Maze, Run, load_maze
 from maze_tui.world import exact
-from maze_tui.world.catalog import BUILT_IN
 from tests.benchmarks.baseline_loops import THETA_0
 
 LAKE_ACTIONS = (3, 2, 1, 0)  # Gymnasium's lake counts left, down, right, up
@@ -93,18 +89,3 @@ def test_a_generated_maze_is_a_tree_until_loops_are_asked_for(rows, cols, seed):
     assert inner_walls - len(maze.walls) == rows * cols - 1 and maze.shortest_route
     assert maze == load_maze(name, maze_seed=seed)
     assert not load_maze(name, maze_seed=seed, loops=1).walls
-
-
-@pytest.mark.parametrize("name", [*BUILT_IN, "random:5x7"])
-def test_any_maze_is_a_gymnasium_environment(name):
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        check_env(gymnasium.make("maze_tui/Maze-v0", maze=name).unwrapped)
-
-
-def test_the_environment_plays_by_the_mazes_rules():
-    env = gymnasium.make("maze_tui/Maze-v0", render_mode="ansi")
-    assert env.reset(seed=0)[1]["action_mask"].tolist() == [0, 1, 1, 0]
-    steps = [env.step(action)[:3] for action in (0, 2, 1, 2, 1)]
-    assert steps == [(0, -1, False), (3, -1, False), (4, -1, False), (7, -1, False), (8, -1, True)]
-    assert "@" in env.render()

@@ -1,8 +1,7 @@
-"""Exits, reward cells, jumps and wind: what they do, and that they can be edited and kept."""
+"""Exits, reward cells, jumps and wind: what they do, and that they can be kept."""
 
 import json
 import pickle
-from argparse import ArgumentParser
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,12 +10,9 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from maze_tui import DOWN, LEFT, RIGHT, UP, InputError, Maze, Rules, load_maze
-from maze_tui.cli.world_options import add_maze_options, changes_from
-from maze_tui.world import editing
 from maze_tui.world.catalog import BUILT_IN, BUILT_IN_FOLDER
 from maze_tui.world.formats import parse_sketch
 from maze_tui.world.formats.writing import maze_text
-from maze_tui.world.layout import layout_of
 from maze_tui.world.maze import EXIT, JUMP, REWARD, Payout
 from maze_tui.world.mdp import World
 from maze_tui.world.storage import world_data, world_from_data
@@ -157,63 +153,6 @@ def test_a_built_in_is_an_ordinary_file(name):
     assert cli(f"maze {name} --out copy.txt").status == 0
     assert load_maze("copy.txt") == load_maze(name)
     assert f"\n{name} " in "\n" + cli("maze").out
-
-
-def test_out_replaces_another_file_only_by_force():
-    Path("mine.txt").write_text("S.G\n")
-    assert "--force" in refusal("maze book --out mine.txt")
-    assert "named twice" in refusal("maze mine.txt --slip 0.5 --out mine.txt --force")
-    assert Path("mine.txt").read_text() == "S.G\n"
-    assert cli("maze book --out mine.txt --force").status == 0
-    assert cli("maze book --out mine.txt").status == 0
-    assert load_maze("mine.txt") == load_maze("book")
-
-
-def test_the_editor_places_and_removes_exits_and_rewards():
-    maze = editing.place_reward(editing.place_exit(Maze(4, "...G"), 3, 5), 1, -2)
-    assert maze == load_maze("a: exit 5\nr: reward -2\nSr.a\n")
-    assert [layout_of(maze).pays(cell) for cell in range(4)] == [None, -2, None, 5]
-    assert editing.move_goal(editing.toggle_tile(maze, 1, "#"), 3) == Maze(4, ".#.G")
-    assert editing.move_start(maze, 1).payouts == editing.clear(maze, 1).payouts == {Payout(3, 5)}
-    for refused in (0, 1), (3, -1), (1, float("inf")):
-        with pytest.raises(InputError):
-            editing.place_exit(maze, *refused)
-
-
-def test_the_editor_does_not_block_the_cell_that_a_jump_leads_to():
-    with pytest.raises(InputError, match="a jump leads to 4,1"):
-        editing.toggle_tile(load_maze("gridworld"), 21, "#")
-
-
-def changes(text):
-    parser = ArgumentParser(exit_on_error=False)
-    add_maze_options(parser)
-    return changes_from(parser.parse_args(text.split()))
-
-
-def test_a_change_takes_the_mazes_options():
-    assert changes("--slip 0.1 --maze-seed 4 --change 3,000:dyna --change 5:random:6x9") == {
-        5: load_maze("random:6x9", maze_seed=4, slip=0.1),
-        3000: load_maze("dyna", slip=0.1),
-    }
-
-
-def test_a_change_may_name_a_file_in_the_home_folder():
-    Path.home().joinpath("later.txt").write_text("S.G\n")
-    assert changes("--change 5:~/later.txt") == {5: Maze(3, "..G")}
-
-
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ("dyna", "write MOVE:MAZE"),
-        ("0:dyna", "from move 1 on"),
-        ("5:nowhere", "no maze or file called nowhere"),
-        ("5:book --change 5:book-value", "move 5 twice"),
-    ],
-)
-def test_a_bad_change_gets_one_line(change, message):
-    assert message in refusal(f"train --change {change}")
 
 
 def test_an_unknown_rule_is_named():

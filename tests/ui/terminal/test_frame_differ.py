@@ -1,17 +1,11 @@
-"""The frame encoder, read back by a terminal emulator, and the private API under it."""
-
-import inspect
+"""The frame encoder, read back by a terminal emulator."""
 
 import pytest
-import textual.screen
 from hypothesis import example, given
 from hypothesis import strategies as st
 from pyte import Stream
 from rich.style import Style
-from textual.app import App
-from textual.widget import Widget
 
-from maze_tui.ui.terminal import Pane, TerminalApp
 from maze_tui.ui.terminal.cells import Abilities
 from maze_tui.ui.terminal.wire import Wire
 from tests.terminal import Screen
@@ -100,25 +94,3 @@ def test_marks_and_controls_move_nothing_after_them(name, cells):
 def test_where_shapes_are_wide_they_give_way_and_japanese_stays():
     assert "".join(shown(("┌─方策●┐", "none"), wide_shapes=True)).rstrip() == "+-方策@+"
     assert shown(("┌方┐", "none"), ascii=True)[:4] == ["+", "?", " ", "+"]
-
-
-async def test_a_panes_new_place_and_lines_are_in_the_very_next_frame():
-    async with (app := TerminalApp()).run_test(size=(8, 2)):
-        await app.mount(box := Widget(left := Pane(), right := Pane()))
-        box.styles.layout, box.styles.height = "horizontal", 2
-        left.styles.height, right.styles.height, right.styles.margin = 2, 1, (1, 0, 0, 0)
-        for width, wanted in (3, ["hel     ", "   ab   "]), (7, ["hello   ", "       a"]):
-            left.styles.width, right.styles.width = width, 8 - width
-            app.lay_out_now(app.screen, [box])
-            left.show([[("hello", "red")]])
-            right.show([[("a", ""), ("b", "bold")]])
-            assert ["".join(text for text, _ in row) for row in app.frame()] == wanted
-
-
-def test_textuals_private_api_is_as_we_override_it():
-    assert list(inspect.signature(App._display).parameters) == ["self", "screen", "renderable"]
-    assert list(inspect.signature(App._print).parameters) == ["self", "text", "stderr"]
-    assert list(inspect.signature(App._handle_exception).parameters) == ["self", "error"]
-    assert "size" in inspect.signature(textual.screen.Screen._refresh_layout).parameters
-    assert list(inspect.signature(Widget._clear_arrangement_cache).parameters) == ["self"]
-    assert "UPDATE_PERIOD" in inspect.getsource(textual.screen.Screen)

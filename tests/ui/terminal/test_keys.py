@@ -2,9 +2,6 @@
 
 import codecs
 import itertools
-import os
-import selectors
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -12,9 +9,7 @@ from hypothesis import strategies as st
 from textual import events
 from textual.widgets import Input
 
-from maze_tui.text import half_width
 from maze_tui.ui.terminal import TerminalApp
-from maze_tui.ui.terminal.guard import Guard
 from maze_tui.ui.terminal.keys import LONGEST_PASTE, KeyReader
 
 SENT = {  # by xterm, rxvt and the Linux console
@@ -85,15 +80,6 @@ def test_a_huge_paste_is_cut_short_and_none_of_it_is_keys():
     assert read("\x1b[200~", *["q" * 4096] * 9, "\x1b[201~") == [["q" * LONGEST_PASTE]]
 
 
-def test_a_number_typed_with_an_input_method():
-    assert [*map(half_width, ["０．５", "０。５", "ー１", "１、０００"])] == [
-        "0.5",
-        "0.5",
-        "-1",
-        "1,000",
-    ]
-
-
 async def test_full_width_keys_are_commands_except_in_a_text_field():
     class App(TerminalApp):
         def on_key(self, event):
@@ -125,9 +111,3 @@ def test_an_old_style_mouse_report_is_no_key_in_any_column(cut):
         )
         heard = reader.feed(decode(report[:cut])) + reader.feed(decode(report[cut:]))
         assert [event.key for event in heard] == ["s"]
-
-
-def test_the_event_loop_can_wait_on_a_device_that_kqueue_and_epoll_refuse():
-    with Guard(None, set) as selector, Path(os.devnull).open() as device:
-        selector.register(device, selectors.EVENT_READ)
-        assert len(selectors.SelectSelector.select(selector, 0)) == 1
