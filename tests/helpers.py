@@ -4,9 +4,11 @@ import io
 import json
 import shlex
 from contextlib import asynccontextmanager, redirect_stderr, redirect_stdout
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
 from textual.widgets import Input
 
 from maze_tui import Run
@@ -42,6 +44,19 @@ for episode in range(3):
         if done:
             break
 """
+
+
+def needs(*modules):
+    """A mark that skips a test, or one of its cases, where an extra is not installed."""
+    missing = [name for name in modules if not find_spec(name)]
+    return pytest.mark.skipif(bool(missing), reason=f"needs {', '.join(missing)}")
+
+
+def needing(module, *values):
+    return pytest.param(*values, marks=needs(module))
+
+
+TAXI = needing("gymnasium", "gym:Taxi-v4")
 
 
 class Ran(NamedTuple):

@@ -6,6 +6,7 @@ the noise of the few that it plays.
 """
 
 from functools import cache
+from importlib.util import find_spec
 from statistics import mean, median
 
 import numpy as np
@@ -13,12 +14,13 @@ import pytest
 
 from maze_tui import LEFT, RIGHT, UP, Run, load_maze
 from maze_tui.world.exact import solver_for
-from tests.helpers import cli_json
+from tests.helpers import cli_json, needing, needs
 
 GRIDWORLD = [21.977, 24.419, 21.977, 19.419, 17.477]
 RUSSELL_NORVIG = {0: 0.812, 1: 0.868, 2: 0.918, 4: 0.762, 6: 0.660}
 RUSSELL_NORVIG |= {8: 0.705, 9: 0.655, 10: 0.611, 11: 0.388}
 RANDOM_POLICY = "--learner policy-iteration --evaluation-sweeps 0 --synchronous"
+ENGINE = "compiled" if find_spec("numba") else "python"
 load_once = cache(load_maze)
 
 
@@ -27,7 +29,7 @@ def to_three_decimals(values):
 
 
 def played(name, learner, seed, episodes, moves=10**7, **options):
-    run = Run(load_once(name), learner, seed=seed, episodes=episodes, engine="compiled", **options)
+    run = Run(load_once(name), learner, seed=seed, episodes=episodes, engine=ENGINE, **options)
     run.advance(moves)
     return run
 
@@ -46,8 +48,8 @@ def planned(options):
         ("bridge", {"slip": 0}, 5.9049, RIGHT),
         ("discount", {}, 2.928910, UP),
         ("discount", {"slip": 0}, 5.9049, RIGHT),
-        ("gym:Taxi-v4", {}, 7.93, None),
-        ("gym:Taxi-v4", {"gamma": 0.99}, 6.327464, None),
+        needing("gymnasium", "gym:Taxi-v4", {}, 7.93, None),
+        needing("gymnasium", "gym:Taxi-v4", {"gamma": 0.99}, 6.327464, None),
     ],
 )
 def test_the_start_has_its_published_value_and_best_move(name, options, value, action):
@@ -56,6 +58,7 @@ def test_the_start_has_its_published_value_and_best_move(name, options, value, a
     assert action in (None, solver_for(world).optimal_actions[world.start])
 
 
+@needs("gymnasium")
 def test_taxi_has_its_published_size():
     taxi = load_maze("gym:Taxi-v4")
     assert (taxi.cells, taxi.action_count, len(taxi.starts)) == (500, 6, 300)

@@ -11,10 +11,11 @@ import pytest
 from maze_tui import Run
 from maze_tui.cli.main import COMMANDS
 from maze_tui.learners import LEARNERS
-from tests.helpers import ROOT, cli
+from tests.helpers import ROOT, cli, needs
 from tests.terminal import Terminal
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXTRAS = {"gym": "gymnasium", "--plot": "matplotlib"}  # by a word that shows that one is used
 BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -33,7 +34,14 @@ def run_command(command, shown):
             assert terminal.wait_for_exit() == 0
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def with_its_needs(page):
+    blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
+    examples = "".join(body for language, _, body in blocks if language in ("python", "console"))
+    used = [module for word, module in EXTRAS.items() if word in examples]
+    return pytest.param(page, id=page.name, marks=needs(*used))
+
+
+@pytest.mark.parametrize("page", [with_its_needs(page) for page in PAGES])
 def test_examples_run_and_links_lead_somewhere(page):
     text = page.read_text(encoding="utf-8")
     for language, file, body in BLOCK.findall(text):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from maze_tui import Run, load_maze, load_run
-from tests.helpers import cli, cli_json, refusal
+from tests.helpers import cli, cli_json, needing, needs, refusal
 from tests.terminal import PROGRAM
 
 QUICK = "train --seed 7 --episodes 5"
@@ -15,9 +15,9 @@ ENDLESS = "--seed 1 --episodes 10000000"  # a refusal that came after the work w
 WRITERS = [
     f"train {ENDLESS} --save",
     f"train {ENDLESS} --csv",
-    f"train {ENDLESS} --plot",
+    needing("matplotlib", f"train {ENDLESS} --plot"),
     f"compare sarsa {ENDLESS} --csv",
-    f"compare sarsa {ENDLESS} --plot",
+    needing("matplotlib", f"compare sarsa {ENDLESS} --plot"),
 ]
 PRECIOUS = {
     "a maze": b"1,0,1\n1,0,1\n",
@@ -43,7 +43,10 @@ def test_force_overwrites():
     assert load_run("run").episodes == 5 and Path("table").read_text().count("\n") == 6
 
 
-@pytest.mark.parametrize("output", ["--csv a.csv", "--plot a.png", "--plot a.svg", "--plot a.pdf"])
+@pytest.mark.parametrize(
+    "output",
+    ["--csv a.csv", *(needing("matplotlib", f"--plot a.{kind}") for kind in ("png", "svg", "pdf"))],
+)
 def test_a_new_table_or_figure_replaces_an_old_one(output):
     assert cli(f"train --seed 1 --episodes 50 {output}").status == 0
     before = Path(output.split()[1]).read_bytes()
@@ -51,6 +54,7 @@ def test_a_new_table_or_figure_replaces_an_old_one(output):
     assert Path(output.split()[1]).read_bytes() != before
 
 
+@needs("matplotlib")
 def test_a_table_and_a_figure_do_not_replace_each_other():
     cli(f"{QUICK} --csv table.svg --plot figure.svg")
     assert "--force" in refusal(f"{QUICK} --plot table.svg")
@@ -132,6 +136,7 @@ def test_a_failed_write_keeps_the_result_and_fails_the_command(command):
     assert ran.status == 2 and "No space left" in ran.err and "5 episodes" in ran.out
 
 
+@needs("matplotlib")
 def test_a_figure_that_matplotlib_drew_for_the_user_is_not_ours():
     from matplotlib.figure import Figure
 
@@ -140,6 +145,7 @@ def test_a_figure_that_matplotlib_drew_for_the_user_is_not_ours():
         assert "--force" in refusal(f"{QUICK} --plot {name}")
 
 
+@needs("matplotlib")
 @pytest.mark.parametrize("name", ["a.png", "a.svg", "a.pdf"])
 def test_nor_is_one_of_ours_once_it_has_been_edited(name):
     cli(f"{QUICK} --plot {name}")

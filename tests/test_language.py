@@ -15,7 +15,7 @@ from maze_tui.language import chosen, set_language
 from maze_tui.learners import LEARNERS
 from maze_tui.text import wrapped
 from maze_tui.world.catalog import BUILT_IN
-from tests.helpers import buggy_script, cli, playing, refusal
+from tests.helpers import buggy_script, cli, needing, needs, playing, refusal
 from tests.terminal import Terminal
 
 TRAIN = "train --seed 7 --episodes 1"
@@ -82,7 +82,7 @@ def test_an_output_that_cannot_show_japanese_gets_english_and_the_reason(capsys)
         "compare sarsa random-walk --seeds 2 --episodes 3 --json --csv out.csv",
         "maze cliff --json",
         "maze --json",
-        "debug agent.py --json",
+        needing("gymnasium", "debug agent.py --json"),
     ],
 )
 def test_json_and_csv_do_not_change_with_the_language(command):
@@ -117,6 +117,7 @@ def test_errors_are_japanese_with_the_systems_reason_too():
     assert "ファイルやフォルダがありません" in refusal("train --resume gone.mazerun --lang ja")
 
 
+@needs("gymnasium")
 def test_a_finding_is_japanese_and_names_its_line():
     ran = cli(f"debug {buggy_script()} --report --lang ja")
     assert ran.status == 1 and "agent.py:12: ステップ" in ran.out

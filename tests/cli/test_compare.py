@@ -4,15 +4,17 @@ import json
 from pathlib import Path
 
 import pytest
-from PIL import Image
 
 from maze_tui import train
-from tests.helpers import LEARNER_FILE, cli, cli_json, own_learner, refusal
+from tests.helpers import LEARNER_FILE, cli, cli_json, needs, own_learner, refusal
 from tests.studies.test_study import rows_of
 from tests.terminal import Terminal
 
 
+@needs("matplotlib")
 def test_it_prints_a_table_and_a_chart_and_exports_both():
+    from PIL import Image
+
     ran = cli("compare q-learning value-iteration --seeds 2 --csv out.csv --plot out.png")
     needed = [train(learner="q-learning", seed=seed).needed[0] for seed in range(2)]
     (row,) = (line.split() for line in ran.out.splitlines() if "1 q-learning" in line)
@@ -44,6 +46,7 @@ def test_every_run_meets_the_change_of_maze():
     assert result["contenders"][0]["optimal_value"] == [-2, -2, -2]
 
 
+@needs("matplotlib")
 def test_a_name_is_never_a_formula_or_markup():
     Path("=$\\x{$.py").write_text(LEARNER_FILE.format(line="print('noise')"))
     ran = cli(
@@ -53,6 +56,7 @@ def test_a_name_is_never_a_formula_or_markup():
     assert Path("out.csv").read_text().splitlines()[1].startswith("'=$")
 
 
+@needs("matplotlib")
 def test_each_way_to_fail_gets_a_row_and_the_others_finish():
     lines = {"raises": "1 / 0", "dies": "import os; os._exit(3)", "hangs": "while True: pass"}
     for name, line in lines.items():

@@ -11,7 +11,7 @@ import maze_tui
 from maze_tui import load_run, train
 from maze_tui.training.autosave import RUNS
 from maze_tui.training.judging import stopping
-from tests.helpers import cli, cli_json, refusal
+from tests.helpers import cli, cli_json, needs, refusal
 from tests.terminal import Terminal
 
 
@@ -144,6 +144,7 @@ def test_a_maze_that_needs_a_discount_is_loaded_with_it(gamma):
     )
 
 
+@needs("gymnasium", "matplotlib")
 def test_a_resumed_recording_prints_its_findings_again():
     Path("agent.py").write_text(
         "import gymnasium as gym, numpy as np\n"

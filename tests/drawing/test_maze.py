@@ -17,6 +17,7 @@ from maze_tui.training.run import Run
 from maze_tui.world.catalog import load_maze
 from maze_tui.world.layout import layout_of
 from maze_tui.world.maze import Maze
+from tests.helpers import TAXI, needs
 from tests.pictures import Picture, cells_of, scene_of, scene_with, text_of
 
 UP, RIGHT, DOWN, LEFT = range(4)
@@ -122,7 +123,7 @@ def test_the_agent_glides_along_its_move_and_leaves_a_trail():
 
 
 @pytest.mark.parametrize("colours", [256, 16])
-@pytest.mark.parametrize("world", ["book", "cliff", "frozen-lake", "gym:Taxi-v4"])
+@pytest.mark.parametrize("world", ["book", "cliff", "frozen-lake", TAXI])
 def test_the_board_sets_all_its_own_colours_and_no_letter_is_lost_in_them(world, colours):
     (run := Run(world, "q-learning", seed=1)).advance(300)
     for size in SIZES[1:]:
@@ -232,12 +233,14 @@ def test_where_cells_are_too_small_for_rewards_the_legend_has_them():
     assert board.text.endswith("CLIFF -100")
 
 
+@needs("gymnasium")
 def test_gymnasiums_order_of_actions_is_drawn_the_right_way_round():
     left_down_right_up = {"π": {0: [0, 1, 0, 0], "*": NOTHING}}
     board = Map(scene_with(load_maze("gym:FrozenLake-v1"), left_down_right_up, shows_agent=False))
     assert re.findall("[▲▶▼◀]", board.text) == ["▼"]
 
 
+@needs("gymnasium")
 def test_taxi_is_its_map_with_six_named_actions():
     taxi, waiting_at_r = load_maze("gym:Taxi-v4"), 1  # taxi at 0,0, the passenger at R, going to G
     tables = {"π": {waiting_at_r: [0, 0, 0, 0, 1, 0], "*": [0] * 6}}
@@ -248,6 +251,7 @@ def test_taxi_is_its_map_with_six_named_actions():
     assert beside(taxi, waiting_at_r, DOWN) == waiting_at_r + 100
 
 
+@needs("gymnasium")
 def test_taxi_is_not_one_colour():
     (run := Run("gym:Taxi-v4", "q-learning", seed=1)).advance(5000)
     board = Map(scene_of(run))

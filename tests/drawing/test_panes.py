@@ -5,6 +5,7 @@ import re
 from array import array
 from dataclasses import replace
 from functools import cache
+from importlib.util import find_spec
 from itertools import combinations
 
 import numpy as np
@@ -27,6 +28,7 @@ from maze_tui.training.curve import Curve
 from maze_tui.training.timeline import Fact
 from maze_tui.world.gym_worlds import world_from_table
 from maze_tui.world.layout import layout_of
+from tests.helpers import TAXI, needs
 from tests.pictures import Picture, cells_of, pane, scene_of, scene_with, text_of
 
 NAMES = ("up", "right", "down", "left")
@@ -40,7 +42,8 @@ CHAIN = world_from_table(
 )
 WORLDS = [("book", "policy-gradient"), ("book", "value-iteration"), ("cliff", "sarsa")]
 WORLDS += [("frozen-lake", "actor-critic"), (CHAIN, "q-learning")]
-WORLDS += [(name, "q-learning") for name in ("gridworld", "random:20x30", "gym:Taxi-v4")]
+WORLDS += [(name, "q-learning") for name in ("gridworld", "random:20x30")]
+WORLDS += [("gym:Taxi-v4", "q-learning")] if find_spec("gymnasium") else []
 
 
 @cache
@@ -72,7 +75,7 @@ def test_the_table_has_three_decimals_and_a_bar_beside_each_chance():
 
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 50)])
-@pytest.mark.parametrize("maze", ["book", "cliff", "random:20x20", "gym:Taxi-v4"])
+@pytest.mark.parametrize("maze", ["book", "cliff", "random:20x20", TAXI])
 @pytest.mark.parametrize("episodes", [0, 3])
 def test_each_row_of_the_table_can_be_found_on_the_map(maze, episodes, size):
     scene = scene_of(trained(maze, "q-learning", episodes))
@@ -162,6 +165,7 @@ def test_bars_are_true_to_their_axis_which_says_if_it_is_logarithmic(moves, heig
     assert "shortest 4" in sheet.text
 
 
+@needs("gymnasium")
 def test_taxis_bars_of_negative_returns_are_true_too():
     run = trained("gym:Taxi-v4", "q-learning", 10)
     assert_bars_are_true(pane("curve", scene_of(run), 50, 23), run.curve.returns[:10])
@@ -349,6 +353,7 @@ def test_the_result_leaves_out_its_map_rather_than_scroll_its_seed_away():
     assert len(sheet.lines) <= 18 and "seed 7" in sheet.text and "█" not in sheet.text
 
 
+@needs("gymnasium")
 def test_a_world_with_no_map_gets_its_policy_printed_too():
     lake = load_maze("gym:FrozenLake-v1")
     run = train(replace(lake, ground=None), "value-iteration")

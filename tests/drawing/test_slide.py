@@ -6,15 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from matplotlib import font_manager
-from matplotlib.quiver import Quiver
-from PIL import Image
 
 from maze_tui import Run, language, load_maze, train
 from maze_tui.drawing import figure
-from maze_tui.drawing.slide import slide_of
 from maze_tui.errors import InputError
 from tests.drawing.test_panes import CHAIN
+from tests.helpers import TAXI, needs
 
 
 @pytest.fixture
@@ -26,7 +23,12 @@ def japanese(monkeypatch):
     monkeypatch.setattr(language, "_catalog", Catalog())
 
 
+@needs("matplotlib")
 def test_a_slide_has_the_policys_arrows_over_cells_that_deepen_toward_the_goal():
+    from matplotlib.quiver import Quiver
+
+    from maze_tui.drawing.slide import slide_of
+
     axes = slide_of(train("book", "value-iteration"), str).axes[0]
     (arrows,) = axes.findobj(Quiver)
     ways = {
@@ -41,6 +43,7 @@ def test_a_slide_has_the_policys_arrows_over_cells_that_deepen_toward_the_goal()
     assert len(slide_of(Run("book", seed=1), str).axes) == 1  # a policy alone has no colour bar
 
 
+@needs("matplotlib")
 @pytest.mark.parametrize(
     ("kind", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")]
 )
@@ -50,6 +53,7 @@ def test_any_name_is_drawn_as_plain_text_in_each_format(kind, start):
     assert path.read_bytes().startswith(start)
 
 
+@needs("matplotlib")
 def test_a_figure_does_not_replace_another_kind_of_file():
     (path := Path("notes.svg")).write_text("my notes")
     with pytest.raises(InputError, match="will not overwrite"):
@@ -57,13 +61,19 @@ def test_a_figure_does_not_replace_another_kind_of_file():
     assert path.read_text() == "my notes"
 
 
+@needs("matplotlib")
 def test_with_no_japanese_font_a_figure_is_in_english(japanese, monkeypatch):
+    from matplotlib import font_manager
+
     monkeypatch.setattr(font_manager, "get_font_names", lambda: ["DejaVu Sans"])
     figure.save_figure(load_maze("book"), path := Path("slide.svg"))
     assert "<!-- GOAL -->" in path.read_text(encoding="utf-8")
 
 
+@needs("matplotlib")
 def test_with_a_japanese_font_a_figure_uses_it(japanese):
+    from matplotlib import font_manager
+
     if not set(figure.JAPANESE_FONTS) & set(font_manager.get_font_names()):
         pytest.skip("no Japanese font is installed")
     figure.save_figure(load_maze("book"), path := Path("slide.svg"))
@@ -72,8 +82,11 @@ def test_with_a_japanese_font_a_figure_uses_it(japanese):
     assert "LastResort" not in drawing
 
 
-@pytest.mark.parametrize("world", ["windy", "gym:Taxi-v4", CHAIN], ids=["windy", "taxi", "chain"])
+@needs("matplotlib")
+@pytest.mark.parametrize("world", ["windy", TAXI, CHAIN], ids=["windy", "taxi", "chain"])
 def test_a_notebook_shows_a_world_and_a_run_as_figures(world):
+    from PIL import Image
+
     run = train(world, "q-learning", seed=1, episodes=2)
     bare, learnt = run.maze._repr_png_(), run._repr_png_()
     assert Image.open(io.BytesIO(bare)).format == Image.open(io.BytesIO(learnt)).format == "PNG"
@@ -85,7 +98,10 @@ def test_without_matplotlib_a_notebook_falls_back_to_text(monkeypatch):
     assert load_maze("book")._repr_png_() is None
 
 
+@needs("matplotlib")
 def test_a_slide_says_that_the_world_it_shows_came_in_mid_run():
+    from maze_tui.drawing.slide import slide_of
+
     run = Run("shortcut", "dyna-q", seed=1, changes={50: load_maze("shortcut-open")})
     run.advance(40)
     assert "changed" not in slide_of(run, str).axes[0].get_title()

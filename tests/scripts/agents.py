@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from textwrap import dedent, indent
 
+import pytest
+
 from maze_tui.scripts.diagnosis import Diagnosis
 from maze_tui.scripts.findings import Stated
 from maze_tui.scripts.launch import record_script
@@ -129,7 +131,10 @@ class Agent:
 
 
 def diagnosed(script, stated=None, name="agent.py", **options):
-    Path(name).write_text(script.source if isinstance(script, Agent) else dedent(script))
+    source = script.source if isinstance(script, Agent) else dedent(script)
+    if "import gymnasium" in source:
+        pytest.importorskip("gymnasium")
+    Path(name).write_text(source)
     return Diagnosis(record_script(Path(name), **options), stated or Stated())
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from maze_tui.errors import InputError
+from tests.helpers import needing, needs
 from tests.scripts.agents import diagnosed, kinds
 from tests.scripts.test_recorder import corridor, reading_of
 
@@ -28,6 +29,7 @@ def no_ipython(monkeypatch):
     return "./bare"
 
 
+@needs("IPython")
 def test_magics_and_shell_commands_take_effect_in_the_notebooks_folder():
     Path("lab").mkdir()
     Path("lab/Q").write_text("old")
@@ -41,6 +43,7 @@ def test_magics_and_shell_commands_take_effect_in_the_notebooks_folder():
     assert texts == ["old", "old", "new", ""]
 
 
+@needs("IPython")
 @pytest.mark.parametrize("loads", ["import lab", "%run lab.py"])
 def test_the_file_that_a_cell_writes_is_the_one_that_is_checked(loads):
     Path("lab.py").write_text(corridor())
@@ -49,6 +52,7 @@ def test_the_file_that_a_cell_writes_is_the_one_that_is_checked(loads):
     )
 
 
+@needs("IPython")
 def test_what_only_ipython_can_run_is_no_bug():
     cells = (
         "import asyncio\nawait asyncio.sleep(0)",
@@ -65,7 +69,11 @@ def test_what_only_ipython_can_run_is_no_bug():
 
 
 @pytest.mark.parametrize(
-    "top", ["# a note\n", "\n", "%%time\n", "%%capture\n", "!true\n", "!true \\\n  x\n"]
+    "top",
+    ["# a note\n", "\n"]
+    + [
+        needing("IPython", top) for top in ("%%time\n", "%%capture\n", "!true\n", "!true \\\n  x\n")
+    ],
 )
 def test_lines_are_counted_through_the_cells(top):
     found = run_cells("a = 1\nb = 2", top + BUGGY)
@@ -80,12 +88,14 @@ def test_the_first_cell_that_fails_ends_the_run():
     assert (found.findings[0].line, found.status, Path("later").exists()) == (3, 1, False)
 
 
+@needs("matplotlib")
 @pytest.mark.parametrize("ending", ["; plt.show()", ""])
 def test_a_figure_ends_with_its_cell(ending):
     plots = f"import matplotlib.pyplot as plt\nplt.plot([1]){ending}"
     assert "lines 0" in run_cells(plots, "print('lines', len(plt.gca().lines))").tape.output
 
 
+@needs("matplotlib")
 def test_pause_ends_a_figure_too():
     cell = "import matplotlib.pyplot as p\np.plot([1]); p.pause(1); print('n', len(p.gca().lines))"
     assert "n 0" in run_cells(cell).tape.output

@@ -11,7 +11,7 @@ import pytest
 
 from maze_tui.scripts import launch, open_saved, process
 from maze_tui.scripts.report import summary
-from tests.helpers import cli, refusal
+from tests.helpers import cli, needs, refusal
 from tests.scripts.agents import diagnosed
 from tests.scripts.test_recorder import corridor
 from tests.terminal import PROGRAM, Terminal, process_stat, wait_until
@@ -264,6 +264,7 @@ def test_no_input_is_overwritten_even_by_force(target):
     assert (Path("agent.py").read_text(), Path("data.csv").read_text()) == (corridor(), "1,2")
 
 
+@needs("matplotlib")
 @pytest.mark.parametrize(("display", "lines"), [({"DISPLAY": ":9"}, "0"), ({}, "1")])
 def test_show_leaves_the_figures_as_plain_python_would(display, lines, monkeypatch):
     for name in "DISPLAY", "WAYLAND_DISPLAY", "MPLBACKEND":

@@ -11,13 +11,14 @@ import pytest
 from maze_tui import Study, language, train
 from maze_tui.drawing.study_figure import study_figure
 from maze_tui.training.studies.trial import TrialRunner
-from tests.helpers import cli, cli_json
+from tests.helpers import cli, cli_json, needs
 
 
 def rows_of(path):
     return list(csv.DictReader(Path(path).read_text().splitlines()))
 
 
+@needs("matplotlib")
 def test_on_the_cliff_sarsa_earns_more_and_q_learning_finds_the_edge():
     study = Study(["q-learning", "sarsa"], "cliff", seeds=100, episodes=500).run()
     q_learning, sarsa = study.summary()["contenders"]
@@ -59,6 +60,7 @@ def test_the_means_are_those_of_single_runs_for_any_number_of_workers():
     assert sarsa["settings"] == singles[0]["settings"]
 
 
+@needs("matplotlib")
 def test_vary_makes_a_contender_of_each_pair_and_plots_the_mean_return():
     study = Study(
         ["sarsa:epsilon=0.2", "q-learning"], "cliff", seeds=2, episodes=9, vary={"eta": [0.9, 0.1]}
@@ -85,6 +87,7 @@ def test_vary_makes_a_contender_of_each_pair_and_plots_the_mean_return():
     assert means == pytest.approx(np.mean(returns, axis=2).ravel())
 
 
+@needs("matplotlib")
 def test_a_notebook_shows_a_study_as_its_figure():
     study = Study(["sarsa"], seeds=2, episodes=5)
     assert study._repr_png_() is None

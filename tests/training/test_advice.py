@@ -10,6 +10,7 @@ from maze_tui.learners import LEARNERS
 from maze_tui.training.judging import stopping
 from maze_tui.training.report import outcome
 from maze_tui.world.catalog import BUILT_IN
+from tests.helpers import TAXI
 
 OPTIONS = {"η": "eta", "β": "beta", "γ": "gamma", "rule": "rule", "initial-value": "initial_value"}
 world_named = cache(load_maze)
@@ -27,7 +28,7 @@ def followed(advice, learner):
     return f"{learner.partition(':')[0]}:{given}"
 
 
-@pytest.mark.parametrize("name", [*BUILT_IN, "gym:Taxi-v4"])
+@pytest.mark.parametrize("name", [*BUILT_IN, TAXI])
 def test_whatever_a_default_run_on_a_built_in_world_can_be_told_solves_it(name):
     world = world_named(name)
     advice = {learner: Run(world, learner).learner.advice() for learner in LEARNERS}

@@ -15,7 +15,7 @@ from maze_tui import InputError, Run, load_maze, load_run, save_run, train
 from maze_tui.learners import LEARNERS
 from maze_tui.training import engine
 from maze_tui.training.compiled.containers import Twister
-from tests.helpers import cli_json, own_learner, state_of
+from tests.helpers import cli_json, needing, needs, own_learner, state_of
 from tests.strategies import mazes
 from tests.terminal import PROGRAM, wait_until
 
@@ -33,15 +33,11 @@ OPTIONS = {
 }
 
 
-@pytest.fixture
-def numba():
-    return pytest.importorskip("numba")
-
-
+@needs("numba")
 @pytest.mark.parametrize("learner", LEARNERS)
 @settings(max_examples=settings().max_examples // 5)
 @given(maze=mazes(), seed=st.integers(0, 2**53 - 1), data=st.data())
-def test_both_engines_give_the_same_run_bit_for_bit(numba, learner, maze, seed, data):
+def test_both_engines_give_the_same_run_bit_for_bit(learner, maze, seed, data):
     names = Run(maze, learner).settings
     options = {name: data.draw(values) for name, values in OPTIONS.items() if name in names}
     if options.get("n-step") == 1:
@@ -56,7 +52,8 @@ def test_both_engines_give_the_same_run_bit_for_bit(numba, learner, maze, seed, 
     assert (state_of(runs[1]), runs[1].stopped_by) == (state_of(runs[0]), runs[0].stopped_by)
 
 
-def test_a_compiled_run_rewinds_forks_changes_world_and_saves(numba):
+@needs("numba")
+def test_a_compiled_run_rewinds_forks_changes_world_and_saves():
     def eventful(choice):
         changes = {3000: "shortcut-open"}
         run = Run("shortcut", "dyna-q", seed=1, episodes=900, engine=choice, changes=changes)
@@ -73,7 +70,8 @@ def test_a_compiled_run_rewinds_forks_changes_world_and_saves(numba):
     assert eventful("compiled") == eventful("python")
 
 
-def test_six_actions_and_many_starts_compile(numba):
+@needs("numba", "gymnasium")
+def test_six_actions_and_many_starts_compile():
     taxi = load_maze("gym:Taxi-v4")
     runs = [
         train(taxi, "q-learning", seed=1, episodes=30, engine=e) for e in ("python", "compiled")
@@ -81,7 +79,8 @@ def test_six_actions_and_many_starts_compile(numba):
     assert state_of(runs[0]) == state_of(runs[1])
 
 
-def test_the_books_run_is_the_same_compiled(numba):
+@needs("numba")
+def test_the_books_run_is_the_same_compiled():
     assert state_of(train(seed=7, engine="compiled")) == state_of(train(seed=7, engine="python"))
 
 
@@ -103,12 +102,14 @@ def loads_numba(code):
     return subprocess.check_output([sys.executable, "-c", script], text=True) == "True\n"
 
 
-def test_only_a_long_job_loads_numba(numba):
+@needs("numba")
+def test_only_a_long_job_loads_numba():
     assert not loads_numba("maze_tui.train(seed=7)")
     assert loads_numba("maze_tui.train('cliff', 'q-learning', episodes=10**6)")
 
 
-def test_python_goes_on_while_a_kernel_loads_in_the_background(numba, monkeypatch):
+@needs("numba")
+def test_python_goes_on_while_a_kernel_loads_in_the_background(monkeypatch):
     monkeypatch.setattr(engine, "_kernels", {})
     monkeypatch.setattr(engine, "_loading", set())
     run = Run("cliff", "q-learning", seed=0, episodes=10**6, engine="compiled")
@@ -119,7 +120,8 @@ def test_python_goes_on_while_a_kernel_loads_in_the_background(numba, monkeypatc
     assert state_of(run) == state_of(straight)
 
 
-def test_a_users_learner_stays_interpreted(numba):
+@needs("numba")
+def test_a_users_learner_stays_interpreted():
     run = train("book", own_learner(), seed=0, engine="compiled")
     assert run.stopped_by == "rule" and not run.engine.is_compiled
 
@@ -143,7 +145,7 @@ def command(arguments, **settings):
     )
 
 
-@pytest.fixture(params=["will not import", "is turned off"])
+@pytest.fixture(params=["will not import", needing("numba", "is turned off")])
 def broken_numba(request):
     Path("broken").mkdir()
     Path("broken/numba.py").write_text("raise ImportError('Numba needs NumPy 2.0 or less')")
@@ -162,7 +164,8 @@ def test_with_a_broken_numba_auto_goes_on_in_python_and_compiled_is_refused(brok
     assert (ran.returncode, ran.stderr.count("\n")) == (2, 1) and "does not work" in ran.stderr
 
 
-def test_a_truncated_cache_is_made_again(numba):
+@needs("numba")
+def test_a_truncated_cache_is_made_again():
     job = "train --learner random-walk --seed 1 --episodes 99 --engine compiled --json"
     first = command(job, NUMBA_CACHE_DIR="cache")
     (file,) = Path("cache").rglob("*.nbc")

@@ -2,7 +2,7 @@
 
 from maze_tui import Run, train
 from maze_tui.scripts import open_saved
-from tests.helpers import buggy_script, cli, playing
+from tests.helpers import buggy_script, cli, needs, playing
 from tests.terminal import Terminal
 
 
@@ -73,6 +73,7 @@ async def test_a_cell_with_no_entry_has_no_history():
         assert player.app.controller.viewpoint.history is None and "never moves" in player.text
 
 
+@needs("gymnasium")
 async def test_a_recording_opens_at_its_first_finding_and_cannot_be_changed():
     assert cli(f"debug {buggy_script()} --report --save it.mazerun").status == 1
     recording = open_saved("it.mazerun")

@@ -9,7 +9,7 @@ import pytest
 from maze_tui.learners import LEARNERS
 from maze_tui.scripts import open_saved
 from maze_tui.training.autosave import RUNS
-from tests.helpers import buggy_script, own_learner
+from tests.helpers import buggy_script, needs, own_learner
 from tests.terminal import PROGRAM, Terminal
 
 ARROWS = [f"\x1b[{modifier}{way}" for way in "ABCD" for modifier in ("", "1;2")]
@@ -51,7 +51,9 @@ def let_loose(name, *arguments):
 
 @pytest.mark.parametrize(("index", "learner"), list(enumerate(LEARNERS)))
 def test_nothing_crashes_or_hangs_and_pi_stays_a_distribution(index, learner):
-    let_loose(learner, "--learner", learner, "--maze", MAZES[index % len(MAZES)], "--seed", 1)
+    if (maze := MAZES[index % len(MAZES)]).startswith("gym:"):
+        pytest.importorskip("gymnasium")
+    let_loose(learner, "--learner", learner, "--maze", maze, "--seed", 1)
     for path in RUNS.newest_first():
         run = open_saved(path)
         pi = run.pi[run.maze.states]
@@ -62,5 +64,6 @@ def test_nothing_crashes_or_hangs_with_a_learner_that_prints():
     let_loose("own", "--learner", own_learner("print(move)"), "--seed", 1)
 
 
+@needs("gymnasium")
 def test_nothing_crashes_or_hangs_in_a_recording():
     let_loose("recording", "debug", buggy_script())

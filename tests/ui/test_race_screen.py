@@ -5,9 +5,10 @@ from pathlib import Path
 from maze_tui import Run
 from maze_tui.learners import LEARNERS
 from maze_tui.ui.screens import race
-from tests.helpers import playing
+from tests.helpers import needs, playing
 
 
+@needs("matplotlib")
 async def test_a_race_ends_exports_and_opens_the_worst_seed(monkeypatch):
     monkeypatch.setattr(race, "SEED_COUNT", 4)
     async with playing(Run("cliff", "q-learning", seed=99)) as player:

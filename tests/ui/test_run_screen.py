@@ -14,7 +14,7 @@ from maze_tui.ui import pacer, travel
 from maze_tui.ui.controller import Controller
 from maze_tui.ui.screens.run import RunScreen
 from maze_tui.world.gym_worlds import world_from_table
-from tests.helpers import own_learner, playing, state_of
+from tests.helpers import needs, own_learner, playing, state_of
 from tests.terminal import Terminal
 from tests.ui.test_editor_screen import EDIT
 
@@ -386,6 +386,7 @@ async def test_reset_keeps_a_setting_that_is_the_default_only_at_another_gamma()
         assert player.run is not run and player.run.settings == run.settings
 
 
+@needs("gymnasium")
 async def test_a_world_with_other_actions_can_be_steered_but_not_edited():
     run = Run("gym:Taxi-v4", "q-learning", seed=1)
     async with playing(run) as player:
@@ -399,6 +400,7 @@ async def test_a_world_with_other_actions_can_be_steered_but_not_edited():
         assert "not a maze" in player.text
 
 
+@needs("gymnasium")
 async def test_steering_shows_where_the_next_episode_starts():
     run = Run("gym:Taxi-v4", "q-learning", seed=1, max_moves=5)
     async with playing(run) as player:

@@ -7,7 +7,7 @@ import pytest
 
 from maze_tui import Run, load_run, save_run, train
 from maze_tui.training.autosave import RUNS
-from tests.helpers import own_learner, playing, state_of
+from tests.helpers import needs, own_learner, playing, state_of
 from tests.terminal import Terminal
 
 
@@ -59,6 +59,7 @@ async def test_ctrl_s_replaces_the_same_run_but_asks_about_any_other():
         assert load_run("run-7.mazerun").steps == 1
 
 
+@needs("matplotlib")
 async def test_x_exports_the_figure_over_an_old_one_but_not_over_a_photograph():
     Path("photo.png").write_bytes(photograph := b"\x89PNG not ours")
     async with playing() as player:

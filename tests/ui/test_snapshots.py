@@ -21,6 +21,7 @@ def book():
 
 
 def recording():
+    pytest.importorskip("gymnasium")
     cli(f"debug {buggy_script()} --report --save it.mazerun")
     return open_saved("it.mazerun")
 

@@ -1,14 +1,16 @@
 """Mazes as Gymnasium's environments."""
 
 import warnings
+from importlib import import_module
 
-import gymnasium
 import pytest
-from gymnasium.utils.env_checker import check_env
 
-import maze_tui.world.gym  # noqa: F401 - registers the environment
 from maze_tui import load_maze
 from maze_tui.world.catalog import BUILT_IN
+
+gymnasium = pytest.importorskip("gymnasium")
+check_env = import_module("gymnasium.utils.env_checker").check_env
+import_module("maze_tui.world.gym")  # registers the environment
 
 
 @pytest.mark.parametrize("name", [*BUILT_IN, "random:5x7"])

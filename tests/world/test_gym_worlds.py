@@ -6,15 +6,13 @@ import subprocess
 import sys
 from collections import Counter
 
-import gymnasium
 import pytest
-from gymnasium.spaces import Discrete
 
 from maze_tui import InputError, load_maze
 from maze_tui.world.gym_worlds import world_from_table, world_of
 from maze_tui.world.layout import layout_of
 from maze_tui.world.storage import world_data, world_from_data
-from tests.helpers import cli, cli_json, refusal
+from tests.helpers import cli, cli_json, needs, refusal
 
 ENVIRONMENTS = [
     ("Taxi-v4", {}),
@@ -27,6 +25,11 @@ ENVIRONMENTS = [
 ]
 
 
+@pytest.fixture
+def gymnasium():
+    return pytest.importorskip("gymnasium")
+
+
 def chances(outcomes):
     total = Counter()
     for chance, state, reward, ended in outcomes:
@@ -35,7 +38,7 @@ def chances(outcomes):
 
 
 @pytest.mark.parametrize(("name", "options"), ENVIRONMENTS)
-def test_a_world_has_its_environments_table_and_map(name, options):
+def test_a_world_has_its_environments_table_and_map(gymnasium, name, options):
     env = gymnasium.make(name, **options)
     world, inner = world_of(env), env.unwrapped
     layout = layout_of(world)
@@ -60,7 +63,7 @@ def test_a_world_has_its_environments_table_and_map(name, options):
     assert pickle.loads(pickle.dumps(world)) == world
 
 
-def test_taxis_states_are_read_as_gymnasium_reads_them():
+def test_taxis_states_are_read_as_gymnasium_reads_them(gymnasium):
     taxi, layout = gymnasium.make("Taxi-v4").unwrapped, layout_of(load_maze("gym:Taxi-v4"))
     stands = [5 * row + col for row, col in taxi.locs]
     for state in range(500):
@@ -70,6 +73,7 @@ def test_taxis_states_are_read_as_gymnasium_reads_them():
     assert layout.describe(taxi.encode(3, 1, 2, 0)) == "taxi at 3,1, passenger at Y, going to R"
 
 
+@needs("gymnasium")
 @pytest.mark.parametrize(
     ("name", "gamma", "first", "value"),
     [
@@ -85,6 +89,7 @@ def test_gymnasiums_worlds_have_their_usual_discount_and_names(name, gamma, firs
     assert cli_json(f"maze gym:{name}")["optimal_value"] == pytest.approx(value, abs=1e-6)
 
 
+@needs("gymnasium")
 def test_a_stored_world_opens_without_gymnasium():
     script = (
         "import json, sys; sys.modules['gymnasium'] = None\n"
@@ -97,23 +102,24 @@ def test_a_stored_world_opens_without_gymnasium():
     assert ran.stdout == "5\n", ran.stderr
 
 
-class Chain(gymnasium.Env):
-    """Stop for 1, or go on to the end for 10. It lists neither its starts nor a map."""
+def test_any_environment_with_a_table_is_a_world(gymnasium, monkeypatch):
+    class Chain(gymnasium.Env):
+        """Stop for 1, or go on to the end for 10. It lists neither its starts nor a map."""
 
-    observation_space, action_space = Discrete(4), Discrete(2)
+        observation_space, action_space = map(gymnasium.spaces.Discrete, (4, 2))
 
-    def __init__(self):
-        self.P = [[[(1.0, 3, 1, True)], [(1.0, s + 1, 10 * (s == 2), s == 2)]] for s in range(3)]
-        self.P.append([[(1.0, 3, 0, True)]] * 2)
+        def __init__(self):
+            self.P = [
+                [[(1.0, 3, 1, True)], [(1.0, s + 1, 10 * (s == 2), s == 2)]] for s in range(3)
+            ]
+            self.P.append([[(1.0, 3, 0, True)]] * 2)
 
-    def reset(self, *, seed=None, options=None):
-        return 1, {}
+        def reset(self, *, seed=None, options=None):
+            return 1, {}
 
-    def get_action_meanings(self):
-        return ["stop", "go"]
+        def get_action_meanings(self):
+            return ["stop", "go"]
 
-
-def test_any_environment_with_a_table_is_a_world(monkeypatch):
     monkeypatch.setitem(
         gymnasium.registry, "Chain-v0", gymnasium.envs.registration.EnvSpec("Chain-v0", Chain)
     )
@@ -141,6 +147,7 @@ def test_a_bad_table_is_refused(table, starts, message):
         world_from_table("mine", table, starts)
 
 
+@needs("gymnasium")
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -4,7 +4,6 @@ import re
 import shlex
 from pathlib import Path
 
-import gymnasium
 import numpy as np
 import pytest
 from hypothesis import given
@@ -218,7 +217,7 @@ def test_an_array_keeps_every_cell():
 
 
 def test_gymnasiums_map_is_a_lake():
-    desc = gymnasium.make("FrozenLake-v1").unwrapped.desc
+    desc = pytest.importorskip("gymnasium").make("FrozenLake-v1").unwrapped.desc
     assert load_maze(desc, slip=2 / 3) == load_maze("frozen-lake")
 
 

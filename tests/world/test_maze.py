@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-import gymnasium
 import numpy as np
 import pytest
 from hypothesis import given
@@ -16,27 +15,20 @@ LAKE_ACTIONS = (3, 2, 1, 0)  # Gymnasium's lake counts left, down, right, up
 
 
 @pytest.mark.parametrize(
-    ("ours", "theirs", "actions"),
+    ("ours", "name", "options", "actions"),
     [
-        (load_maze("frozen-lake"), gymnasium.make("FrozenLake-v1"), LAKE_ACTIONS),
-        (load_maze("frozen-lake-8x8"), gymnasium.make("FrozenLake8x8-v1"), LAKE_ACTIONS),
-        (
-            load_maze("frozen-lake", slip=0),
-            gymnasium.make("FrozenLake-v1", is_slippery=False),
-            LAKE_ACTIONS,
-        ),
-        (load_maze("cliff"), gymnasium.make("CliffWalking-v1"), range(4)),
-        (
-            load_maze("cliff", slip=2 / 3),
-            gymnasium.make("CliffWalking-v1", is_slippery=True),
-            range(4),
-        ),
+        (load_maze("frozen-lake"), "FrozenLake-v1", {}, LAKE_ACTIONS),
+        (load_maze("frozen-lake-8x8"), "FrozenLake8x8-v1", {}, LAKE_ACTIONS),
+        (load_maze("frozen-lake", slip=0), "FrozenLake-v1", {"is_slippery": False}, LAKE_ACTIONS),
+        (load_maze("cliff"), "CliffWalking-v1", {}, range(4)),
+        (load_maze("cliff", slip=2 / 3), "CliffWalking-v1", {"is_slippery": True}, range(4)),
     ],
 )
-def test_transitions_equal_gymnasiums(ours, theirs, actions):
+def test_transitions_equal_gymnasiums(ours, name, options, actions):
     def tally(outcomes):
         return Counter((round(p, 12), int(s), float(r), bool(e)) for p, s, r, e in outcomes)
 
+    theirs = pytest.importorskip("gymnasium").make(name, **options)
     assert ours.start == theirs.reset(seed=0)[0]
     assert len(ours.states) == ours.tiles.count(".")
     for state in ours.states:
