@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -62,6 +63,13 @@ def test_every_step_shows_the_move_and_the_table_that_the_script_had(recording, 
             [(state, action, value)],
             [],
         )
+
+
+def test_the_marks_compare_a_row_with_what_it_was_one_move_ago(recording, diary):
+    first_rows = [[0.5] * 4, *(row[6] for row in diary)]
+    for step, (earlier, now) in enumerate(pairwise(first_rows), 1):
+        recording.seek(step)
+        assert recording.tables()["Q"].before(0) == (None if earlier == now else earlier)
 
 
 def test_episodes_are_those_of_the_script(recording, diary):

@@ -26,3 +26,19 @@ def test_the_band_is_the_middle_half_of_the_seeds():
     curves = [train(learner="sarsa", seed=seed, episodes=4).curve.moves for seed in range(6)]
     assert band.episodes == [1, 2, 3, 4]
     assert np.array(band[1:]).tolist() == np.percentile(curves, [25, 50, 75], axis=0).tolist()
+
+
+def test_the_worst_seed_is_the_unsolved_one_with_the_lowest_value():
+    verdicts = [train(seed=seed, episodes=20).verdict() for seed in range(5)]
+    values = [verdict.value for verdict in verdicts]
+    assert not any(verdict.solved for verdict in verdicts) and len(set(values)) == 5
+    study = Study(["policy-gradient"], seeds=5, episodes=20).run()
+    assert study.replay(study.standings[0]).seed == np.argmin(values)
+
+
+def test_where_every_seed_is_solved_the_worst_is_the_one_that_needed_most_moves():
+    runs = [train(learner="q-learning", seed=seed) for seed in range(4)]
+    moves = [run.needed[1] for run in runs]
+    assert all(run.verdict().solved for run in runs) and len(set(moves)) == 4
+    (contender,) = Study(["q-learning"], seeds=4).run().summary()["contenders"]
+    assert contender["worst_seed"] == np.argmax(moves)

@@ -135,6 +135,23 @@ def test_a_fork_changes_the_future_and_keeps_the_old_curve():
     assert run.learner.rule == "add"
 
 
+def test_after_a_fork_no_moment_of_the_old_future_comes_back():
+    run, straight = (Run("cliff", "q-learning", seed=0, episodes=10**4) for _ in range(2))
+    run.advance(20_000)
+    run.seek(14_999)  # going back keeps moments of its own, too
+    run.seek(1000)
+    straight.advance(1000)
+    for each in run, straight:
+        each.fork(epsilon=0.5)
+    for step in 5000, 10_000, 15_000, 20_000:
+        run.advance(step + 100 - run.steps)
+        run.seek(step)
+        straight.advance(step - straight.steps)
+        assert state_of(run) == state_of(straight) and not run.diverged
+        save_run(run, "run", force=True)
+        assert state_of(load_run("run")) == state_of(straight)
+
+
 def test_a_run_that_stopped_goes_on_after_a_fork():
     run = train(seed=3, eta=50)
     run.fork(beta=0.01, eta=2000)

@@ -79,6 +79,13 @@ async def test_why_ends_a_fast_forward_so_as_to_explain_the_move_on_show():
         assert not player.app.controller.pacer.is_blurred
 
 
+@pytest.mark.parametrize("speed", [25, 50, 200, 1000, 10_000])
+def test_a_speed_too_fast_to_follow_is_still_that_many_moves_a_second(speed):
+    run = Run(seed=7, episodes=10**6, engine="python")
+    list(watched(run, 5, speed))
+    assert run.steps == pytest.approx(5 * speed, rel=0.03)
+
+
 def test_a_given_speed_never_gathers_more():
     run = Run(seed=7, engine="python")
     assert not any(scene.recent_episode for _time, scene in watched(run, 40, speed=5))
