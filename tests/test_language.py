@@ -15,7 +15,7 @@ from maze_tui.language import chosen, set_language
 from maze_tui.learners import LEARNERS
 from maze_tui.text import wrapped
 from maze_tui.world.catalog import BUILT_IN
-from tests.helpers import buggy_script, cli, needing, needs, playing, refusal
+from tests.helpers import buggy_script, cli, needs, playing, refusal
 from tests.terminal import Terminal
 
 TRAIN = "train --seed 7 --episodes 1"
@@ -82,7 +82,7 @@ def test_an_output_that_cannot_show_japanese_gets_english_and_the_reason(capsys)
         "compare sarsa random-walk --seeds 2 --episodes 3 --json --csv out.csv",
         "maze cliff --json",
         "maze --json",
-        needing("gymnasium", "debug agent.py --json"),
+        "debug agent.py --json",
     ],
 )
 def test_json_and_csv_do_not_change_with_the_language(command):

@@ -15,7 +15,7 @@ from maze_tui import InputError, Run, load_maze, load_run, save_run, train
 from maze_tui.learners import LEARNERS
 from maze_tui.training import engine
 from maze_tui.training.compiled.containers import Twister
-from tests.helpers import cli_json, needing, needs, own_learner, state_of
+from tests.helpers import ROOT, cli_json, needing, needs, own_learner, state_of
 from tests.strategies import mazes
 from tests.terminal import PROGRAM, wait_until
 
@@ -33,6 +33,7 @@ OPTIONS = {
 }
 
 
+@pytest.mark.first
 @needs("numba")
 @pytest.mark.parametrize("learner", LEARNERS)
 @settings(max_examples=settings().max_examples // 5)
@@ -151,7 +152,7 @@ def broken_numba(request):
     Path("broken/numba.py").write_text("raise ImportError('Numba needs NumPy 2.0 or less')")
     if request.param == "is turned off":
         return {"NUMBA_DISABLE_JIT": "1"}
-    return {"PYTHONPATH": str(Path("broken").absolute())}
+    return {"PYTHONPATH": os.pathsep.join([str(Path("broken").absolute()), str(ROOT)])}
 
 
 def test_with_a_broken_numba_auto_goes_on_in_python_and_compiled_is_refused(broken_numba):
