@@ -1,3 +1,5 @@
+"""What `python -m maze_tui` runs."""
+
 from maze_tui.cli.main import main
 
 if __name__ == "__main__":

@@ -9,9 +9,9 @@ from maze_tui.learners.softmax import SoftmaxLearner
 from maze_tui.learners.updates import Explanation, Table
 from maze_tui.learners.value import ValueLearner
 from maze_tui.scripts.own_environment import record
+from maze_tui.studies.study import Study
 from maze_tui.training.run import Run, train
 from maze_tui.training.saved import load_run, save_run
-from maze_tui.training.studies.study import Study
 from maze_tui.world.catalog import load_maze
 from maze_tui.world.maze import DOWN, LEFT, RIGHT, UP, Maze, Payout
 from maze_tui.world.mdp import Move, World
@@ -46,5 +46,6 @@ __all__ = [
 ]
 
 # A notebook asks an object for its picture. It is set here, since they know nothing of drawing.
-for _kind, _module in (Run, figure), (World, figure), (Study, study_figure):
-    setattr(_kind, "_repr_png_", _module.notebook_png)  # noqa: B010
+setattr(Run, "_repr_png_", figure.notebook_png)  # noqa: B010
+setattr(World, "_repr_png_", figure.notebook_png)  # noqa: B010
+setattr(Study, "_repr_png_", study_figure.study_png)  # noqa: B010

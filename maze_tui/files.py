@@ -28,7 +28,7 @@ def user_path(text: str) -> Path:
 
 
 def real_path(path: Path) -> Path:
-    """Unlike `Path.resolve`, it does not fail on a loop of links."""
+    """Resolve links. Unlike `Path.resolve`, this does not fail on a loop of them."""
     return Path(os.path.realpath(path))
 
 
@@ -77,25 +77,33 @@ def holds_data(path: Path) -> bool:
         return bool(status and status.st_size and not _is_stream(path))
 
 
-def check_output(path: Path, is_ours: Callable[[IO[bytes]], bool], force: bool = False) -> None:
-    """Only a file that we wrote, and that has not been edited since, may be replaced."""
-    check_writable(path)
-    if force or not holds_data(path):
-        return
-    with explained("read", path), path.open("rb") as file:
-        if is_ours(file):
-            return
-    raise InputError(
-        _(
-            "will not overwrite {path}: it holds something else. "
-            "Pick another name, or pass --force.",
-            path=path,
+class OverwriteError(InputError):
+    """The refusal to overwrite a file. `is_further` if it holds the same run, gone further."""
+
+    def __init__(self, path: Path, is_further: bool = False) -> None:
+        self.is_further = is_further
+        problem = N_(
+            "will not overwrite {path}: it holds {what}. Pick another name, or pass --force."
         )
-    )
+        what = (
+            _("this run, further on, which --resume opens") if is_further else _("something else")
+        )
+        super().__init__(_(problem, path=path, what=what))
+
+
+def check_output(
+    path: Path, is_expendable: Callable[[IO[bytes]], bool], force: bool = False
+) -> None:
+    """Apply the one rule for all outputs: unless forced, a file goes only if nothing is lost."""
+    check_writable(path)
+    if holds_data(path) and not force:
+        with explained("read", path), path.open("rb") as file:
+            if not is_expendable(file):
+                raise OverwriteError(path)
 
 
 def check_distinct(outputs: Iterable[Path | None], inputs: Iterable[str | Path | None]) -> None:
-    """No output may take the place of an input or of another output, even with --force."""
+    """Refuse an output that is also an input or another output, even with --force."""
     taken = [real_path(user_path(str(name))) for name in inputs if name]
     taken = list(filter(os.path.isfile, taken))
     for path in filter(None, outputs):
@@ -153,7 +161,7 @@ def _standard_stream(path: Path) -> int | None:
 
 
 def _is_stream(path: Path) -> bool:
-    """A pipe, a device, or a file that the shell opened for us."""
+    """Return whether `path` is a pipe, a device, or a file that the shell opened for us."""
     with explained("write", path):
         status = _status(path)
     if not status:

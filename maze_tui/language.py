@@ -13,7 +13,7 @@ _catalog = gettext.NullTranslations()
 
 
 def locale_language() -> str:
-    """gettext's own search would pass over the "en" of "en:ja", as English has no catalogue."""
+    """Return the locale's language. gettext would pass over the "en" of "en:ja"."""
     wishes = next(filter(None, map(os.environ.get, LOCALE_VARIABLES)), "").split(":")
     codes = (wish.split(".")[0].split("_")[0] for wish in wishes)
     return next((code for code in codes if code in LANGUAGES), "en")

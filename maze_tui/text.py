@@ -112,7 +112,7 @@ def printable(text: str) -> str:
 
 
 def _composed(text: str) -> str:
-    """Terminals agree on the width of a combining mark only where it sits on a narrow letter."""
+    """Drop combining marks but for those on narrow letters: terminals differ on their width."""
     kept, room = [], 0
     for letter in unicodedata.normalize("NFC", text):
         if unicodedata.category(letter)[0] != "M":
@@ -126,7 +126,7 @@ def _composed(text: str) -> str:
 
 @lru_cache(maxsize=2048)
 def spelled(text: str, ascii: bool, wide_shapes: bool = False) -> str:
-    """`wide_shapes` is for a terminal that draws shapes and Greek letters two cells wide."""
+    """Return `text` as the terminal can show it. With `wide_shapes`, shapes take two cells."""
     text = _composed(printable(text))
     return to_ascii(text) if ascii else narrowed(text) if wide_shapes else text
 
@@ -136,7 +136,7 @@ def cells_in(text: str) -> int:
 
 
 def padded(text: str, width: int, align: str = "<") -> str:
-    """Like `format`'s <, ^ and >, but it counts cells."""
+    """Pad `text` as `format` does with <, ^ and >, but count cells."""
     spare = max(0, width - cells_in(text))
     before = {"<": 0, "^": spare // 2, ">": spare}[align]
     return " " * before + text + " " * (spare - before)
@@ -177,14 +177,14 @@ def spreadsheet_text(text: str) -> str:
 
 
 def brief(number: float) -> str:
-    """About three significant digits, with no exponent for everyday sizes."""
+    """Format with about three significant digits, and no exponent for everyday sizes."""
     if math.isinf(number):
         return "∞" if number > 0 else "-∞"
     return f"{number:,.0f}" if 99.95 <= abs(number) < 1e7 else significant(number, 3)
 
 
 def significant(number: float, digits: int) -> str:
-    """0.000052 rather than 5.2e-05, as far as the zeros can be counted at a glance."""
+    """Format as 0.000052 and not 5.2e-05, as far as the zeros can be counted at a glance."""
     text = f"{number + 0.0:.{digits}g}"
     if "e" in text and 1e-7 <= abs(number) < 1e7:
         return f"{float(text):.{digits + 7}f}".rstrip("0").rstrip(".")
@@ -210,7 +210,7 @@ def fitted(number: float, width: int, decimals: int = 3) -> str:
 
 
 def compact(number: float) -> str:
-    """Five characters or so: 4, 0.52, -100, 4250, 20k, 1.1M."""
+    """Format in five characters or so: 4, 0.52, -100, 4250, 20k, 1.1M."""
     if 1e4 <= abs(number) < 1e9:
         scaled, suffix = (number / 1e3, "k") if abs(number) < 999_500 else (number / 1e6, "M")
         return compact(scaled) + suffix
@@ -219,7 +219,7 @@ def compact(number: float) -> str:
 
 @lru_cache(maxsize=8192)
 def short_number(value: float, room: int, is_fine: bool = False) -> str:
-    """Two or three digits: more would change at every move, and tell nothing at a glance."""
+    """Format with two or three digits. More would change at every move, and tell nothing."""
     if not math.isfinite(value):
         return "" if math.isnan(value) else "-∞" if value < 0 else "∞"
     if value == int(value) or abs(value) >= (99.95 if is_fine else 9.95):

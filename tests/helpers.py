@@ -14,7 +14,7 @@ from textual.widgets import Input
 from maze_tui import Run
 from maze_tui.cli.main import main
 from maze_tui.training.autosave import RunSaver
-from maze_tui.ui import travel
+from maze_tui.ui import navigation
 from maze_tui.ui.app import MazeApp
 from maze_tui.ui.controller import Controller
 
@@ -91,7 +91,7 @@ def refusal(arguments):
     return ran.err
 
 
-def own_learner(line="pass"):
+def user_learner(line="pass"):
     """Writes a Q-learner whose line 5 is `line`, and returns its name."""
     Path("mine.py").write_text(LEARNER_FILE.format(line=line))
     return "mine.py:Mine"
@@ -107,7 +107,7 @@ def state_of(run):
     """Everything that two runs at the same moment must share."""
     curve = [column[: run.episodes].tobytes() for column in run.curve]
     tables = {name: table.array(run.maze.cells).tobytes() for name, table in run.tables().items()}
-    now = run.now
+    now = run.position
     place = (run.steps, run.episodes, now.state, list(now.current), list(now.previous), now.visits)
     return place, curve, tables, run.settings, now.stepper.rng.getstate()
 
@@ -179,7 +179,7 @@ class Player:
 async def playing(run=None, size=(80, 24), paused=True, speed=5, save=None, until=None, **options):
     run = run or Run(seed=7)
     app = MazeApp(Controller(run, RunSaver(run, save), speed, paused), **options)
-    travel.open_at(app.controller, until)
+    navigation.open_at(app.controller, until)
     async with app.run_test(size=size) as pilot:
         await pilot.pause()
         yield Player(app, pilot)

@@ -7,17 +7,16 @@ from rich.cells import cell_len
 
 from maze_tui.drawing.panes import PANES
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import Sheet
+from maze_tui.drawing.text_buffer import TextBuffer
 from maze_tui.learners.updates import Table
 from maze_tui.training.run import Run
 from tests.helpers import playing
 
 
-def scene_of(run, **fields):
-    fields = {"verdict": run.verdict(), "shows_changes": True} | fields
-    scene = Scene.of(run, **fields)
+def scene_of(run, replayed=None, **fields):
+    scene = replace(Scene.of(run, replayed, verdict=run.verdict(), shows_changes=True), **fields)
     if scene.why and scene.explanation is None:
-        return Scene.of(run, **fields, explanation=run.explain(scene.focus))
+        return replace(scene, explanation=run.explain(scene.focus))
     return scene
 
 
@@ -41,8 +40,8 @@ def text_of(cells):
 
 
 def pane(name, scene, width=80, height=12, **terminal):
-    PANES[name](sheet := Sheet(width, height, **{"colours": 256} | terminal), scene)
-    return sheet
+    PANES[name](buffer := TextBuffer(width, height, **{"colours": 256} | terminal), scene)
+    return buffer
 
 
 class Picture:
@@ -55,7 +54,7 @@ class Picture:
         async with playing(size=size) as player:
             vars(player.app).update(terminal)
             screen = player.app.main
-            screen.controller.scene = lambda *_: scene
+            screen.controller.next_scene = lambda *_: scene
             screen.redraw()
             self.text, self.cells = player.text, [cells_of(row) for row in player.app.frame()]
             self.regions = {name: each.region for name, each in screen.panes.items() if each.size}

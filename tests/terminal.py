@@ -181,7 +181,7 @@ class Terminal:
 
 def tuned(settings):
     """The program, with some of its waits changed."""
-    imports = "from maze_tui.ui.terminal import driver, guard, link"
+    imports = "from maze_tui.ui.terminal import driver, flow_control, watchdog"
     start = "from maze_tui.cli.main import main; raise SystemExit(main())"
     return [sys.executable, "-c", f"{imports}; {settings}; {start}"]
 

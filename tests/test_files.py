@@ -66,7 +66,7 @@ def test_the_same_run_replaces_itself_if_it_goes_as_far():
         episodes = cli_json(f"train --seed 7 {count} --save run")["episodes"]
         assert load_run("run").episodes == episodes
     assert "further on" in refusal(f"{QUICK} --save run")
-    assert "does not hold this run" in refusal("train --seed 7 --eta 0.2 --save run")
+    assert "holds something else" in refusal("train --seed 7 --eta 0.2 --save run")
     assert load_run("run").episodes == 4216
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from maze_tui.drawing.sheet import Sheet
+from maze_tui.drawing.text_buffer import TextBuffer
 from maze_tui.text import (
     brief,
     fitted,
@@ -39,8 +39,8 @@ def test_wrapping_loses_nothing_and_never_overflows(text, room):
 
 @pytest.mark.parametrize("room", range(8, 41))
 def test_a_japanese_line_is_full_and_never_starts_with_punctuation(room):
-    (sheet := Sheet(room)).wrap(JAPANESE)
-    lines = sheet.text.splitlines()
+    (buffer := TextBuffer(room)).wrap(JAPANESE)
+    lines = buffer.text.splitlines()
     assert not any(line[0] in "。、）" or line[-1] == "（" for line in lines)
     assert all(room - 5 <= width(line) <= room for line in lines[:-1])
 
@@ -93,9 +93,9 @@ def test_an_everyday_number_has_no_exponent_and_zero_has_no_sign(number):
 
 @pytest.mark.parametrize("width", range(20))
 def test_a_line_is_never_cropped_inside_a_number(width):
-    sheet = Sheet(width)
-    sheet.add("seed 1,245 · η 0.25")
-    assert set(re.findall(r"[\d.,]+", sheet.text)) <= {"1,245", "0.25"}
+    buffer = TextBuffer(width)
+    buffer.add("seed 1,245 · η 0.25")
+    assert set(re.findall(r"[\d.,]+", buffer.text)) <= {"1,245", "0.25"}
 
 
 def test_a_number_typed_with_an_input_method():

@@ -1,1 +1,1 @@
-"""Arguments in, text or JSON out. One module for each command."""
+"""The command line, with a module for each command: arguments in, text or JSON out."""

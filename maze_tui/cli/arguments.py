@@ -18,10 +18,10 @@ from maze_tui.files import check_distinct, user_path
 from maze_tui.language import _
 from maze_tui.learners import DEFAULT_LEARNER, LEARNERS
 from maze_tui.learners.options import RUN_OPTIONS, Option, Settings
-from maze_tui.learners.spec import LearnerSpec, learner_file
 from maze_tui.scripts import open_saved
 from maze_tui.training.autosave import RunSaver, latest_run
 from maze_tui.training.engine import ENGINES
+from maze_tui.training.learner_spec import LearnerSpec, learner_file
 from maze_tui.training.run import EPISODES, SEED, Run
 from maze_tui.training.timeline import Timeline
 
@@ -124,8 +124,8 @@ def _new_run(arguments: Namespace, first_moves: str | None) -> Run:
 def _check_same_run(run: Run, arguments: Namespace) -> None:
     if arguments.seed is not None and SEED.parse(arguments.seed) != run.seed:
         raise InputError(_("the saved run has seed {seed}. Leave out --seed.", seed=run.seed))
-    gamma = run.first_maze.gamma
-    if describes_maze(arguments) and maze_from(arguments, gamma) != run.first_maze:
+    gamma = run.first_world.gamma
+    if describes_maze(arguments) and maze_from(arguments, gamma) != run.first_world:
         raise InputError(_("the saved run has its own maze. Leave out the maze's options."))
     for move, maze in changes_from(arguments, gamma).items():
         if move not in run.changes or run.changes[move].with_gamma(gamma) != maze:
@@ -133,7 +133,7 @@ def _check_same_run(run: Run, arguments: Namespace) -> None:
 
 
 def _adjust(run: Run, asked: Settings, episodes: str | None) -> None:
-    """Options that differ from the saved ones fork the run."""
+    """Apply the options to a resumed run. Settings that differ from the saved ones fork it."""
     wanted = LearnerSpec.of(replace(run.spec, given=run.settings), **asked).settings_on(run.maze)
     if wanted != run.settings:
         run.fork(**wanted)

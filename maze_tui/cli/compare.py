@@ -9,16 +9,16 @@ from maze_tui.cli.arguments import (
 )
 from maze_tui.cli.csv_files import write_trials
 from maze_tui.cli.exports import add_export_options, check_exports, write_exports
-from maze_tui.cli.output import Signalled, json_line, long_job, output_sheet, styled_text, warn
+from maze_tui.cli.output import Signalled, json_line, long_job, output_buffer, styled_text, warn
 from maze_tui.cli.world_options import add_maze_options, changes_from, maze_files, maze_from
-from maze_tui.drawing.sheet import FAINT, STRONG, Sheet
-from maze_tui.drawing.standings import draw_standings, study_notes, study_title
 from maze_tui.drawing.study_chart import draw_study_chart
 from maze_tui.drawing.study_figure import save_study_figure
+from maze_tui.drawing.study_table import draw_study_table, study_notes, study_title
+from maze_tui.drawing.text_buffer import FAINT, STRONG, TextBuffer
 from maze_tui.errors import InputError
 from maze_tui.files import check_distinct
 from maze_tui.language import N_, _
-from maze_tui.training.studies.study import DEFAULT_SEEDS, DEFAULT_TIMEOUT, Study
+from maze_tui.studies.study import DEFAULT_SEEDS, DEFAULT_TIMEOUT, Study
 
 SUMMARY = N_("Run several learners over many seeds, on every core, and compare them.")
 USAGE = "CONTENDER [CONTENDER ...] [options]"
@@ -64,10 +64,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     study = _prepare(arguments)
     status = _play(study)
-    failed = [each for each in study.standings if each.problem]
-    if len(failed) == 1 == len(study.standings):
+    failed = [each for each in study.results if each.problem]
+    if len(failed) == 1 == len(study.results):
         raise InputError(f"{failed[0].name}: {failed[0].problem}")
-    has_results = any(each.has_results for each in study.standings)
+    has_results = any(each.has_results for each in study.results)
     if status and not has_results:
         warn(_("interrupted before any seed had finished"))
         return status
@@ -81,7 +81,7 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         print(json_line(study.summary()), end="")
     else:
-        print(_as_text(output_sheet(arguments), study), end="")
+        print(_as_text(output_buffer(arguments), study), end="")
     for message in *problems, *(f"{each.name}: {each.problem}" for each in failed):
         warn(message)
     if status:
@@ -103,7 +103,7 @@ def _prepare(arguments: Namespace) -> Study:
         timeout=arguments.timeout,
         **learner_settings(arguments),
     )
-    files = [standing.contender.file for standing in study.standings]
+    files = [result.contender.file for result in study.results]
     check_distinct([arguments.csv, arguments.plot], [*maze_files(arguments), *files])
     check_exports(arguments)
     return study
@@ -129,15 +129,15 @@ def _play(study: Study) -> int:
     return 0
 
 
-def _as_text(sheet: Sheet, study: Study) -> str:
-    sheet.wrap(study_title(study), STRONG)
-    sheet.add()
-    draw_standings(sheet, study)
-    title, legend = draw_study_chart(chart := sheet.part(height=CHART_HEIGHT), study)
+def _as_text(buffer: TextBuffer, study: Study) -> str:
+    buffer.wrap(study_title(study), STRONG)
+    buffer.add()
+    draw_study_table(buffer, study)
+    title, legend = draw_study_chart(chart := buffer.part(height=CHART_HEIGHT), study)
     if chart.lines:
-        sheet.add()
-        sheet.add_apart(sheet.line((title, STRONG)), sheet.line((legend, FAINT)))
-        sheet.paste(chart)
-    sheet.add()
-    sheet.wrap(study_notes(study), FAINT)
-    return styled_text(sheet)
+        buffer.add()
+        buffer.add_apart(buffer.line((title, STRONG)), buffer.line((legend, FAINT)))
+        buffer.paste(chart)
+    buffer.add()
+    buffer.wrap(study_notes(study), FAINT)
+    return styled_text(buffer)

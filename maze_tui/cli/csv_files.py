@@ -13,8 +13,8 @@ from maze_tui.text import spreadsheet_text
 from maze_tui.training.timeline import Timeline
 
 if TYPE_CHECKING:
-    from maze_tui.training.studies.standing import Standing
-    from maze_tui.training.studies.study import Study
+    from maze_tui.studies.contender_result import ContenderResult
+    from maze_tui.studies.study import Study
 
 EPISODE_HEADING = b"episode,steps,return,change\n"
 TRIAL_COLUMNS = (
@@ -64,22 +64,22 @@ def write_trials(study: "Study", path: Path) -> None:
     table = csv.DictWriter(text := io.StringIO(), STUDY_COLUMNS, lineterminator="\n")
     table.writeheader()
     with english():
-        for standing in study.standings:
-            table.writerows(_trial_rows(standing))
+        for result in study.results:
+            table.writerows(_trial_rows(result))
     with replacing(path) as file:
         file.write(text.getvalue().encode())
 
 
-def _trial_rows(standing: "Standing") -> list[dict[str, object]]:
-    shared: dict[str, object] = {"contender": spreadsheet_text(standing.name)}
-    if standing.problem:
-        return [shared | {"seed": standing.end_seed, "error": spreadsheet_text(standing.problem)}]
-    if profile := standing.profile:
+def _trial_rows(result: "ContenderResult") -> list[dict[str, object]]:
+    shared: dict[str, object] = {"contender": spreadsheet_text(result.name)}
+    if result.problem:
+        return [shared | {"seed": result.end_seed, "error": spreadsheet_text(result.problem)}]
+    if profile := result.profile:
         settings = " ".join(f"{name}={value}" for name, value in profile.settings.items())
         shared |= {"gamma": profile.gamma, "settings": spreadsheet_text(settings)}
     return [
         shared | {name: _cell(getattr(trial, name)) for name in TRIAL_COLUMNS}
-        for trial in standing.trials
+        for trial in result.trials
     ]
 
 

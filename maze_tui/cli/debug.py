@@ -11,7 +11,7 @@ from maze_tui.cli.output import ENDING_SIGNALS, LongJob, catching, is_terminal, 
 from maze_tui.cli.script_console import ScriptConsole
 from maze_tui.cli.watch import NOT_SAVED, show
 from maze_tui.errors import InputError
-from maze_tui.files import check_distinct, check_writable, holds_data, user_path
+from maze_tui.files import check_distinct, check_output, user_path
 from maze_tui.language import N_, _
 from maze_tui.learners.options import Option
 from maze_tui.scripts.diagnosis import Diagnosis
@@ -21,7 +21,7 @@ from maze_tui.scripts.recording import Recording
 from maze_tui.scripts.tape import Tape
 from maze_tui.training.autosave import RunSaver
 from maze_tui.training.saved import peek
-from maze_tui.training.searching.conditions import parse_condition
+from maze_tui.training.search.conditions import parse_condition
 
 SUMMARY = N_(
     "Run your own script or notebook, and check each update of its table against the textbook. "
@@ -34,8 +34,8 @@ EXAMPLES = """
   maze-tui debug agent.py --report -- --episodes 500
   maze-tui debug lab3.ipynb --python ~/envs/rl/bin/python
 """
-ETA, GAMMA = Option("eta", 0.1, low=1e-12, high=1), Option("gamma", 1.0, high=1)
-MAX_MOVES = Option("max-moves", MOST_MOVES, low=1, high=5_000_000)
+STATED_ETA, STATED_GAMMA = Option("eta", 0.1, low=1e-12, high=1), Option("gamma", 1.0, high=1)
+RECORDED_MOVES = Option("max-moves", MOST_MOVES, low=1, high=5_000_000)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -72,8 +72,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     stated = Stated(
         arguments.rule,
-        None if arguments.eta is None else float(ETA.parse(arguments.eta)),
-        None if arguments.gamma is None else float(GAMMA.parse(arguments.gamma)),
+        None if arguments.eta is None else float(STATED_ETA.parse(arguments.eta)),
+        None if arguments.gamma is None else float(STATED_GAMMA.parse(arguments.gamma)),
     )
     if arguments.save:
         _check_save(arguments.save, arguments.force)
@@ -85,13 +85,13 @@ def run(arguments: Namespace) -> int:
         if not diagnosis.training:
             if arguments.save:
                 warn(_("not saved: no table was recorded"))
-            job.heed()
+            job.raise_if_signalled()
             return print_diagnosis(diagnosis, arguments)
         saver = RunSaver(recording := Recording(diagnosis))
         is_kept = _keep(saver, diagnosis.tape, arguments, is_watched or bool(job.signal))
         if (job.signal or not is_kept) and saver.resume_command:
             warn(_("Saved. To open it: {command}", command=saver.resume_command))
-        job.heed()
+        job.raise_if_signalled()
     if not (is_watched and is_kept):
         status = report(recording, arguments)
         return status if is_kept else NOT_SAVED
@@ -119,25 +119,19 @@ def _keep(saver: RunSaver, tape: Tape, arguments: Namespace, is_needed: bool) ->
 
 
 def _check_save(path: Path, force: bool) -> None:
-    """Only the very same recording may be replaced, and whether it is that is known only later."""
-    check_writable(path)
-    if force or not holds_data(path):
-        return
-    with suppress(InputError):
-        if peek(path).kind == "recording":
-            return
-    raise InputError(
-        _(
-            "will not overwrite {path}: it holds something else. "
-            "Pick another name, or pass --force.",
-            path=path,
-        )
-    )
+    """Refuse a file that is no recording. Whether it is the same one is known only later."""
+
+    def is_a_recording(file: object) -> bool:
+        with suppress(InputError):
+            return peek(path).kind == "recording"
+        return False
+
+    check_output(path, is_a_recording, force)
 
 
 def _record(arguments: Namespace, job: LongJob) -> Tape:
-    """Signals go to the script. After ctrl+c, what was recorded is checked."""
-    asked = None if arguments.max_moves is None else int(MAX_MOVES.parse(arguments.max_moves))
+    """Run and record the script. Signals go to it; after ctrl+c, what was recorded is kept."""
+    asked = None if arguments.max_moves is None else int(RECORDED_MOVES.parse(arguments.max_moves))
     console = ScriptConsole(job, asked or MOST_MOVES)
     with catching(console.catch, [*ENDING_SIGNALS, "SIGTSTP"]):
         return record_script(

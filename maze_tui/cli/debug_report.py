@@ -6,17 +6,18 @@ from argparse import Namespace
 from maze_tui.cli.output import (
     is_terminal,
     json_line,
-    output_sheet,
+    output_buffer,
     styled_text,
 )
-from maze_tui.drawing.sheet import BAD, FAINT, STRONG, Sheet
+from maze_tui.drawing.text_buffer import BAD, FAINT, STRONG, TextBuffer
 from maze_tui.language import _
 from maze_tui.scripts import report as words
 from maze_tui.scripts.diagnosis import Diagnosis
 from maze_tui.scripts.findings import BUG, Finding
 from maze_tui.scripts.recording import Recording
 from maze_tui.scripts.tape import Tape
-from maze_tui.training.searching.conditions import Search, parse_condition
+from maze_tui.training.search.conditions import parse_condition
+from maze_tui.training.search.until import Search
 
 LAST_LINES = 6  # of the script's output
 
@@ -39,37 +40,37 @@ def print_diagnosis(diagnosis: Diagnosis, arguments: Namespace, reached: int | N
             data |= {"stopped_by": "until", "step": reached}
         print(json_line(data), end="")
         return diagnosis.status
-    sheet = output_sheet(arguments)
-    sheet.wrap(words.heading(diagnosis), STRONG)
+    buffer = output_buffer(arguments)
+    buffer.wrap(words.heading(diagnosis), STRONG)
     for finding in diagnosis.findings:
-        _add_finding(sheet, finding, diagnosis.tape)
-    sheet.add()
-    sheet.wrap(" ".join(words.summary(diagnosis)))
+        _add_finding(buffer, finding, diagnosis.tape)
+    buffer.add()
+    buffer.wrap(" ".join(words.summary(diagnosis)))
     if reached:
-        sheet.wrap(_("At move {step:,}: {condition}", step=reached, condition=arguments.until))
+        buffer.wrap(_("At move {step:,}: {condition}", step=reached, condition=arguments.until))
     elif reached is not None:
-        sheet.wrap(_("Not found before the end: {condition}", condition=arguments.until))
+        buffer.wrap(_("Not found before the end: {condition}", condition=arguments.until))
     if diagnosis.tape.output:
-        sheet.add()
-        sheet.add((_("The script's output ends:"), FAINT))
+        buffer.add()
+        buffer.add((_("The script's output ends:"), FAINT))
         for line in diagnosis.tape.output[-LAST_LINES:]:
-            sheet.add((f"  {line}", FAINT))
-    print(styled_text(sheet), end="")
+            buffer.add((f"  {line}", FAINT))
+    print(styled_text(buffer), end="")
     return diagnosis.status
 
 
-def _add_finding(sheet: Sheet, finding: Finding, tape: Tape) -> None:
-    sheet.add()
+def _add_finding(buffer: TextBuffer, finding: Finding, tape: Tape) -> None:
+    buffer.add()
     if finding.level == BUG:
-        sheet.add((_("Bug ({kind})", kind=finding.kind), BAD))
+        buffer.add((_("Bug ({kind})", kind=finding.kind), BAD))
     else:
-        sheet.add((_("Note ({kind})", kind=finding.kind), STRONG))
+        buffer.add((_("Note ({kind})", kind=finding.kind), STRONG))
     for line in finding.lines:
         if is_terminal(sys.stdout):
-            sheet.wrap(line)
+            buffer.wrap(line)
         else:  # whole, for grep and for editors
-            sheet.lines.append(sheet.line(line))
+            buffer.lines.append(buffer.line(line))
     if finding.place:
         file, number = finding.place
         for source in tape.sources.get(file, [])[number - 1 : number]:
-            sheet.add((f"  {number} | ", FAINT), source.strip())
+            buffer.add((f"  {number} | ", FAINT), source.strip())

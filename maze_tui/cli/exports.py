@@ -1,4 +1,4 @@
-"""--json, --csv and --plot, which `train` and `compare` share."""
+"""The options that `train` and `compare` share for their results: --json, --csv and --plot."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
@@ -30,7 +30,7 @@ def check_exports(arguments: Namespace) -> None:
 def write_exports(
     arguments: Namespace, write_csv: Writer, write_figure: Writer | None
 ) -> list[str]:
-    """Failures are returned, so that a full disk does not cost the printed result too."""
+    """Write the files, and return any failures: a full disk must not cost the result too."""
 
     def write_checked_csv(path: Path) -> None:
         # The file may be newer than the first check.

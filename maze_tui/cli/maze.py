@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from maze_tui.cli.output import json_line, output_sheet
+from maze_tui.cli.output import json_line, output_buffer
 from maze_tui.cli.world_options import add_maze_options, maze_help, maze_keywords, maze_source
-from maze_tui.drawing.sheet import Sheet
+from maze_tui.drawing.text_buffer import TextBuffer
 from maze_tui.errors import InputError
 from maze_tui.files import check_distinct, user_path
 from maze_tui.language import N_, _, ngettext
@@ -13,8 +13,8 @@ from maze_tui.text import padded, shortened
 from maze_tui.training.report import finite
 from maze_tui.world.catalog import BUILT_IN, load_maze
 from maze_tui.world.exact import solver_for
-from maze_tui.world.formats.drawn import Line
 from maze_tui.world.formats.rule_lines import write_rules
+from maze_tui.world.formats.token_grid import FileLine
 from maze_tui.world.formats.writing import check_maze_output, picture, write_legend, write_maze
 from maze_tui.world.layout import layout_of
 from maze_tui.world.maze import FLOOR, Maze
@@ -39,11 +39,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    sheet = output_sheet(arguments)
+    buffer = output_buffer(arguments)
     if arguments.maze is None:
-        _list_built_in(arguments, sheet)
+        _list_built_in(arguments, buffer)
         return 0
-    passed_over: list[Line] = []
+    passed_over: list[FileLine] = []
     source, keywords = maze_source(arguments.maze), maze_keywords(arguments)
     world = load_maze(source, on_passed_over=passed_over.append, **keywords)
     if arguments.out:
@@ -55,32 +55,32 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         print(json_line(_facts(world, passed_over)), end="")
         return 0
-    _print_world(world, sheet)
-    _print_summary(world, passed_over, output_sheet(arguments))
+    _print_world(world, buffer)
+    _print_summary(world, passed_over, output_buffer(arguments))
     return 0
 
 
-def _list_built_in(arguments: Namespace, sheet: Sheet) -> None:
+def _list_built_in(arguments: Namespace, buffer: TextBuffer) -> None:
     if arguments.out or maze_keywords(arguments):
         raise InputError(_("name a maze or a file, as in: maze-tui maze book"))
     if arguments.json:
         print(json_line(dict(BUILT_IN)), end="")
         return
     for name, summary in BUILT_IN.items():
-        sheet.add(padded(name, 17) + _(summary))
-    print(sheet.text, end="")
+        buffer.add(padded(name, 17) + _(summary))
+    print(buffer.text, end="")
 
 
-def _facts(world: World, passed_over: list[Line]) -> dict[str, Any]:
+def _facts(world: World, passed_over: list[FileLine]) -> dict[str, Any]:
     layout, has_one_start = layout_of(world), len(world.starts) == 1
     facts: dict[str, Any] = dict.fromkeys(["rows", "cols", "start"]) | {"goals": []}
     if layout:
-        ground = layout.ground
+        grid = layout.grid
         facts |= {
-            "rows": ground.rows,
-            "cols": ground.cols,
-            "start": ground.position(layout.cell_of(world.start)) if has_one_start else None,
-            "goals": [ground.position(goal) for goal in ground.goals],
+            "rows": grid.rows,
+            "cols": grid.cols,
+            "start": grid.position(layout.cell_of(world.start)) if has_one_start else None,
+            "goals": [grid.position(goal) for goal in grid.goals],
         }
     facts["shortest_steps"] = world.shortest_steps if _has_route(world) else None
     facts["optimal_value"] = finite(solver_for(world).optimal_value)
@@ -95,44 +95,44 @@ def _has_route(world: World) -> bool:
     return len(world.starts) == 1 and bool(world.shortest_route)
 
 
-def _print_world(world: World, sheet: Sheet) -> None:
+def _print_world(world: World, buffer: TextBuffer) -> None:
     if isinstance(world, Maze):
         size, rules = f"{world.rows}x{world.cols}", write_rules(world.rules).splitlines()
-        sheet.wrap(" · ".join([world.name, size, *rules]))
+        buffer.wrap(" · ".join([world.name, size, *rules]))
     else:
         states = ngettext("{count:,} state", "{count:,} states", world.cells)
         starts = ngettext("{count:,} start", "{count:,} starts", len(world.starts))
-        sheet.wrap(" · ".join([world.name, states, starts]))
-        sheet.wrap(_("Actions: {names}.", names=", ".join(map(_, world.action_names))))
-    print(sheet.text)
+        buffer.wrap(" · ".join([world.name, states, starts]))
+        buffer.wrap(_("Actions: {names}.", names=", ".join(map(_, world.action_names))))
+    print(buffer.text)
     if layout := layout_of(world):
-        ground = layout.ground
+        grid = layout.grid
         marks = layout.landmarks
         if not marks:
             route = world.shortest_route[1:] if _has_route(world) else []
-            marks = {cell: "*" for cell in route if ground.tiles[cell] == FLOOR}
+            marks = {cell: "*" for cell in route if grid.tiles[cell] == FLOOR}
             marks |= {state: "S" for state, _chance in world.starts}
-        print(picture(ground, marks) + write_legend(ground))
+        print(picture(grid, marks) + write_legend(grid))
 
 
-def _print_summary(world: World, passed_over: list[Line], sheet: Sheet) -> None:
+def _print_summary(world: World, passed_over: list[FileLine], buffer: TextBuffer) -> None:
     for line in passed_over:
         said = _("Passed over line {number}: {text}", number=line.number, text=line.text.strip())
-        sheet.add(shortened(sheet.spell(said[:400]), sheet.width))
+        buffer.add(shortened(buffer.spell(said[:400]), buffer.width))
     if _has_route(world):
         steps = world.shortest_steps
-        sheet.wrap(
+        buffer.wrap(
             ngettext(
                 "Shortest route (*): {count:,} move.", "Shortest route (*): {count:,} moves.", steps
             )
         )
     elif not world.has_goal:
-        sheet.wrap(_("There is no goal."))
+        buffer.wrap(_("There is no goal."))
     if horizon := world.horizon:
-        sheet.wrap(_("An episode is cut off after {moves:,} moves.", moves=horizon))
+        buffer.wrap(_("An episode is cut off after {moves:,} moves.", moves=horizon))
     if len(world.starts) == 1:
         optimum = N_("Optimal value of the start: {value:.6g} (gamma {gamma:g}).")
     else:
         optimum = N_("Mean optimal value of the starts: {value:.6g} (gamma {gamma:g}).")
-    sheet.wrap(_(optimum, value=solver_for(world).optimal_value, gamma=world.gamma))
-    print(sheet.text, end="")
+    buffer.wrap(_(optimum, value=solver_for(world).optimal_value, gamma=world.gamma))
+    print(buffer.text, end="")

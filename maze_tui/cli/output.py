@@ -12,25 +12,27 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, TYPE_CHECKING, Any
 
-from maze_tui.drawing.sheet import Sheet, terminal_colours
+from maze_tui.drawing.text_buffer import TextBuffer, terminal_colours
 from maze_tui.text import spelled
-from maze_tui.training.own.stuck import interruptible
+from maze_tui.user_learners.interrupting import interruptible
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-REDRAW_SECONDS = 0.2
+PROGRESS_SECONDS = 0.2
 QUIET_SECONDS = 0.5  # a job that ends sooner shows no progress bar
 ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 
 
 class Signalled(BaseException):
+    """The exception that ends a command on a signal. `status` is its exit status."""
+
     def __init__(self, number: int) -> None:
         self.status = 128 + number
 
 
 def needs_ascii(stream: IO[str]) -> bool:
-    """Under LC_ALL=C Python writes UTF-8 all the same, but the terminal may not take it."""
+    """Return whether the terminal may not take UTF-8, which Python writes even in LC_ALL=C."""
     encoding = codecs.lookup(getattr(stream, "encoding", None) or "utf-8").name
     return encoding != "utf-8" or os.environ.get("LC_ALL") in ("C", "POSIX")
 
@@ -40,7 +42,7 @@ def _is_stderr_ascii() -> bool:
 
 
 def is_in_notebook() -> bool:
-    """Jupyter runs a cell's `!command` on a pseudo-terminal that has no screen and no keyboard."""
+    """Return whether this is a cell's `!command`, whose pty has no screen or keyboard."""
     setting = os.environ.get  # these are what ipykernel sets
     is_set_by_kernel = (setting("TERM"), setting("GIT_PAGER")) == ("xterm-color", "cat")
     return is_set_by_kernel or "JPY_PARENT_PID" in os.environ
@@ -51,23 +53,23 @@ def is_terminal(stream: IO[str] | None) -> bool:
     return bool(stream and stream.isatty()) and not is_dumb
 
 
-def output_sheet(arguments: Namespace) -> Sheet:
+def output_buffer(arguments: Namespace) -> TextBuffer:
     width = max(60, min(100, shutil.get_terminal_size((101, 24)).columns - 1))
     colours = terminal_colours() if is_terminal(sys.stdout) else 0
-    return Sheet(width, ascii=arguments.ascii or needs_ascii(sys.stdout), colours=colours)
+    return TextBuffer(width, ascii=arguments.ascii or needs_ascii(sys.stdout), colours=colours)
 
 
-def styled_text(sheet: Sheet) -> str:
-    """The sheet as it is printed: in colour, if the terminal has any."""
-    if not sheet.colours:
-        return sheet.text
+def styled_text(buffer: TextBuffer) -> str:
+    """Return the buffer as it is printed: in colour, if the terminal has any."""
+    if not buffer.colours:
+        return buffer.text
     from rich.color import ColorSystem
     from rich.style import Style
 
-    system = ColorSystem.EIGHT_BIT if sheet.colours == 256 else ColorSystem.STANDARD
+    system = ColorSystem.EIGHT_BIT if buffer.colours == 256 else ColorSystem.STANDARD
     return "".join(
         "".join(Style.parse(style).render(text, color_system=system) for text, style in line) + "\n"
-        for line in sheet.lines
+        for line in buffer.lines
     )
 
 
@@ -87,7 +89,7 @@ def json_line(data: dict[str, Any]) -> str:
 
 
 class LongJob:
-    """Call it with the share that is done. That draws a bar, and is where a signal takes effect.
+    """A job's progress bar and signal handler. Call it with the share that is done.
 
     So a signal never lands in the middle of our own work. A second one does.
     """
@@ -98,15 +100,15 @@ class LongJob:
         self._interrupt: Callable[[BaseException], None] = lambda error: None
 
     def __call__(self, share: float, text: str) -> None:
-        self.heed()
+        self.raise_if_signalled()
         self.show(share, text)
 
     def show(self, share: float, text: str) -> None:
         if time.monotonic() > self._due and is_terminal(sys.stderr):
-            self._due = time.monotonic() + REDRAW_SECONDS
+            self._due = time.monotonic() + PROGRESS_SECONDS
             _BAR.show(share, text)
 
-    def heed(self) -> None:
+    def raise_if_signalled(self) -> None:
         if self.signal:
             raise Signalled(self.signal)
 
@@ -117,10 +119,10 @@ class LongJob:
         self._interrupt(Signalled(self.signal))  # pdb would swallow a KeyboardInterrupt
 
     @contextmanager
-    def breaking_into(self, own_files: Collection[str]) -> Iterator[None]:
+    def breaking_into(self, user_files: Collection[str]) -> Iterator[None]:
         """In this block, a signal also ends a call into the user's files, however stuck."""
         try:
-            with interruptible(own_files) as self._interrupt:
+            with interruptible(user_files) as self._interrupt:
                 if self.signal:
                     self._interrupt(Signalled(self.signal))
                 yield
@@ -149,18 +151,18 @@ def long_job() -> Iterator[LongJob]:
 
 
 @contextmanager
-def ending_on_signal(own_files: Collection[str]) -> Iterator[None]:
-    """For work with nothing to save. A signal ends it, even if the user's code catches errors."""
-    if not own_files:
+def ending_on_signal(user_files: Collection[str]) -> Iterator[None]:
+    """Let a signal end the block, even in user's code that catches every error."""
+    if not user_files:
         yield
         return
-    with long_job() as job, job.breaking_into(own_files):
+    with long_job() as job, job.breaking_into(user_files):
         yield
-        job.heed()
+        job.raise_if_signalled()
 
 
 class _ProgressBar:
-    """There is one, so that a warning can clear it first. A dropped link makes writes fail."""
+    """The one progress bar, which a warning clears first. A dropped link makes writes fail."""
 
     _progress: "Progress | None" = None
 

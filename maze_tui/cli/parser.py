@@ -13,8 +13,8 @@ from types import ModuleType
 from typing import NoReturn
 
 from maze_tui import __version__
-from maze_tui.cli.output import needs_ascii, output_sheet, warn
-from maze_tui.drawing.sheet import Sheet
+from maze_tui.cli.output import needs_ascii, output_buffer, warn
+from maze_tui.drawing.text_buffer import TextBuffer
 from maze_tui.errors import InputError
 from maze_tui.language import LANGUAGES, N_, _, locale_language
 
@@ -37,7 +37,7 @@ N_("the following arguments are required: %s")
 
 
 def language_in(argv: list[str]) -> str:
-    """That of `--lang` or the locale. It is needed before the parser, whose texts it chooses."""
+    """Return the language of `--lang` or the locale, which the parser's texts need first."""
     words = [part for word in _split(argv)[0] for part in word.split("=", 1)]
     asked = [value for name, value in pairwise(words) if name == "--lang" and value in LANGUAGES]
     if "--ascii" in words or needs_ascii(sys.stdout) or needs_ascii(sys.stderr):
@@ -48,6 +48,8 @@ def language_in(argv: list[str]) -> str:
 
 
 class Parser(argparse.ArgumentParser):
+    """The argument parser of one command, with a short help and a full one."""
+
     def __init__(self, name: str, command: ModuleType) -> None:
         super().__init__(f"maze-tui {name}".strip(), add_help=False, allow_abbrev=False)
         self._name, self._command = name, command
@@ -81,37 +83,37 @@ class Parser(argparse.ArgumentParser):
         return arguments
 
     def _help(self, is_whole: bool, ascii: bool) -> str:
-        command, sheet = self._command, output_sheet(argparse.Namespace(ascii=ascii))
-        sheet.wrap(_("usage: {command}", command=f"{self.prog} {command.USAGE}"))
-        sheet.wrap(_(command.SUMMARY))
+        command, buffer = self._command, output_buffer(argparse.Namespace(ascii=ascii))
+        buffer.wrap(_("usage: {command}", command=f"{self.prog} {command.USAGE}"))
+        buffer.wrap(_(command.SUMMARY))
         if not self._name:
-            sheet.add()
-            _add_rows(sheet, ((name, _(summary)) for name, summary in COMMANDS.items()))
+            buffer.add()
+            _add_rows(buffer, ((name, _(summary)) for name, summary in COMMANDS.items()))
         if is_whole:
-            self._add_all(sheet)
+            self._add_all(buffer)
         else:
             common = {*command.COMMON, "--lang", "--help-all"}
-            sheet.add()
+            buffer.add()
             shown = (a for a in self._actions if common.issuperset(a.option_strings[:1]))
-            _add_rows(sheet, map(_row, shown))
-        sheet.add()
-        sheet.add(_("examples:"))
+            _add_rows(buffer, map(_row, shown))
+        buffer.add()
+        buffer.add(_("examples:"))
         examples = re.findall(r"^ *(maze-tui.*\n)", command.EXAMPLES, re.MULTILINE)
-        return sheet.text + "".join(f"  {example}" for example in examples)
+        return buffer.text + "".join(f"  {example}" for example in examples)
 
-    def _add_all(self, sheet: Sheet) -> None:
+    def _add_all(self, buffer: TextBuffer) -> None:
         from maze_tui.learners import LEARNERS
 
         for group in self._action_groups:
             if group._group_actions:
-                sheet.add()
+                buffer.add()
                 if group not in (self._positionals, self._optionals):
-                    sheet.add(f"{group.title}:")
-                _add_rows(sheet, map(_row, group._group_actions))
+                    buffer.add(f"{group.title}:")
+                _add_rows(buffer, map(_row, group._group_actions))
         if self._name in ("", "train", "compare"):
-            sheet.add()
-            sheet.add(_("learners:"))
-            _add_rows(sheet, ((name, _(kind.summary)) for name, kind in LEARNERS.items()))
+            buffer.add()
+            buffer.add(_("learners:"))
+            _add_rows(buffer, ((name, _(kind.summary)) for name, kind in LEARNERS.items()))
 
 
 def _row(action: argparse.Action) -> tuple[str, str]:
@@ -121,13 +123,13 @@ def _row(action: argparse.Action) -> tuple[str, str]:
     return name, (action.help or "").replace("%%", "%")
 
 
-def _add_rows(sheet: Sheet, rows: Iterable[tuple[str, str]]) -> None:
-    """argparse's own layout counts characters, not cells, so Japanese would overflow."""
+def _add_rows(buffer: TextBuffer, rows: Iterable[tuple[str, str]]) -> None:
+    """Add two columns of help. argparse counts characters, so Japanese would overflow."""
     for name, text in rows:
-        left, right = sheet.part(NAME_WIDTH), sheet.part(sheet.width - NAME_WIDTH - 1)
-        (left if len(name) + 2 <= NAME_WIDTH else sheet).add(f"  {name}")
+        left, right = buffer.part(NAME_WIDTH), buffer.part(buffer.width - NAME_WIDTH - 1)
+        (left if len(name) + 2 <= NAME_WIDTH else buffer).add(f"  {name}")
         right.wrap(text)
-        sheet.paste(left, right, gap=1)
+        buffer.paste(left, right, gap=1)
 
 
 def _split(argv: list[str]) -> tuple[list[str], list[str]]:
@@ -137,7 +139,7 @@ def _split(argv: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _negatives_attached(argv: list[str]) -> list[str]:
-    """argparse takes -1e-3 and -inf for options, unless they follow an equals sign."""
+    """Join values such as -1e-3 to their options, or argparse takes them for options."""
     attached: list[str] = []
     for word in argv:
         if re.match(r"-([\d.]|inf)", word) and attached and re.fullmatch("--[a-z-]+", attached[-1]):

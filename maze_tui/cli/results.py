@@ -3,7 +3,7 @@
 from argparse import Namespace
 from itertools import islice
 
-from maze_tui.cli.output import json_line, output_sheet, styled_text
+from maze_tui.cli.output import json_line, output_buffer, styled_text
 from maze_tui.drawing.result import draw_result
 from maze_tui.drawing.why import draw_explanation
 from maze_tui.language import _, english, ngettext
@@ -11,7 +11,7 @@ from maze_tui.learners.updates import Explanation
 from maze_tui.training.report import finite, summary
 from maze_tui.training.run import Run
 
-MOST_ROWS, MOST_EXPLAINED = 1100, 20  # --json is never cut short
+MOST_PRINTED_ROWS, MOST_EXPLAINED = 1100, 20  # --json is never cut short
 
 
 def result_json(run: Run, arguments: Namespace, until_holds: bool) -> str:
@@ -25,24 +25,24 @@ def result_json(run: Run, arguments: Namespace, until_holds: bool) -> str:
 
 
 def result_text(run: Run, arguments: Namespace, until_holds: bool) -> str:
-    draw_result(sheet := output_sheet(arguments), run, MOST_ROWS)
+    draw_result(buffer := output_buffer(arguments), run, MOST_PRINTED_ROWS)
     if until_holds:
-        sheet.wrap(_("It stopped because this holds: {condition}", condition=arguments.until))
+        buffer.wrap(_("It stopped because this holds: {condition}", condition=arguments.until))
     elif arguments.until is not None:
-        sheet.wrap(_("This never came true: {condition}", condition=arguments.until))
+        buffer.wrap(_("This never came true: {condition}", condition=arguments.until))
     explanations = _explanations(run) if arguments.explain else {}
     for explanation in islice(explanations.values(), MOST_EXPLAINED):
-        sheet.add()
-        draw_explanation(sheet, explanation, run.maze.action_names)
+        buffer.add()
+        draw_explanation(buffer, explanation, run.maze.action_names)
     if (more := len(explanations) - MOST_EXPLAINED) > 0:
-        sheet.add(ngettext("… and {count:,} more state", "… and {count:,} more states", more))
-    return styled_text(sheet)
+        buffer.add(ngettext("… and {count:,} more state", "… and {count:,} more states", more))
+    return styled_text(buffer)
 
 
 def _explanations(run: Run) -> dict[int, Explanation]:
-    """For the start, and for each other state that the last episode's update covers."""
+    """Return Why for the start, and for each state that the last episode changed."""
     start = run.maze.start
-    states = dict.fromkeys([start, *(move.state for move in run.now.previous)])
+    states = dict.fromkeys([start, *(move.state for move in run.position.previous)])
     explained = {state: run.explain(state) for state in states}
     return {state: each for state, each in explained.items() if each.columns or state == start}
 

@@ -19,7 +19,7 @@ INTERRUPTS_UNTIL_KILL = 3
 
 
 class ScriptConsole:
-    """Give `catch` the signals, and `on_tick` the process as it runs."""
+    """The console of a running script. `catch` takes signals, and `on_tick` the process."""
 
     def __init__(self, job: LongJob, most_moves: int) -> None:
         self._job, self._most_moves = job, most_moves
@@ -32,7 +32,7 @@ class ScriptConsole:
 
     @property
     def may_read_input(self) -> bool:
-        """Under a notebook's `!` nobody could answer. In the background, the keys are not ours."""
+        """Whether the script may have stdin: not in a notebook, and not in the background."""
         if not self._has_keyboard:
             return True
         with suppress(OSError, AttributeError):  # there may be no job control
@@ -83,7 +83,7 @@ class ScriptConsole:
         self._job.show(moves / self._most_moves, f"{done}  {last_line[:60]}")
 
     def _show_output(self, process: ScriptProcess) -> None:
-        """What it has printed since it was last shown."""
+        """Print what the script has printed since this was last called."""
         hide_progress()
         printed, output = process.printed, process.output
         if new := min(printed - self._shown, MOST_SHOWN_BYTES):

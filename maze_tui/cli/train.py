@@ -16,14 +16,15 @@ from maze_tui.cli.output import LongJob, Signalled, ending_on_signal, long_job, 
 from maze_tui.cli.results import result_json, result_text
 from maze_tui.drawing.figure import save_figure
 from maze_tui.errors import InputError
-from maze_tui.files import check_distinct
+from maze_tui.files import OverwriteError, check_distinct
 from maze_tui.language import N_, _, ngettext
-from maze_tui.slices import Slicer
-from maze_tui.training.autosave import SAVE_SECONDS, RunSaver, gone_further, option_words
+from maze_tui.slices import TimeSlicer
+from maze_tui.training.autosave import SAVE_SECONDS, RunSaver, option_words
 from maze_tui.training.engine import take_hint
 from maze_tui.training.run import Run
 from maze_tui.training.saved import peek
-from maze_tui.training.searching.conditions import Search, parse_condition
+from maze_tui.training.search.conditions import parse_condition
+from maze_tui.training.search.until import Search
 from maze_tui.training.timeline import Timeline
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ maze-tui train --seed 7
 maze-tui train --moves drdr --episodes 1 --explain
 maze-tui train --maze cliff --learner sarsa --episodes 500 --plot sarsa.png
 """
-SLICE_SECONDS = 0.05
+SIGNAL_CHECK_SECONDS = 0.05
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -51,7 +52,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run_instead(arguments: Namespace, notice: str) -> int:
-    """For the screen's options, where there is no terminal."""
+    """Train with the screen's options, where there is no terminal."""
     own = {"json": False, "csv": None, "plot": None, "moves": None, "explain": False}
     return run(Namespace(**own | vars(arguments)), notice)
 
@@ -102,7 +103,7 @@ def _result(
             raise
         problems = _save(saver)
     report = result_json if arguments.json else result_text
-    with ending_on_signal(training.own_files):
+    with ending_on_signal(training.user_files):
         text = report(training, arguments, bool(search and search.found))
         return text, problems + _export(training, arguments)
 
@@ -114,7 +115,7 @@ def _set_ending(training: Run, saver: RunSaver, arguments: Namespace) -> None:
     if saver.chosen and saver.is_behind and training.count is not None:
         ahead = peek(saver.chosen)
         if (ahead.episodes, not ahead.stopped_by) > (training.count, False):
-            raise gone_further(saver.chosen)
+            raise OverwriteError(saver.chosen, is_further=True)
 
 
 def _export(timeline: Timeline, arguments: Namespace) -> list[str]:
@@ -123,12 +124,12 @@ def _export(timeline: Timeline, arguments: Namespace) -> list[str]:
 
 
 def _train(training: Run, search: Search | None, saver: RunSaver, job: LongJob) -> None:
-    slicer, save_at = Slicer(SLICE_SECONDS), time.monotonic() + SAVE_SECONDS
+    slicer, save_at = TimeSlicer(SIGNAL_CHECK_SECONDS), time.monotonic() + SAVE_SECONDS
     is_over = bool(training.stopped_by)
     # A first compilation takes seconds, and only in a thread does it let a signal through.
-    training.engine.in_background = True
+    training.work_in_slices()
     while not is_over:
-        with job.breaking_into(training.own_files):
+        with job.breaking_into(training.user_files):
             is_over = bool(slicer.run(search.go if search else training.advance))
         is_over = is_over or (not search and bool(training.stopped_by))
         job(*_progress(training))
@@ -145,9 +146,9 @@ def _train(training: Run, search: Search | None, saver: RunSaver, job: LongJob) 
 
 
 def _wait_for(compiler: threading.Thread, job: LongJob, share: float) -> None:
-    """To go on in Python meanwhile would only slow it."""
+    """Wait for the compiler's thread. To go on in Python meanwhile would only slow it."""
     while compiler.is_alive():
-        compiler.join(SLICE_SECONDS)
+        compiler.join(SIGNAL_CHECK_SECONDS)
         job(share, _("compiling, to go faster"))
 
 
@@ -166,7 +167,7 @@ def _save(saver: RunSaver) -> list[str]:
     """Returns the failures to write the user's own file. That of the slot is only a warning."""
     problems = saver.save()
     if saver.chosen and saver.is_behind:
-        return [*problems, str(gone_further(saver.chosen))]
+        return [*problems, str(OverwriteError(saver.chosen, is_further=True))]
     if saver.chosen and not saver.has_saved_chosen:
         return problems
     for problem in problems:
@@ -187,13 +188,16 @@ def _keep_unfinished(
 
 
 def _go_on(saver: RunSaver, arguments: Namespace) -> str:
-    """The settings and the maze are in the saved run. What to do with it is not."""
+    """Return the command that goes on from the save, with the options that the save lacks."""
     words = ["maze-tui", "train", *saver.resume_arguments]
-    kept = ["episodes", "until", "csv", "plot", "lang"] + ["save"] * ("--save" not in words)
+    kept = ["episodes", "until", "csv", "plot", "lang"]
+    if "--save" not in words:
+        kept.append("save")
     for name in kept:
         if (value := getattr(arguments, name)) is not None:
             words += option_words(f"--{name}", value)
-    words += ["--engine", arguments.engine] * (arguments.engine != "auto")
+    if arguments.engine != "auto":
+        words += ["--engine", arguments.engine]
     words += [
         f"--{name}" for name in ("json", "explain", "ascii", "force") if vars(arguments)[name]
     ]

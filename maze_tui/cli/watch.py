@@ -4,10 +4,11 @@ import math
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import redirect_stdout, suppress
+from typing import TYPE_CHECKING, cast
 
 from maze_tui.cli.arguments import add_run_options, open_run
-from maze_tui.cli.output import is_terminal, output_sheet, styled_text, warn
-from maze_tui.drawing.sheet import Sheet
+from maze_tui.cli.output import is_terminal, output_buffer, styled_text, warn
+from maze_tui.drawing.text_buffer import TextBuffer
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _
 from maze_tui.learners.options import Option
@@ -15,6 +16,9 @@ from maze_tui.text import half_width
 from maze_tui.training.autosave import RunSaver
 from maze_tui.training.run import Run
 from maze_tui.training.timeline import Timeline
+
+if TYPE_CHECKING:
+    from maze_tui.scripts.recording import Recording
 
 SUMMARY = N_("Watch an agent learn a maze, live. Press ? there for the keys.")
 USAGE = "[train | compare | debug | maze] [options]"
@@ -24,7 +28,7 @@ EXAMPLES = """
   maze-tui --maze cliff --learner sarsa --speed 50
 """
 SPEED = Option("speed", 5.0, low=0.01, high=1e9)
-MOST_ROWS = 12
+MOST_ROWS_ON_EXIT = 12
 LINES_AFTER = 2  # under the result: how to go on, and the shell's prompt
 NOT_SAVED = 2  # the exit status
 
@@ -50,36 +54,35 @@ def run(arguments: Namespace) -> int:
     if status or isinstance(timeline, Run):
         return status
     from maze_tui.cli.debug_report import report
-    from maze_tui.ui.findings import recording
 
     return report(
-        recording(timeline), Namespace(**vars(arguments) | {"until": None, "json": False})
+        cast("Recording", timeline), Namespace(**vars(arguments) | {"until": None, "json": False})
     )
 
 
 def show(timeline: Timeline, saver: RunSaver, arguments: Namespace, paused: bool) -> int:
     """Show it until the user leaves, then print where it stands. Returns the exit status."""
-    from maze_tui.ui import travel
+    from maze_tui.ui import navigation
     from maze_tui.ui.app import MazeApp
     from maze_tui.ui.controller import Controller
 
-    sheet = output_sheet(arguments)
+    buffer = output_buffer(arguments)
     controller = Controller(timeline, saver, _speed(arguments), paused)
-    app = MazeApp(controller, sheet.ascii, sheet.colours)
-    with app.guarding(app.own_files, app.take_output):
-        travel.open_at(controller, getattr(arguments, "until", None))
+    app = MazeApp(controller, buffer.ascii, buffer.colours)
+    with app.guarding(app.user_files, app.take_output):
+        navigation.open_at(controller, getattr(arguments, "until", None))
         try:
             status = app.watch_until_exit()
-            sheet.wide_shapes, sheet.height = app.wide_shapes, app.size.height - LINES_AFTER
+            buffer.wide_shapes, buffer.height = app.wide_shapes, app.size.height - LINES_AFTER
             if not app.hung_up:
                 with suppress(InputError):  # it was shown on the screen
-                    _add_result(sheet, controller.timeline)
+                    _add_result(buffer, controller.timeline)
         finally:  # after a crash too, the user must know where the run is
             problems = dict.fromkeys(controller.losses + controller.save_problems)
             if command := saver.resume_command:  # never cropped, so that it can be pasted
-                sheet.lines.append(sheet.line(_("Saved. To go on: {command}", command=command)))
+                buffer.lines.append(buffer.line(_("Saved. To go on: {command}", command=command)))
             if not app.hung_up:
-                print(styled_text(sheet), end="", flush=True)
+                print(styled_text(buffer), end="", flush=True)
             for problem in problems:
                 warn(problem)
     return status or (NOT_SAVED if problems else 0)
@@ -95,8 +98,9 @@ def _speed(arguments: Namespace) -> float | None:
         raise InputError(_("{problem}. For full speed, write max.", problem=error)) from None
 
 
-def _add_result(sheet: Sheet, timeline: Timeline) -> None:
+def _add_result(buffer: TextBuffer, timeline: Timeline) -> None:
     if isinstance(timeline, Run):
         from maze_tui.drawing.result import draw_result
 
-        draw_result(sheet, timeline, MOST_ROWS)
+        timeline.recover()
+        draw_result(buffer, timeline, MOST_ROWS_ON_EXIT)

@@ -65,7 +65,7 @@ def maze_help() -> str:
 
 
 def add_maze_options(parser: ArgumentParser, by_option: bool = True) -> None:
-    """With `by_option`, --maze and --change too."""
+    """Add the options that describe a maze. With `by_option`, --maze and --change too."""
     group = parser.add_argument_group(_("the maze"))
     if by_option:
         group.add_argument("--maze", metavar="NAME|FILE", help=maze_help())
@@ -113,7 +113,7 @@ def maze_keywords(arguments: Namespace, gamma: float | str | None = None) -> dic
 
 
 def maze_source(name: str) -> str | Path:
-    """An argument is never a maze's text. The shell leaves the ~ in MOVE:~/FILE to us."""
+    """Return a name or a path, never a maze's text. The shell leaves the ~ in MOVE:~/FILE."""
     return user_path(name) if "\n" in name or name.startswith("~") else name
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from maze_tui.drawing.palette import Ink
+from maze_tui.drawing.palette import Role
 from maze_tui.world.maze import OFFSETS
 
 ARROWS, HEADS, SMALL_HEADS = "↑→↓←", "▲▶▼◀", "▴▸▾◂"
@@ -11,7 +11,7 @@ CERTAIN = 24  # chances are counted in 24ths, so that no step parts a tie of two
 RARE, NEAR_TIE = 4, 2
 
 Headings = tuple[int | str, ...]  # each action's direction or, if it has none, its name
-Mark = tuple[int, int, str, Ink]  # lines and columns from the cell's middle, a text, and its ink
+Mark = tuple[int, int, str, Role]  # lines and columns from the cell's middle, a text, and its role
 
 
 def preferred(chances: Sequence[float], actions: Sequence[int]) -> list[int]:
@@ -31,17 +31,19 @@ def compass(
     best = max(chances)
     for heading, chance in zip(headings, chances, strict=True):
         is_likely = chance >= best - NEAR_TIE and chance > CERTAIN // 4
-        ink = (Ink.ON_ROUTE if is_on_route else Ink.LIKELY) if is_likely else Ink.UNLIKELY
+        role = (Role.ON_ROUTE if is_on_route else Role.LIKELY) if is_likely else Role.UNLIKELY
         if isinstance(heading, str):
-            marks += [(0, -(len(heading) // 2), heading, ink)] * is_likely
+            if is_likely:
+                marks.append((0, -(len(heading) // 2), heading, role))
         elif chance:
             down, right = OFFSETS[heading]
             length = max(1, int(reach[0 if down else 1] * chance / CERTAIN + 0.5))
-            shaft = ("│┃" if down else "─━")[is_likely]
+            thin, thick = "│┃" if down else "─━"
+            shaft = thick if is_likely else thin
             head = (SMALL_HEADS if chance <= RARE else HEADS)[heading]
-            marks += [(down * n, right * n, shaft, ink) for n in range(1, length)]
-            marks.append((down * length, right * length, head, ink))
-    return (*marks, (0, 0, "·", Ink.UNLIKELY))
+            marks += [(down * n, right * n, shaft, role) for n in range(1, length)]
+            marks.append((down * length, right * length, head, role))
+    return (*marks, (0, 0, "·", Role.UNLIKELY))
 
 
 @lru_cache(maxsize=1024)
@@ -51,7 +53,7 @@ def single_arrow(
     """The likeliest move, or both of a tie if there is `room`. Otherwise a dot."""
     ways = [headings[action] for action in preferred(chances, actions)]
     if not 0 < len(ways) <= room:
-        return ((0, 0, "·", Ink.UNLIKELY),)
+        return ((0, 0, "·", Role.UNLIKELY),)
     text = "".join(way[0] if isinstance(way, str) else ARROWS[way] for way in ways)
     text = text[::-1] if text[-1] == "←" else text
-    return ((0, 1 - len(ways), text, Ink.ON_ROUTE if is_on_route else Ink.LIKELY),)
+    return ((0, 1 - len(ways), text, Role.ON_ROUTE if is_on_route else Role.LIKELY),)

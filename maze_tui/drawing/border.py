@@ -3,31 +3,32 @@
 from collections.abc import Sequence
 
 from maze_tui.drawing.canvas import character
-from maze_tui.drawing.palette import PALETTES, Ink, Paint
+from maze_tui.drawing.palette import PALETTES, Pixel, Role
 from maze_tui.drawing.scales import Size, Window
-from maze_tui.drawing.sheet import FAINT, Line, Sheet
+from maze_tui.drawing.text_buffer import FAINT, Line, TextBuffer
 from maze_tui.text import narrow_shapes
 
 
 class Border:
-    """`middle` is the line and the column of a cell's middle. `wind` is shown along the bottom."""
+    """The frame round a board. `middle` is a cell's middle; `wind` is shown along the bottom."""
 
     def __init__(
-        self, window: Window, middle: tuple[int, int], wind: Sequence[int], terminal: Sheet
+        self, window: Window, middle: tuple[int, int], wind: Sequence[int], terminal: TextBuffer
     ) -> None:
         self._window, self._middle, self._terminal = window, middle, terminal
         scale, (width, height) = window.scale, window.size
-        self._side = self._edge(Paint.FRAME, Paint.FRAME, 1)
-        self._bottom = [] if scale.has_lanes else [self._edge(Paint.FRAME, Paint.FLOOR, width)]
+        self._side = self._edge(Pixel.FRAME, Pixel.FRAME, 1)
+        self._bottom = [] if scale.has_lanes else [self._edge(Pixel.FRAME, Pixel.FLOOR, width)]
         if any(wind) and self._bottom:
             gusts = {x: wind[col] for x, col in enumerate(window.cols) if wind[col]}
             arrows = {
-                x: f"{'↑↓'[gust < 0]}{abs(gust)}"[-scale.width :] for x, gust in gusts.items()
+                x: f"{'↓' if gust < 0 else '↑'}{abs(gust)}"[-scale.width :]
+                for x, gust in gusts.items()
             }
             self._bottom = [self._across(arrows)]
         lines = height - 1 - len(self._bottom)
         if scale.size == Size.LARGE:
-            self._top = self._edge(Paint.FLOOR, Paint.FRAME, width)
+            self._top = self._edge(Pixel.FLOOR, Pixel.FRAME, width)
             self._lefts = [self._side] * lines
         else:
             self._top, self._lefts = self._column_numbers(), self._row_numbers(lines)
@@ -36,26 +37,27 @@ class Border:
         pairs = zip(self._lefts, inside, strict=True)
         return [self._top, *([*left, *line, *self._side] for left, line in pairs), *self._bottom]
 
-    def _edge(self, upper: Paint, lower: Paint, length: int) -> Line:
-        """Where it is half a character thick, the other half is the terminal's own background."""
+    def _edge(self, upper: Pixel, lower: Pixel, length: int) -> Line:
+        """Return a stretch of frame. Any half that it leaves is the terminal's own background."""
         colours, has_shapes = self._terminal.colours, self._terminal.has_shapes
-        letter, style = character(upper, lower, None, colours * (upper == lower), has_shapes)
+        letter, style = character(upper, lower, None, colours if upper == lower else 0, has_shapes)
         if colours and upper != lower:
-            style = PALETTES[colours].paints[Paint.FRAME]
+            style = PALETTES[colours].fills[Pixel.FRAME]
         return [(letter * length, style)]
 
     def _lettered(self, text: str) -> Line:
-        paints, inks = PALETTES[self._terminal.colours]
-        ink = inks[Ink.ON_SOLID].removeprefix("bold ")
-        style = f"{ink} on {paints[Paint.FRAME]}" if paints else FAINT
+        fills, styles = PALETTES[self._terminal.colours]
+        role = styles[Role.ON_SOLID].removeprefix("bold ")
+        style = f"{role} on {fills[Pixel.FRAME]}" if fills else FAINT
         return [(text if self._terminal.has_shapes else narrow_shapes(text), style)]
 
     def _across(self, labels: dict[int, str]) -> Line:
-        """`labels` are by column on show."""
+        """Return a lettered edge. `labels` are by column on show."""
         window, scale, text = self._window, self._window.scale, ""
         for x, label in labels.items():
             column = window.margin + (x * scale.width + self._middle[1]) // scale.shrink
-            column -= len(label) // 2 * (scale.width > 2)
+            if scale.width > 2:
+                column -= len(label) // 2
             if column + len(label) <= window.size[0]:
                 text = text.ljust(column) + label
         return self._lettered(text.ljust(window.size[0]))

@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from maze_tui.drawing.heat import ROUND_NUMBERS, round_down, round_up
-from maze_tui.drawing.sheet import FAINT, PLAIN, Sheet, Span
+from maze_tui.drawing.text_buffer import FAINT, PLAIN, Span, TextBuffer
 from maze_tui.language import _
 from maze_tui.text import BRAILLE_DOTS, by_cell, cells_in, compact, padded
 
@@ -23,6 +23,8 @@ Dot = tuple[int, int]  # across, and down
 
 
 class Series(NamedTuple):
+    """One line of a chart, or one set of bars."""
+
     episodes: Sequence[int]
     values: Sequence[float]
     style: str
@@ -41,7 +43,7 @@ class Axis(NamedTuple):
 
     @classmethod
     def around(cls, values: Sequence[float], has_bars: bool, may_be_log: bool) -> "Axis":
-        """Its ends are round numbers, so that it seldom changes."""
+        """Return an axis for `values`. Its ends are round numbers, so that it seldom changes."""
         low, high = min(values, default=0.0), max(values, default=0.0)
         span = LOG_SPAN_OF_BARS if has_bars else LOG_SPAN_OF_LINES
         if may_be_log and low * high > 0 and max(high / low, low / high) >= span:
@@ -66,13 +68,13 @@ class Axis(NamedTuple):
 
 
 def _rounded(number: float, way: int) -> float:
-    """Up for a `way` of 1, and down for −1."""
+    """Return a round number: above for a `way` of 1, and below for −1."""
     rounding = round_up if number * way >= 0 else round_down
     return math.copysign(rounding(abs(number), ROUND_NUMBERS), number) + 0.0
 
 
-def columns_in(sheet: Sheet) -> int:
-    return max(2, sheet.width - GUTTER)
+def columns_in(buffer: TextBuffer) -> int:
+    return max(2, buffer.width - GUTTER)
 
 
 class _Plot:
@@ -131,7 +133,7 @@ class _Plot:
             self.put(row, col, chr(0x2800 + mask) if self.tall > 1 else stand_in, series.style)
 
     def put(self, row: int, col: int, letter: str, style: str) -> None:
-        """Inside a bar it is cut out of the bar. A bar's top is left as it is."""
+        """Put a letter in the grid. Inside a bar it is cut out; a bar's top is left as it is."""
         under, bar_style = self.grid[row][col]
         if under == _BARS[-1] or bar_style.startswith("reverse "):
             self.grid[row][col] = (letter, f"reverse {bar_style.removeprefix('reverse ')}")
@@ -147,7 +149,7 @@ class _Plot:
 
 
 def draw_chart(
-    sheet: Sheet,
+    buffer: TextBuffer,
     series: Sequence[Series],
     last: int,
     level: float | None = None,
@@ -157,11 +159,11 @@ def draw_chart(
     x_title: str = "",
     may_be_log: bool = True,
 ) -> None:
-    """Fill the rest of `sheet`. `level` is a dotted line, and `ticks` mark episodes on the axis.
+    """Fill the rest of `buffer`. `level` is a dotted line, and `ticks` mark episodes on the axis.
 
     With `x_labels`, the series' episodes are indices of those.
     """
-    rows, cols = sheet.room - 1, sheet.width - GUTTER
+    rows, cols = buffer.room - 1, buffer.width - GUTTER
     if rows < 1 or cols < 8:
         return
     last = max(1, len(x_labels) - 1 if x_labels else last)
@@ -171,7 +173,7 @@ def draw_chart(
     values = [value for part in parts for value in part if abs(value) < 1e300]
     up = Axis.around(values, any(each.filled for each in series), may_be_log)
     across = Axis(1, max(2, last), True) if log_episodes else Axis(0, last)
-    plot = _Plot((cols, rows), across, up, sheet.has_shapes)
+    plot = _Plot((cols, rows), across, up, buffer.has_shapes)
     for each in series:
         plot.add_bars(each, last) if each.filled else plot.add_band(each)
     for each in series:
@@ -182,34 +184,34 @@ def draw_chart(
     labels = {rows // 2 - 1: f"{compact(up.middle)}▁"} if rows >= 6 and rows % 2 == 0 else {}
     labels |= {rows - 1: f"{compact(up.low)}▁", 0: f"{compact(up.high)}▔"}
     for row, cells in enumerate(plot.grid):
-        sheet.add_cells([(labels.get(row, "").rjust(GUTTER)[-GUTTER:], FAINT), *cells])
+        buffer.add_cells([(labels.get(row, "").rjust(GUTTER)[-GUTTER:], FAINT), *cells])
     title = x_title or _("episode")
     title = _("{title} (log scale)", title=title) if log_episodes else title
-    title = " · ".join([title, *[_("↕ log scale")] * up.is_log])
+    title = " · ".join([title, _("↕ log scale")]) if up.is_log else title
     if x_labels:
-        _label_settings(sheet, plot, x_labels, title)
+        _label_settings(buffer, plot, x_labels, title)
     else:
-        _label_ends(sheet, across, title, [plot.place(each, up.low)[1] for each in ticks])
+        _label_ends(buffer, across, title, [plot.place(each, up.low)[1] for each in ticks])
 
 
-def _label_ends(sheet: Sheet, across: Axis, title: str, ticks: Sequence[int]) -> None:
-    """The title gives way to the ticks."""
+def _label_ends(buffer: TextBuffer, across: Axis, title: str, ticks: Sequence[int]) -> None:
+    """Label the two ends of the x axis. Its title gives way to the ticks."""
     first, last = (f"{end:,}" for end in across[:2])
-    room, title = sheet.width - GUTTER - len(first + last), sheet.spell(title)
-    title = title if cells_in(title) < room else title.rpartition(sheet.spell(" · "))[2]
+    room, title = buffer.width - GUTTER - len(first + last), buffer.spell(title)
+    title = title if cells_in(title) < room else title.rpartition(buffer.spell(" · "))[2]
     cells = by_cell(first + padded(title, room, "^") + last)
     for tick in ticks:
         free = [column for column, letter in enumerate(cells) if letter == " "]
         if free:
             cells[min(free, key=lambda column: abs(column - tick))] = "▲"
-    sheet.add((" " * GUTTER + "".join(cells), FAINT))
+    buffer.add((" " * GUTTER + "".join(cells), FAINT))
 
 
-def _label_settings(sheet: Sheet, plot: _Plot, labels: Sequence[str], title: str) -> None:
-    line = sheet.spell(title)
-    for index, label in enumerate(map(sheet.spell, labels)):
+def _label_settings(buffer: TextBuffer, plot: _Plot, labels: Sequence[str], title: str) -> None:
+    line = buffer.spell(title)
+    for index, label in enumerate(map(buffer.spell, labels)):
         size = cells_in(label)
-        start = min(GUTTER + round(plot.across(index) * plot.cols) - size // 2, sheet.width - size)
+        start = min(GUTTER + round(plot.across(index) * plot.cols) - size // 2, buffer.width - size)
         if start > cells_in(line) or not index:
             line = padded(line + " ", start) + label
-    sheet.add((line, FAINT))
+    buffer.add((line, FAINT))

@@ -8,10 +8,10 @@ from itertools import pairwise
 from maze_tui.drawing.chart import Series, columns_in, draw_chart
 from maze_tui.drawing.heat import ROUND_NUMBERS, round_up
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import FAINT, Line, Sheet
+from maze_tui.drawing.text_buffer import FAINT, Line, TextBuffer
 from maze_tui.language import N_, _
 from maze_tui.text import brief, padded
-from maze_tui.training.curve import even_edges, telling_column
+from maze_tui.training.curve import even_edges, metric_column
 from maze_tui.world.exact import solver_for
 from maze_tui.world.mdp import World
 
@@ -21,14 +21,14 @@ BRANCH_COLUMNS = 3  # for each point of an old branch
 
 
 def curve_name(world: World) -> str:
-    if telling_column(world) == "moves":
+    if metric_column(world) == "moves":
         return _("Moves to the goal")
     return _("Total reward per episode")
 
 
 def best_level(world: World) -> tuple[float | None, str]:
     """What the curve cannot beat on average, if anything, and its caption."""
-    if telling_column(world) == "returns":
+    if metric_column(world) == "returns":
         best = solver_for(world).best_return
     elif world.slips or len(world.starts) > 1:
         best = solver_for(world).best_moves
@@ -41,33 +41,35 @@ def best_level(world: World) -> tuple[float | None, str]:
     return best, _(N_("best mean {mean}") if is_mean else N_("best {mean}"), mean=brief(best))
 
 
-def draw_curve(sheet: Sheet, scene: Scene) -> None:
-    world, branches, inside = scene.world, scene.branches, sheet.inside_frame()
+def draw_curve(buffer: TextBuffer, scene: Scene) -> None:
+    world, branches, inside = scene.world, scene.branches, buffer.inside_frame()
     title, best = _("Change of V in each sweep") if scene.plans else curve_name(world), ""
     if not scene.plans and (scene.verdict or world.counts_moves):  # else the solver may be busy
         best = best_level(world)[1]
     reach = max(FIRST_EXTENT, scene.episodes, *(episodes[-1] for episodes, _values in branches))
     extent = int(round_up(reach, ROUND_NUMBERS))
     edges = even_edges(scene.episodes, columns_in(inside), extent)
-    values = scene.curve.means(telling_column(world, scene.plans), edges).tolist()
+    values = scene.curve.means(metric_column(world, scene.plans), edges).tolist()
     series = [Series(tuple(edges[1:]), tuple(values), BARS, filled=True)]
     series += [_smoothed(*branch, columns_in(inside) / extent) for branch in branches]
     events = tuple(episode for episode in scene.events if episode <= extent)
-    notes = [_("... old branch")] * bool(branches) + [_("▲ a change")] * bool(events)
+    notes = [_("... old branch")] if branches else []
+    if events:
+        notes.append(_("▲ a change"))
     if notes and inside.height > 3:
         inside.add_apart([], inside.line(("  ".join(notes), FAINT)))
     if scene.episodes or branches:
         size, unit = (inside.width, inside.room), _("sweep") if scene.plans else _("episode")
-        inside.lines += _chart(size, sheet.terminal, tuple(series), extent, events, unit)
+        inside.lines += _chart(size, buffer.terminal, tuple(series), extent, events, unit)
     else:
         inside.fill_to((inside.height - 1) // 2)
         waiting = _("a bar for each sweep") if scene.plans else _("a bar for each episode")
         inside.add((padded(inside.spell(waiting), inside.width, "^"), FAINT))
-    sheet.add_framed(title, inside.lines, [best], _standing(scene))
+    buffer.add_framed(title, inside.lines, [best], _standing(scene))
 
 
 def _standing(scene: Scene) -> list[str]:
-    """What the policy is worth just now, exactly, in ever fewer words."""
+    """Return the exact value of the policy just now, in ever fewer words."""
     verdict = scene.verdict
     if verdict is None:
         return []
@@ -106,7 +108,7 @@ def _chart(
     events: tuple[int, ...],
     unit: str,
 ) -> list[Line]:
-    """Most moves end no episode, and leave the curve as it was."""
-    sheet = Sheet(size[0], size[1], *terminal)
-    draw_chart(sheet, series, extent, ticks=events, x_title=unit)
-    return sheet.lines
+    """Return the chart's lines. They are cached, since most moves end no episode."""
+    buffer = TextBuffer(size[0], size[1], *terminal)
+    draw_chart(buffer, series, extent, ticks=events, x_title=unit)
+    return buffer.lines

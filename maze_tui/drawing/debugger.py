@@ -7,56 +7,57 @@ from rich.cells import chop_cells
 from maze_tui.drawing.chart import Series, columns_in, draw_chart
 from maze_tui.drawing.scales import follow
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import ACCENT, AGENT, FAINT, PLAIN, STRONG, Sheet
+from maze_tui.drawing.text_buffer import ACCENT, AGENT, FAINT, PLAIN, STRONG, TextBuffer
 from maze_tui.drawing.views import is_by_action
 from maze_tui.language import _, ngettext
 from maze_tui.learners.updates import Update
 from maze_tui.text import fitted, padded
 
 LIST_WIDTH = 36
-LONGEST_LINE = 500  # characters that are looked at
+LONGEST_SOURCE_LINE = 500  # characters that are looked at
 
 
 def _one_line(text: str) -> str:
-    return text[:LONGEST_LINE].rstrip().expandtabs(4)
+    return text[:LONGEST_SOURCE_LINE].rstrip().expandtabs(4)
 
 
-def draw_output(sheet: Sheet, scene: Scene) -> None:
-    if sheet.height < 3:
-        return sheet.add((_("output") + "  ", FAINT), _one_line("".join(scene.output[-1:])))
-    lines = [sheet.line(_one_line(line)) for line in scene.output[2 - sheet.height :]]
-    return sheet.add_framed(_("Printed output"), lines)
+def draw_output(buffer: TextBuffer, scene: Scene) -> None:
+    if buffer.height < 3:
+        return buffer.add((_("output") + "  ", FAINT), _one_line("".join(scene.output[-1:])))
+    lines = [buffer.line(_one_line(line)) for line in scene.output[2 - buffer.height :]]
+    return buffer.add_framed(_("Printed output"), lines)
 
 
-def draw_source(sheet: Sheet, scene: Scene) -> None:
+def draw_source(buffer: TextBuffer, scene: Scene) -> None:
     if scene.source is None:
         return
     file, current, nearby = scene.source
     place = f"{file}:{current}"
-    if sheet.height < 3:
+    if buffer.height < 3:
         text = next((text for number, text in nearby if number == current), "")
-        sheet.add((f"{place}  ", AGENT), _one_line(text).strip())
+        buffer.add((f"{place}  ", AGENT), _one_line(text).strip())
         return
-    frame, sheet = sheet, sheet.inside_frame()
+    frame, buffer = buffer, buffer.inside_frame()
     index = next((i for i, (number, _text) in enumerate(nearby) if number == current), 0)
-    first = max(0, min(index - sheet.room // 2, len(nearby) - sheet.room))
-    shown = [(number, _one_line(text)) for number, text in nearby[first : first + sheet.room]]
+    first = max(0, min(index - buffer.room // 2, len(nearby) - buffer.room))
+    shown = [(number, _one_line(text)) for number, text in nearby[first : first + buffer.room]]
     indent = min((len(text) - len(text.lstrip()) for _number, text in shown if text), default=0)
     for number, text in shown:
         is_current = number == current
+        margin_style, style = (AGENT, STRONG) if is_current else (FAINT, PLAIN)
         margin = f"{'▶' if is_current else ' '}{number:>{len(str(shown[-1][0]))}}  "
-        text, room = sheet.spell(text[indent:]), max(2, sheet.width - len(margin))
+        text, room = buffer.spell(text[indent:]), max(2, buffer.width - len(margin))
         for piece in chop_cells(text, room) if is_current and text else [text]:
-            sheet.add((margin, AGENT if is_current else FAINT), (piece, STRONG * is_current))
+            buffer.add((margin, margin_style), (piece, style))
             margin = " " * len(margin)
-    frame.add_framed(place, sheet.lines)
+    frame.add_framed(place, buffer.lines)
 
 
-def draw_history(sheet: Sheet, scene: Scene) -> None:
+def draw_history(buffer: TextBuffer, scene: Scene) -> None:
     """The entry's curve, beside a list of its writes."""
     if scene.history is None:
         return
-    table, state, action, writes, selected = scene.history
+    (table, state, action), writes, selected = scene.history
     entry = f"{table}[{state}]"
     if table in scene.tables and is_by_action(scene, table):
         entry = f"{table}[{state}, {_(scene.world.action_names[action])}]"
@@ -66,26 +67,26 @@ def draw_history(sheet: Sheet, scene: Scene) -> None:
         len(writes),
         entry=entry,
     )
-    inside = sheet.inside_frame()
+    inside = buffer.inside_frame()
     if writes:
         _draw_writes(inside, writes, selected)
-    sheet.add_framed(title, inside.lines)
+    buffer.add_framed(title, inside.lines)
 
 
-def _draw_writes(sheet: Sheet, writes: Sequence[Update], selected: int) -> None:
-    listing = sheet.part(min(LIST_WIDTH, sheet.width), sheet.room)
+def _draw_writes(buffer: TextBuffer, writes: Sequence[Update], selected: int) -> None:
+    listing = buffer.part(min(LIST_WIDTH, buffer.width), buffer.room)
     headings = (_("move"), _("before"), _("after"))
-    listing.add((" " + "".join(padded(sheet.spell(text), 11, ">") for text in headings), FAINT))
+    listing.add((" " + "".join(padded(buffer.spell(text), 11, ">") for text in headings), FAINT))
     rows = max(1, listing.room)
     first = follow(selected - selected % rows, rows, len(writes), None)
     for index, write in enumerate(writes[first : first + rows], first):
         numbers = (f"{write.step:,}", fitted(write.before, 10, 4), fitted(write.after, 10, 4))
         line = ("▶" if index == selected else " ") + "".join(text.rjust(11) for text in numbers)
         listing.add((line, AGENT if index == selected else PLAIN))
-    chart = sheet.part(sheet.width - listing.width - 2, sheet.room)
+    chart = buffer.part(buffer.width - listing.width - 2, buffer.room)
     some = [*writes[:: 1 + len(writes) // (4 * columns_in(chart))], writes[-1]]
     steps, values = [0, *(w.step for w in some)], [writes[0].before, *(w.after for w in some)]
     ticks = [write.step for write in writes[selected : selected + 1]]
     curve = [Series(steps, values, ACCENT)]
     draw_chart(chart, curve, steps[-1], ticks=ticks, x_title=_("move"), may_be_log=False)
-    sheet.paste(listing, chart, gap=2)
+    buffer.paste(listing, chart, gap=2)

@@ -42,7 +42,7 @@ def check_figure(path: Path, force: bool = False) -> None:
 
 
 def literal(text: str) -> str:
-    """Matplotlib would read what stands between two dollar signs as a formula."""
+    """Escape `text`, or Matplotlib would read what stands between dollar signs as a formula."""
     return spelled(text, False).replace("$", r"\$")
 
 
@@ -59,7 +59,7 @@ def lettering() -> Iterator[None]:
 
 
 def _render(figure: "Figure", kind: str, dots_per_inch: int) -> bytes:
-    """Its metadata names maze-tui, with a digest of the file, by which an edit shows."""
+    """Return the figure's file, with a digest in its metadata by which an edit shows."""
     file, metadata = io.BytesIO(), {MAKER_KEYS[kind]: _UNSIGNED.decode()}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # a name may be in a script that no font has
@@ -93,18 +93,18 @@ def write_figure(figure: "Figure", path: Path, force: bool = False) -> None:
 
 
 def png_of(figure: "Figure") -> bytes:
-    """At a size for a notebook."""
+    """Return the figure as a PNG, at a size for a notebook."""
     return _render(figure, "png", 80)
 
 
 def save_figure(subject: Timeline | World, path: Path, force: bool = False) -> None:
-    """The policy over its heat map or, of a world alone, its map."""
+    """Save the policy over its heat map or, of a world alone, its map."""
     check_figure(path, force)
     write_figure(_slide(subject), path, force)
 
 
 def notebook_png(subject: Timeline | World) -> bytes | None:
-    """For `_repr_png_`. With None, a notebook shows the text."""
+    """Return the picture for `_repr_png_`. With None, a notebook shows the text."""
     return png_of(_slide(subject)) if can_draw() else None
 
 

@@ -1,4 +1,4 @@
-"""From values to shades, on a scale with round ends, so that it seldom has to change."""
+"""The shades of a heat map, on a scale with round ends, so that it seldom has to change."""
 
 import math
 from typing import NamedTuple
@@ -30,13 +30,15 @@ def round_down(number: float, steps: tuple[float, ...] = (1, 2, 5, 10)) -> float
 
 
 class HeatScale(NamedTuple):
+    """The range of values that a heat map covers."""
+
     low: float
     high: float
     is_log: bool = False
 
     @classmethod
     def around(cls, values: Floats, may_be_log: bool = False) -> "HeatScale":
-        """Counts of moves or of visits span powers of ten, and may be logarithmic."""
+        """Return a scale for `values`. Counts span powers of ten, and may be logarithmic."""
         finite = values[np.abs(values) < 1e300]
         low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
         near, far = sorted([abs(low), abs(high)])
@@ -50,14 +52,14 @@ class HeatScale(NamedTuple):
         return cls(first * step, last * step)
 
     def shares(self, values: Floats) -> Floats:
-        """From 0 at the low end to 1 at the high end."""
+        """Return where each value lies, from 0 at the low end to 1 at the high end."""
         ends, kept = np.array(self[:2], dtype=float), np.clip(values, self.low, self.high)
         if self.is_log:
             ends, kept = np.log(np.abs(ends)), np.log(np.abs(kept))
         return np.asarray((kept - ends[0]) / (ends[1] - ends[0]))
 
     def shades(self, values: Floats, count: int) -> NDArray[np.intp]:
-        """−1 for NaN. The low end has a shade to itself, so the least value that spreads shows."""
+        """Return each value's shade, or −1 for NaN. The low end has a shade to itself."""
         shares = self.shares(values)
         steps = np.ceil(shares * (count - 1) - 1e-12) if not self.low else shares * count
         return np.where(np.isnan(shares), -1, np.minimum(steps, count - 1)).astype(int)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from maze_tui.drawing.header import header_height
 from maze_tui.drawing.scales import Size, Window, window_in
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import Sheet
 from maze_tui.drawing.table import (
     FRAME_LINES,
     LEAST_COLUMN,
@@ -16,6 +15,7 @@ from maze_tui.drawing.table import (
     shows_every_row,
     table_width,
 )
+from maze_tui.drawing.text_buffer import TextBuffer
 from maze_tui.drawing.views import current_view
 from maze_tui.drawing.why import draw_why
 from maze_tui.world.layout import layout_of
@@ -28,20 +28,23 @@ WHY_LINES, HISTORY_LINES = 10, 10
 WIDE, TALL = 116, 34  # a terminal with room for notes side by side, and for framing them all
 
 
-class Needs(NamedTuple):
-    """By the id of a pane, or of a container: body (map, side), side (table, curve) and notes."""
+class LayoutRequest(NamedTuple):
+    """The sizes that panes and containers need, by id.
+
+    The containers are body (map, side), side (table, curve) and notes.
+    """
 
     heights: dict[str, int | None]  # of each that is on show; None for a share of what is left
     widths: dict[str, int]  # of those that take no share
     rows: frozenset[str] = frozenset()  # the containers whose contents stand side by side
     window: Window | None = None
 
-    def __or__(self, other: "Needs") -> "Needs":
+    def __or__(self, other: "LayoutRequest") -> "LayoutRequest":
         heights, widths = self.heights | other.heights, self.widths | other.widths
-        return Needs(heights, widths, self.rows | other.rows, self.window or other.window)
+        return LayoutRequest(heights, widths, self.rows | other.rows, self.window or other.window)
 
 
-def needs_of(scene: Scene, screen: Sheet) -> Needs:
+def request_layout(scene: Scene, screen: TextBuffer) -> LayoutRequest:
     width, height = screen.width - 2, screen.height
     (message := screen.part(width)).wrap(scene.message[0])
     header = min(header_height(screen, scene), max(1, height // 6))
@@ -49,10 +52,10 @@ def needs_of(scene: Scene, screen: Sheet) -> Needs:
     room = height - header - footer
     caption = max(1, min(max(2, len(message.lines)), LONGEST_MESSAGE, room - LEAST_TABLE))
     room -= caption
-    bars = Needs({"header": header, "footer": footer, "caption": caption}, {})
+    bars = LayoutRequest({"header": header, "footer": footer, "caption": caption}, {})
     least_width = min(30, table_width(scene.world, LEAST_COLUMN, has_places=False))
     if scene.problem or room < LEAST_TABLE or width < least_width:
-        return bars | Needs({"problem": max(0, room)}, {})
+        return bars | LayoutRequest({"problem": max(0, room)}, {})
     spare = int(caption > max(1, len(message.lines)))  # a message can take the narration's line
     notes = _notes(scene, screen, room + spare - LEAST_TABLE)
     room -= notes.heights["notes"] or 0
@@ -63,7 +66,7 @@ def needs_of(scene: Scene, screen: Sheet) -> Needs:
             scene.world, width, room + 1, has_legend and room < LEAST_TABLE, screen.has_shapes
         )
         if room < LEAST_TABLE or not _is_unclear(taller.window):
-            body = taller | Needs({"caption": caption - 1}, {})
+            body = taller | LayoutRequest({"caption": caption - 1}, {})
     return bars | notes | body
 
 
@@ -71,16 +74,17 @@ def _is_unclear(window: Window | None) -> bool:
     return window is not None and (window.is_cropped or window.scale.is_dotted)
 
 
-def _notes(scene: Scene, screen: Sheet, room: int) -> Needs:
+def _notes(scene: Scene, screen: TextBuffer, room: int) -> LayoutRequest:
     """Why or a history, a script's source, and printed output, as far as they fit in `room`."""
     is_tall, wanted = screen.height >= TALL, {}
     has_script = bool(scene.source or scene.output)
     if scene.history:
-        wanted["history"] = HISTORY_LINES + 4 * is_tall
+        wanted["history"] = HISTORY_LINES + 4 if is_tall else HISTORY_LINES
     elif scene.why:
         is_halved = has_script and screen.width - 2 >= WIDE
         draw_why(why := screen.part((screen.width - 2) // (1 + is_halved), 0), scene)
-        wanted["why"] = max(len(why.lines), min(WHY_LINES, screen.height - 14) - 4 * has_script)
+        least = min(WHY_LINES, screen.height - 14) - (4 if has_script else 0)
+        wanted["why"] = max(len(why.lines), least)
     if scene.source:
         wanted["source"] = 7 if is_tall else 1
     if scene.output:
@@ -93,26 +97,30 @@ def _notes(scene: Scene, screen: Sheet, room: int) -> Needs:
     rest = heights.get("why", 0) + heights.get("history", 0)
     if script and rest and screen.width - 2 >= WIDE:
         shares = dict.fromkeys(heights.keys() & {"why", "history"} | {"script"})
-        return Needs({**heights, **shares, "notes": max(script, rest)}, {}, frozenset({"notes"}))
-    return Needs({**heights, "script": script, "notes": script + rest}, {})
+        return LayoutRequest(
+            {**heights, **shares, "notes": max(script, rest)}, {}, frozenset({"notes"})
+        )
+    return LayoutRequest({**heights, "script": script, "notes": script + rest}, {})
 
 
 @lru_cache(maxsize=16)
-def _body(world: World, width: int, height: int, has_legend: bool, has_shapes: bool) -> Needs:
-    """The map stands beside the table, or above it if that makes its cells much larger."""
+def _body(
+    world: World, width: int, height: int, has_legend: bool, has_shapes: bool
+) -> LayoutRequest:
+    """Place the map beside the table, or above it if that makes its cells much larger."""
     choices = {}
     for window, (map_width, map_height), is_on_top in _placements(
         world, width, height, has_legend, has_shapes
     ):
         if is_on_top:
-            room, needs = (width, height - map_height), Needs({"map": map_height}, {})
+            room, request = (width, height - map_height), LayoutRequest({"map": map_height}, {})
         else:
             room = (width - map_width - 1, height)
-            needs = Needs({"map": None}, {"map": map_width + 1}, frozenset({"body"}))
+            request = LayoutRequest({"map": None}, {"map": map_width + 1}, frozenset({"body"}))
         side = _side(world, *room, window.has_places, is_on_top)
         table = (side.widths.get("table", room[0]), side.heights["table"] or room[1])
         merit = _merit(window, is_on_top, shows_every_row(world, *table, window.has_places))
-        choices[merit] = side | needs._replace(window=window)
+        choices[merit] = side | request._replace(window=window)
     return choices[max(choices)] if choices else _side(world, width, height, False, False)
 
 
@@ -122,7 +130,7 @@ def _placements(
     """Ways to show the map: with its size, legend included, and whether it goes on top."""
     if not (layout := layout_of(world)):
         return
-    legend = has_legend or any(layout.ground.rules.wind)
+    legend = has_legend or any(layout.grid.rules.wind)
     # The room for the map, and the least size of cell that its table allows.
     rooms = [
         (width - table_width(world, USUAL_COLUMN, has_places=False) - 1, height, Size.LARGE),
@@ -132,10 +140,10 @@ def _placements(
         (width, height - LEAST_TABLE - 2, Size.TINY),
     ]
     for across, down, least in rooms:
-        window = window_in(layout.ground, across, down - legend, has_shapes)
+        window = window_in(layout.grid, across, down - legend, has_shapes)
         if window.is_cropped:  # which has a line for the legend anyway
-            window = window_in(layout.ground, across, down, has_shapes)
-        legend_width = min(across, LEGEND_WIDTH) * legend
+            window = window_in(layout.grid, across, down, has_shapes)
+        legend_width = min(across, LEGEND_WIDTH) if legend else 0
         size = (max(window.size[0], legend_width), window.size[1] + (legend or window.is_cropped))
         if across >= max(LEAST_MAP, size[0]) and down >= size[1] and window.scale.size >= least:
             yield window, size, across == width
@@ -153,9 +161,9 @@ def _merit(window: Window, is_on_top: bool, is_table_whole: bool) -> tuple[float
     )
 
 
-def _side(world: World, width: int, height: int, has_places: bool, is_flat: bool) -> Needs:
-    """The curve goes under the table, or beside it, or else is left out."""
-    table_only = Needs(dict.fromkeys(["body", "side", "table"]), {})
+def _side(world: World, width: int, height: int, has_places: bool, is_flat: bool) -> LayoutRequest:
+    """Place the curve under the table, or beside it, or else leave it out."""
+    table_only = LayoutRequest(dict.fromkeys(["body", "side", "table"]), {})
     count = len(listed_states(world, world.start))
     usual, whole = table_width(world, USUAL_COLUMN, has_places), FRAME_LINES + count
     under = height - max(LEAST_CURVE[1], height // 3)  # what a curve would leave the table
@@ -164,9 +172,9 @@ def _side(world: World, width: int, height: int, has_places: bool, is_flat: bool
     under, is_long = enough or under, enough is None
     if (is_flat or (is_long and width > 2 * usual)) and width >= usual + LEAST_CURVE[0]:
         table = max(usual, min(width * 3 // 5, width - 40))
-        return table_only | Needs({"curve": None}, {"table": table}, frozenset({"side"}))
+        return table_only | LayoutRequest({"curve": None}, {"table": table}, frozenset({"side"}))
     if under < min(whole, FRAME_LINES + 8):
         return table_only
     spaced = whole + count + 1
     table = spaced if spaced <= height - LEAST_CURVE[1] - 3 else min(whole, under)
-    return table_only | Needs({"table": table, "curve": None}, {})
+    return table_only | LayoutRequest({"table": table, "curve": None}, {})

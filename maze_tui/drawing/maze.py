@@ -12,10 +12,10 @@ from maze_tui.drawing.arrows import CERTAIN, compass, preferred, single_arrow
 from maze_tui.drawing.board import Board, board_for, centred
 from maze_tui.drawing.canvas import Canvas
 from maze_tui.drawing.heat import HeatScale, heat_on
-from maze_tui.drawing.palette import HEAT_SHADES, PALETTES, Ink, Paint
+from maze_tui.drawing.palette import HEAT_SHADES, PALETTES, Pixel, Role
 from maze_tui.drawing.scales import Scale, Size, Window, window_in
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import BAD, FAINT, PLAIN, STRONG, Line, Sheet, width_of
+from maze_tui.drawing.text_buffer import BAD, FAINT, PLAIN, STRONG, Line, TextBuffer, width_of
 from maze_tui.drawing.views import Heat, States, View, current_view, existing, rows_of
 from maze_tui.language import _
 from maze_tui.text import compact, short_number
@@ -28,7 +28,7 @@ LEAST_CHANCE = 0.01  # that gets an arrow
 
 
 def named_states(scene: Scene) -> Sequence[int]:
-    """Those that the verdict on show speaks of."""
+    """Return the states that the verdict on show speaks of."""
     return scene.verdict.named_cells if scene.verdict and scene.status == "stopped" else ()
 
 
@@ -38,39 +38,39 @@ def looking_at(scene: Scene, window: Window) -> Window:
     assert layout
     focus = [scene.cursor, *named_states(scene), scene.agent if scene.follows else None]
     state = next((state for state in focus if state is not None), None)
-    place = None if state is None else layout.ground.position(layout.cell_of(state))
+    place = None if state is None else layout.grid.position(layout.cell_of(state))
     return window.moved(scene.camera, place)
 
 
 class MapPicture:
     """A scene's map. It keeps all but the agent, so that a move can be drawn in stages."""
 
-    def __init__(self, sheet: Sheet, scene: Scene, window: Window) -> None:
+    def __init__(self, buffer: TextBuffer, scene: Scene, window: Window) -> None:
         layout = layout_of(scene.world)
         assert layout
-        self._sheet, self._scene, self._layout = sheet, scene, layout
-        self._board = board = board_for(sheet, scene.world, layout, window, scene.focus)
+        self._buffer, self._scene, self._layout = buffer, scene, layout
+        self._board = board = board_for(buffer, scene.world, layout, window, scene.focus)
         self._canvas, view = board.canvas.copy(), current_view(scene)
         scale = self._draw_learning(view)
         moves = [
             (layout.cell_of(move.state), layout.cell_of(move.next_state))
-            for move in (() if scene.plans or scene.blurred else scene.recent_moves)
+            for move in (() if scene.plans or scene.is_skipping_frames else scene.recent_moves)
         ]
         self._last_move = moves.pop() if moves and board.are_neighbours(*moves[-1]) else None
         if scene.shows_agent:
-            board.add_path(self._canvas, dict.fromkeys(moves), Paint.TRAIL)
+            board.add_path(self._canvas, dict.fromkeys(moves), Pixel.TRAIL)
         if scene.plans and scene.shows_agent and scene.last_move:
-            board.tint(self._canvas, layout.cell_of(scene.agent), Paint.TRAIL)
+            board.tint(self._canvas, layout.cell_of(scene.agent), Pixel.TRAIL)
         if scene.cursor is not None:
-            board.tint(self._canvas, layout.cell_of(scene.cursor), Paint.CURSOR)
-        self._legend = _legend(sheet, scene, board, view.heat, scale)
+            board.tint(self._canvas, layout.cell_of(scene.cursor), Pixel.CURSOR)
+        self._legend = _legend(buffer, scene, board, view.heat, scale)
 
     @property
     def can_glide(self) -> bool:
         return self._last_move is not None and self._board.scale.height > 2
 
     def lines(self, progress: float = 1.0) -> list[Line]:
-        """With the agent `progress` of the way through its last move."""
+        """Return the map, with the agent `progress` of the way through its last move."""
         board, scene, canvas = self._board, self._scene, self._canvas.copy()
         cell, agent = self._layout.cell_of(scene.agent), None
         if scene.shows_agent and not scene.plans and cell in board.corners:
@@ -78,11 +78,11 @@ class MapPicture:
             if self._last_move:
                 left, start = self._last_move[0], board.centre(self._last_move[0])
                 y, x = (a + round(progress * (b - a)) for a, b in zip(start, agent, strict=True))
-                board.add_path(canvas, [(left, left)], Paint.TRAIL)
-                board.add_band(canvas, start, agent := (y, x), Paint.TRAIL)
+                board.add_path(canvas, [(left, left)], Pixel.TRAIL)
+                board.add_band(canvas, start, agent := (y, x), Pixel.TRAIL)
         named = [self._layout.cell_of(state) for state in named_states(scene)]
         lines = board.lines(canvas, agent, named)
-        if self._legend and len(lines) < self._sheet.room:
+        if self._legend and len(lines) < self._buffer.room:
             lines.append(self._legend)
         return lines
 
@@ -94,13 +94,13 @@ class MapPicture:
             return HeatScale(0, 1)
         values, shaded, scale = heat_on(scene, view.heat, states)
         if view.heat:
-            paints = np.zeros(len(board.corners), dtype=int)
+            fills = np.zeros(len(board.corners), dtype=int)
             shades = scale.shades(shaded, HEAT_SHADES)
-            paints[places] = np.where(shades < 0, 0, Paint.HEAT + shades)
-            board.paint_cells(canvas, paints)
+            fills[places] = np.where(shades < 0, 0, Pixel.HEAT + shades)
+            board.paint_cells(canvas, fills)
         route = self._route(view)
         if board.scale.size == Size.TINY:
-            board.add_path(canvas, pairwise(route), Paint.ROUTE)
+            board.add_path(canvas, pairwise(route), Pixel.ROUTE)
             return scale
         pi = np.where(existing(world, states), rows_of(view.policy, world, states), 0)
         self._draw_arrows(cells, states, _in_steps(pi), set(route))
@@ -115,7 +115,7 @@ class MapPicture:
         scene, layout = self._scene, self._layout
         world, route = scene.world, {}
         state = scene.moves[0].state if scene.moves and not scene.plans else world.start
-        if layout.errand(scene.focus) != layout.errand(state):
+        if layout.taxi_task(scene.focus) != layout.taxi_task(state):
             state = scene.focus
         on_show = layout.states_with(state)
         while state not in route and state in on_show:
@@ -162,7 +162,7 @@ def _write_numbers(
         if math.isnan(value):  # it has no shade either
             continue
         text = short_number(-value if heat.is_cost else value, room, heat.is_learnt)
-        board.write_in_corner(canvas, cell, text, Ink.NUMBER, corner)
+        board.write_in_corner(canvas, cell, text, Role.NUMBER, corner)
 
 
 @lru_cache(maxsize=4)
@@ -176,33 +176,35 @@ def _acting(
     return np.array(list(acting), dtype=np.intp), cells, tuple(state_in[cell] for cell in cells)
 
 
-def _legend(sheet: Sheet, scene: Scene, board: Board, heat: Heat | None, scale: HeatScale) -> Line:
-    """As many of its notes as fit, the most needed first."""
+def _legend(
+    buffer: TextBuffer, scene: Scene, board: Board, heat: Heat | None, scale: HeatScale
+) -> Line:
+    """Return the line under the map: as many notes as fit, the most needed first."""
     notes, window, layout = [], board.window, layout_of(scene.world)
     if window.is_cropped:
-        notes.append(sheet.line((_cropping(window), STRONG)))
+        notes.append(buffer.line((_cropping(window), STRONG)))
     if named := named_states(scene):
-        notes.append(sheet.line(("!", BAD), (" " + " ".join(f"S{s}" for s in named[:3]), FAINT)))
-    if heat and sheet.colours:
+        notes.append(buffer.line(("!", BAD), (" " + " ".join(f"S{s}" for s in named[:3]), FAINT)))
+    if heat and buffer.colours:
         low, high = (compact(-end if heat.is_cost else end) for end in scale[:2])
-        paints = PALETTES[sheet.colours].paints[Paint.HEAT : Paint.TRAIL]
-        swatches = [(" " * (1 + (sheet.width > 50)), f"on {paint}") for paint in paints]
+        fills = PALETTES[buffer.colours].fills[Pixel.HEAT : Pixel.TRAIL]
+        swatches = [(" " * (1 + (buffer.width > 50)), f"on {fill}") for fill in fills]
         name = _("{title} (log scale)", title=heat.name) if scale.is_log else heat.name
-        notes.append(sheet.line((f"{name}  {low} ", FAINT), *swatches, (f" {high}", FAINT)))
+        notes.append(buffer.line((f"{name}  {low} ", FAINT), *swatches, (f" {high}", FAINT)))
     elif heat and board.scale.text_lines > 1:
-        notes.append(sheet.line((_("numbers: {name}", name=heat.name), FAINT)))
-    if layout and layout.errand(scene.focus):
-        notes.append(sheet.line((_("P: passenger"), FAINT)))
+        notes.append(buffer.line((_("numbers: {name}", name=heat.name), FAINT)))
+    if layout and layout.taxi_task(scene.focus):
+        notes.append(buffer.line((_("P: passenger"), FAINT)))
     if board.scale.text_lines < 2:
-        ends = (spot for spot in board.spots.values() if spot.tile in (GOAL, HOLE, CLIFF))
-        paying = {spot.names[0]: spot.pays for spot in ends if spot.pays}
-        notes += [sheet.line((f"{name} {pays}", FAINT)) for name, pays in paying.items()]
-    if any(board.ground.rules.wind):
-        notes.append(sheet.line((_("↑1: wind"), FAINT)))
+        ends = (label for label in board.labels.values() if label.tile in (GOAL, HOLE, CLIFF))
+        paying = {label.names[0]: label.pays for label in ends if label.pays}
+        notes += [buffer.line((f"{name} {pays}", FAINT)) for name, pays in paying.items()]
+    if any(board.grid.rules.wind):
+        notes.append(buffer.line((_("↑1: wind"), FAINT)))
     line: Line = []
     for note in notes:
-        longer = [*line, ("  " * bool(line), PLAIN), *note]
-        line = longer if width_of(longer) <= sheet.width or not line else line
+        longer = [*line, ("  ", PLAIN), *note] if line else note
+        line = longer if width_of(longer) <= buffer.width or not line else line
     return line
 
 
@@ -211,38 +213,40 @@ def _cropping(window: Window) -> str:
     return _("cropped: {shown} of {whole} cells", shown=shown, whole=whole)
 
 
-def draw_arrows(sheet: Sheet, scene: Scene, most_rows: int) -> None:
-    """The whole map, small, and right as plain text too. Nothing, if it is too large."""
+def draw_arrows(buffer: TextBuffer, scene: Scene, most_rows: int) -> None:
+    """Draw the whole map small, so that it reads as plain text too, unless it is too large."""
     layout = layout_of(scene.world)
-    if layout is None or layout.ground.rows > most_rows:
+    if layout is None or layout.grid.rows > most_rows:
         return
-    shape, has_walls = (layout.ground.rows, layout.ground.cols), bool(layout.ground.walls)
+    shape, has_walls = (layout.grid.rows, layout.grid.cols), bool(layout.grid.walls)
     for size in [(4, 4), (3, 4)] if has_walls else [(3, 2), (2, 2)]:
         window = Window(Scale(*size, has_walls), range(shape[0]), range(shape[1]), shape)
-        if window.size[0] <= sheet.width:
-            sheet.lines += MapPicture(sheet, scene, window).lines()
-            if layout.errand(scene.focus):
-                sheet.add((layout.describe(scene.focus), FAINT))
+        if window.size[0] <= buffer.width:
+            buffer.lines += MapPicture(buffer, scene, window).lines()
+            if layout.taxi_task(scene.focus):
+                buffer.add((layout.describe(scene.focus), FAINT))
             return
 
 
 def draw_world(
-    sheet: Sheet, world: World, camera: Position, cursor: int, route: Sequence[int]
+    buffer: TextBuffer, world: World, camera: Position, cursor: int, route: Sequence[int]
 ) -> Position:
-    """A map with no learner, in the middle of `sheet`. Returns where the camera has gone."""
+    """A map with no learner, in the middle of `buffer`. Returns where the camera has gone."""
     layout = layout_of(world)
     assert layout
-    window = window_in(layout.ground, sheet.width, sheet.room, sheet.has_shapes, may_get_walls=True)
-    window = window.moved(camera, layout.ground.position(cursor))
-    board = board_for(sheet, world, layout, window, world.start)
+    window = window_in(
+        layout.grid, buffer.width, buffer.room, buffer.has_shapes, may_get_walls=True
+    )
+    window = window.moved(camera, layout.grid.position(cursor))
+    board = board_for(buffer, world, layout, window, world.start)
     canvas = board.canvas.copy()
-    board.add_path(canvas, pairwise(route), Paint.TRAIL)
-    board.tint(canvas, cursor, Paint.CURSOR)
+    board.add_path(canvas, pairwise(route), Pixel.TRAIL)
+    board.tint(canvas, cursor, Pixel.CURSOR)
     for cell in board.corners if board.scale.size != Size.TINY else ():
-        if layout.ground.tiles[cell] == FLOOR:
-            board.write_marks(canvas, cell, [(0, 0, "·", Ink.UNLIKELY)])
+        if layout.grid.tiles[cell] == FLOOR:
+            board.write_marks(canvas, cell, [(0, 0, "·", Role.UNLIKELY)])
     lines = board.lines(canvas, None)
     if window.is_cropped:
-        lines.append(sheet.line((_cropping(window), STRONG)))
-    sheet.lines += centred(lines, window.size[0], sheet)
+        lines.append(buffer.line((_cropping(window), STRONG)))
+    buffer.lines += centred(lines, window.size[0], buffer)
     return window.camera

@@ -3,7 +3,17 @@
 import math
 
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import ACCENT, AGENT, BAD, FAINT, PLAIN, Line, Sheet, Span, width_of
+from maze_tui.drawing.text_buffer import (
+    ACCENT,
+    AGENT,
+    BAD,
+    FAINT,
+    PLAIN,
+    Line,
+    Span,
+    TextBuffer,
+    width_of,
+)
 from maze_tui.language import N_, _
 from maze_tui.text import brief
 from maze_tui.world.layout import layout_of
@@ -13,45 +23,45 @@ from maze_tui.world.mdp import Move
 _FALLS = {CLIFF: N_("fell off the cliff"), HOLE: N_("fell into a hole")}
 
 
-def draw_caption(sheet: Sheet, scene: Scene) -> None:
-    """A long message takes the narration's line too."""
-    (message := sheet.part()).wrap(*scene.message)
-    if scene.invitation and not message.lines and sheet.height > 1:
+def draw_caption(buffer: TextBuffer, scene: Scene) -> None:
+    """Draw the narration and the message. A long message takes the narration's line too."""
+    (message := buffer.part()).wrap(*scene.message)
+    if scene.invitation and not message.lines and buffer.height > 1:
         message.add((f"{scene.invitation} ", PLAIN), ("w", f"bold {ACCENT}"))
-    if len(message.lines) < sheet.height:
-        told, pace = _narration(sheet, scene), sheet.line((scene.pace, FAINT))
-        is_crowded = width_of(told) + width_of(pace) >= sheet.width
+    if len(message.lines) < buffer.height:
+        told, pace = _narration(buffer, scene), buffer.line((scene.pace, FAINT))
+        is_crowded = width_of(told) + width_of(pace) >= buffer.width
         if is_crowded and scene.recent_episode:  # the pace is the news
             when = _("in episode {episode:,}", episode=scene.recent_episode)
-            told = told[:1] + sheet.line(f"  {when}")
-        sheet.add_apart(told, pace)
-    sheet.lines += message.lines
+            told = told[:1] + buffer.line(f"  {when}")
+        buffer.add_apart(told, pace)
+    buffer.lines += message.lines
 
 
-def _narration(sheet: Sheet, scene: Scene) -> Line:
+def _narration(buffer: TextBuffer, scene: Scene) -> Line:
     move = scene.last_move
-    if scene.blurred or scene.problem:
+    if scene.is_skipping_frames or scene.problem:
         return []
     if move is None:
-        return sheet.line((_opening(scene), FAINT))
+        return buffer.line((_opening(scene), FAINT))
     action = _(scene.world.action_names[move.action])
     if scene.plans:
         said = _("backed up; its best move is {action}", action=action)
-        return sheet.line((_name(scene, move.state), AGENT), f"  {said}")
+        return buffer.line((_name(scene, move.state), AGENT), f"  {said}")
     outcomes = [span for each in _outcomes(scene, move) for span in [(" · ", FAINT), each]]
     states = (f"{_name(scene, move.state)} → {_name(scene, move.next_state)}", AGENT)
-    return sheet.line(states, f"  {_choice(scene, move, action)}", *outcomes)
+    return buffer.line(states, f"  {_choice(scene, move, action)}", *outcomes)
 
 
 def _name(scene: Scene, state: int) -> str:
-    """What the map calls it."""
+    """Return what the map calls `state`."""
     layout = layout_of(scene.world)
     return layout.place_of(state) if layout and scene.has_places else f"S{state}"
 
 
 def _opening(scene: Scene) -> str:
     world, layout = scene.world, layout_of(scene.world)
-    if layout and layout.errand(scene.focus):
+    if layout and layout.taxi_task(scene.focus):
         return layout.describe(scene.focus)
     if scene.plans:
         return _("A planner computes each cell's value from the map, with no walking.")
@@ -84,9 +94,9 @@ def _choice(scene: Scene, move: Move, action: str) -> str:
 
 
 def _outcomes(scene: Scene, move: Move) -> list[Span]:
-    """Slipping looks like a bug, unless both the choice and what came of it are told."""
+    """Return what came of a move. A slip looks like a bug unless it is told."""
     world, layout, told = scene.world, layout_of(scene.world), []
-    tile = layout.ground.tiles[layout.entered(move)] if layout else ""
+    tile = layout.grid.tiles[layout.entered(move)] if layout else ""
     if move.direction != move.action:
         told.append((_("slipped {way}", way=_(world.action_names[move.direction])), BAD))
     if tile in _FALLS:

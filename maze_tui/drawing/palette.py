@@ -4,7 +4,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 
-class Paint(IntEnum):
+class Pixel(IntEnum):
     """What a pixel of the board shows. Where two meet in a character, the later one is in front."""
 
     FLOOR = 0
@@ -22,7 +22,7 @@ class Paint(IntEnum):
     AGENT = 16
 
 
-class Ink(IntEnum):
+class Role(IntEnum):
     """What a letter on the board is."""
 
     LABEL = 0
@@ -34,14 +34,14 @@ class Ink(IntEnum):
     ON_SOLID = 6
 
 
-HEAT_SHADES = Paint.TRAIL - Paint.HEAT
+HEAT_SHADES = Pixel.TRAIL - Pixel.HEAT
 
 
 class Palette(NamedTuple):
-    """Rich colours by `Paint`, and styles by `Ink`. With no colour, `paints` is empty."""
+    """Rich colours by `Pixel`, and styles by `Role`. With no colour, `fills` is empty."""
 
-    paints: tuple[str, ...]
-    inks: tuple[str, ...]
+    fills: tuple[str, ...]
+    styles: tuple[str, ...]
 
 
 def _numbered(*numbers: int) -> tuple[str, ...]:

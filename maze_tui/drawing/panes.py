@@ -1,4 +1,4 @@
-"""The main screen's panes but for the map. Each is a function of its sheet and the scene."""
+"""The main screen's panes but for the map. Each is a function of its buffer and the scene."""
 
 from collections.abc import Callable
 
@@ -7,8 +7,8 @@ from maze_tui.drawing.debugger import draw_history, draw_output, draw_source
 from maze_tui.drawing.header import draw_header, draw_keys
 from maze_tui.drawing.narration import draw_caption
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import BAD, Sheet
 from maze_tui.drawing.table import draw_table
+from maze_tui.drawing.text_buffer import BAD, TextBuffer
 from maze_tui.drawing.why import draw_why
 from maze_tui.language import N_, _
 
@@ -19,15 +19,15 @@ LEGEND = N_(
 )
 
 
-def draw_problem(sheet: Sheet, scene: Scene) -> None:
-    """In place of all the pictures."""
+def draw_problem(buffer: TextBuffer, scene: Scene) -> None:
+    """Draw the reason why there are no pictures, in their place."""
     if scene.problem:
-        sheet.wrap(scene.problem, BAD)
+        buffer.wrap(scene.problem, BAD)
     else:
-        sheet.wrap(_("Not enough room for the maze and its table. Make the terminal larger."))
+        buffer.wrap(_("Not enough room for the maze and its table. Make the terminal larger."))
 
 
-PANES: dict[str, Callable[[Sheet, Scene], None]] = {
+PANES: dict[str, Callable[[TextBuffer, Scene], None]] = {
     "header": draw_header,
     "table": draw_table,
     "curve": draw_curve,
@@ -37,5 +37,5 @@ PANES: dict[str, Callable[[Sheet, Scene], None]] = {
     "history": draw_history,
     "problem": draw_problem,
     "caption": draw_caption,
-    "footer": lambda sheet, scene: draw_keys(sheet, scene.keys),
+    "footer": lambda buffer, scene: draw_keys(buffer, scene.keys),
 }

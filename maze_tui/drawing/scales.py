@@ -42,9 +42,11 @@ class Scale(NamedTuple):
 
 
 def _scales(has_lanes: bool, has_shapes: bool) -> list[Scale]:
-    """The largest first."""
+    """Return every scale, the largest first."""
     sizes = [(side, side) for side in range(28, 7, -2)]
-    sizes += [(8, 6), (6, 6), (6, 4), (5, 4), (4, 4), (3, 4)] + [(3, 2)] * (not has_lanes)
+    sizes += [(8, 6), (6, 6), (6, 4), (5, 4), (4, 4), (3, 4)]
+    if not has_lanes:
+        sizes.append((3, 2))
     scales = [Scale(*size, has_lanes) for size in [*sizes, (2, 2)]]
     if has_shapes:  # half a character a cell
         scales.append(Scale(2, 2, True, True) if has_lanes else Scale(1, 1, False))
@@ -82,7 +84,7 @@ class Window(NamedTuple):
 
     @property
     def size(self) -> tuple[int, int]:
-        """In characters, with the frame. With lanes, its bottom is the last row's lane."""
+        """The width and height in characters, with the frame."""
         scale, shrink = self.scale, self.scale.shrink
         width = -(-(len(self.cols) * scale.width - scale.has_lanes) // shrink)
         height = -(-len(self.rows) * scale.height // (2 * shrink))
@@ -93,7 +95,7 @@ class Window(NamedTuple):
         return self.rows.start, self.cols.start
 
     def moved(self, camera: Position, focus: Position | None) -> "Window":
-        """As near to `camera` as keeps the cell `focus` in sight."""
+        """Return the window as near to `camera` as keeps the cell `focus` in sight."""
         spans = []
         for axis, shown in enumerate((len(self.rows), len(self.cols))):
             first = follow(camera[axis], shown, self.shape[axis], focus and focus[axis], shown // 6)
@@ -102,11 +104,11 @@ class Window(NamedTuple):
 
 
 def window_in(
-    ground: Maze, width: int, height: int, has_shapes: bool, may_get_walls: bool = False
+    grid: Maze, width: int, height: int, has_shapes: bool, may_get_walls: bool = False
 ) -> Window:
     """The whole map at the largest scale that fits or else, with a line to spare, part of it."""
-    has_lanes = may_get_walls or bool(ground.walls)
-    return _window((ground.rows, ground.cols), has_lanes, has_shapes, width, height)
+    has_lanes = may_get_walls or bool(grid.walls)
+    return _window((grid.rows, grid.cols), has_lanes, has_shapes, width, height)
 
 
 @lru_cache(maxsize=256)

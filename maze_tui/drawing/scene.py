@@ -4,48 +4,42 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from maze_tui.learners.updates import Explanation, Row, Table, Update
+from maze_tui.language import _
+from maze_tui.learners.updates import Entry, Explanation, Row, Table, Update
 from maze_tui.training.curve import Curve
-from maze_tui.training.judging.verdict import Verdict
-from maze_tui.training.timeline import Fact, Timeline
+from maze_tui.training.evaluation.verdict import Verdict
+from maze_tui.training.setting_labels import SettingLabel
+from maze_tui.training.timeline import SourceLines, Timeline
 from maze_tui.world.layout import layout_of
 from maze_tui.world.mdp import Move, World
 
 TRAIL_MOVES = 400
 
 
-class Source(NamedTuple):
-    """Where a script stands."""
-
-    file: str
-    line: int
-    nearby: Sequence[tuple[int, str]]  # lines, each with its number
-
-
-class Entry(NamedTuple):
+class HistoryView(NamedTuple):
     """One entry of a table, and the writes to it that have been found so far."""
 
-    table: str
-    state: int
-    action: int
+    entry: Entry
     writes: Sequence[Update]
     selected: int = 0
 
 
-class StopRule(NamedTuple):
+class StopThreshold(NamedTuple):
+    """The change in an episode below which the learner stops."""
+
     name: str  # of the change that each episode makes, as it is shown
     threshold: float
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """Its tables and curve are the timeline's own, so draw it before the timeline moves on."""
+    """The data of one frame. It shares the timeline's tables, so draw it before that moves on."""
 
     # The timeline's, as `of` reads them.
     world: World
     title: str
     seed: int | None
-    facts: Sequence[Fact]
+    setting_labels: Sequence[SettingLabel]
     plans: bool
     tables: Mapping[str, Table]  # empty if there is a `problem`
     curve: Curve
@@ -55,22 +49,22 @@ class Scene:
     move_count: int  # how many of them are on show
     state: int  # where the next move starts
     visits: Sequence[int]
+    stop_threshold: StopThreshold | None = None  # only where a small change stops the learner
+    branches: Sequence[tuple[Sequence[int], Sequence[float]]] = ()  # curves of abandoned futures
+    events: Sequence[int] = ()  # episodes in which the settings or the world changed
+    source: SourceLines | None = None
 
     # Worked out by the controller.
     verdict: Verdict | None = None  # on a large maze it lags behind
     explanation: Explanation | None = None  # of `focus`
-    shows_changes: bool = False  # whether `Table.before`, which may replay, is to be called
-    blurred: bool = False  # too fast for the eye to follow single moves
+    shows_changes: bool = False  # whether ▲▼ are drawn
+    is_skipping_frames: bool = False  # too fast for the eye to follow single moves
     recent_episode: int = 0  # the number of the one that `moves` are from, if training is ahead
     chosen_from: tuple[str, Row] | None = None  # a table, and its row when the last move was chosen
     is_steered: bool = False  # whether the user chose that move
-    stop_rule: StopRule | None = None  # only where a small change stops the learner
-    branches: Sequence[tuple[Sequence[int], Sequence[float]]] = ()  # curves of abandoned futures
-    events: Sequence[int] = ()  # episodes in which the settings or the world changed
     problem: str = ""  # why the learner's tables cannot be read
     output: Sequence[str] = ()
-    source: Source | None = None
-    history: Entry | None = None
+    history: HistoryView | None = None
 
     # The words around the picture.
     status: str = "paused"  # or "running", "solved", "stopped"
@@ -92,15 +86,19 @@ class Scene:
 
     @classmethod
     def of(cls, timeline: Timeline, replayed: int | None = None, **rest: Any) -> "Scene":
-        """`replayed` is how many of the last episode's moves to show, if not all."""
-        now = timeline.now
-        moves = now.current or now.previous  # a finished episode stays until the next one's move
-        is_new = bool(now.current) or not (moves or timeline.stopped_by)
+        """Read a timeline.
+
+        `replayed` is how many of the last episode's moves to show, if not all.
+        """
+        position = timeline.position
+        # A finished episode stays on show until the next one's first move.
+        moves = position.current or position.previous
+        is_new = bool(position.current) or not (moves or timeline.stopped_by)
         return cls(
             world=timeline.maze,
             title=timeline.title,
             seed=timeline.seed,
-            facts=timeline.facts,
+            setting_labels=timeline.setting_labels,
             plans=timeline.plans,
             tables={} if rest.get("problem") else timeline.tables(),
             curve=timeline.curve,
@@ -108,8 +106,12 @@ class Scene:
             episode=timeline.episodes + is_new,
             moves=moves,
             move_count=len(moves) if replayed is None else min(replayed, len(moves)),
-            state=now.state,
-            visits=now.visits,
+            state=position.state,
+            visits=position.visits,
+            stop_threshold=_stop_threshold_of(timeline),
+            branches=timeline.branches,
+            events=timeline.event_episodes,
+            source=timeline.source_at(),
             **rest,
         )
 
@@ -139,5 +141,12 @@ class Scene:
         if self.cursor is not None:
             return self.cursor
         move, layout = self.last_move, layout_of(self.world)
-        is_delivered = move and move.ended and layout and layout.errand(move.state)
+        is_delivered = move and move.ended and layout and layout.taxi_task(move.state)
         return move.state if move and is_delivered else self.agent
+
+
+def _stop_threshold_of(timeline: Timeline) -> StopThreshold | None:
+    learner, threshold = timeline.learner_class, timeline.stop_threshold
+    if learner is None or threshold is None:
+        return None
+    return StopThreshold(_(learner.change_name), threshold)

@@ -5,19 +5,19 @@ from typing import TYPE_CHECKING
 
 from maze_tui.drawing.curve import best_level, curve_name
 from maze_tui.drawing.figure import can_draw, check_figure, lettering, literal, png_of, write_figure
-from maze_tui.drawing.standings import study_title
 from maze_tui.drawing.study_chart import Sweep, plotted, sweep_of
+from maze_tui.drawing.study_table import study_title
 from maze_tui.language import _
+from maze_tui.studies.contender_result import ContenderResult
+from maze_tui.studies.study import Study
 from maze_tui.text import brief
-from maze_tui.training.studies.standing import Standing
-from maze_tui.training.studies.study import Study
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
 
-Legend = list[tuple["Line2D", str]]
+LegendEntries = list[tuple["Line2D", str]]
 # So that it survives a black and white printer.
 _DASHES, _MARKERS = ("-", "--", "-.", ":"), "osD^v"
 LOG_SPAN = 100  # values that span this factor get a logarithmic axis
@@ -28,8 +28,8 @@ def save_study_figure(study: Study, path: Path, force: bool = False) -> None:
     write_figure(study_figure(study), path, force)
 
 
-def notebook_png(study: Study) -> bytes | None:
-    """With None, a notebook shows the text."""
+def study_png(study: Study) -> bytes | None:
+    """Return the picture for `_repr_png_`. With None, a notebook shows the text."""
     return png_of(study_figure(study)) if study.finished and can_draw() else None
 
 
@@ -43,7 +43,7 @@ def study_figure(study: Study) -> "Figure":
         entries = _draw_sweep(axes, study, sweep) if sweep else _draw_medians(axes, study)
         entries += [
             (_no_line(axes), _("{name}: it failed", name=each.name))
-            for each in study.standings
+            for each in study.results
             if each.problem
         ]
         axes.set_title(literal(study_title(study)), wrap=True)
@@ -60,24 +60,24 @@ def study_figure(study: Study) -> "Figure":
     return figure
 
 
-def _draw_medians(axes: "Axes", study: Study) -> Legend:
+def _draw_medians(axes: "Axes", study: Study) -> LegendEntries:
     entries = []
-    for index, standing in plotted(study):
-        band = standing.band
+    for index, result in plotted(study):
+        band = result.band
         (line,) = axes.plot(band.episodes, band.median, _DASHES[index % len(_DASHES)])
         colour = line.get_color()
         axes.fill_between(band.episodes, band.low, band.high, color=colour, alpha=0.2, linewidth=0)
-        entries.append((line, f"{_named(standing.name, [standing])}\n{_worth(study, standing)}"))
-    level, caption = best_level(study.last_maze)
+        entries.append((line, f"{_named(result.name, [result])}\n{_value_summary(study, result)}"))
+    level, caption = best_level(study.last_world)
     if level is not None:
         entries.append((axes.axhline(level, color="grey", linewidth=0.8), caption))
     axes.set_ylabel(curve_name(study.maze))
     if entries:
         _spread_out(axes)
-    for standing in study.standings:
-        if standing.has_results and not standing.walks:
-            name = _("{name}: a planner has no episodes to draw", name=standing.name)
-            entries.append((_no_line(axes), f"{name}\n{_worth(study, standing)}"))
+    for result in study.results:
+        if result.has_results and not result.walks:
+            name = _("{name}: a planner has no episodes to draw", name=result.name)
+            entries.append((_no_line(axes), f"{name}\n{_value_summary(study, result)}"))
     across = _("episode")
     if not study.episodes and plotted(study):
         axes.set_xscale("log")
@@ -86,7 +86,7 @@ def _draw_medians(axes: "Axes", study: Study) -> Legend:
     return entries
 
 
-def _draw_sweep(axes: "Axes", study: Study, sweep: Sweep) -> Legend:
+def _draw_sweep(axes: "Axes", study: Study, sweep: Sweep) -> LegendEntries:
     try:
         places = [float(value) for value in sweep.values]
     except ValueError:
@@ -96,7 +96,7 @@ def _draw_sweep(axes: "Axes", study: Study, sweep: Sweep) -> Legend:
         if pairs := sorted((places[place], result) for place, result in points.items()):
             style = _MARKERS[index % len(_MARKERS)] + _DASHES[index % len(_DASHES)]
             (line,) = axes.plot([x for x, _y in pairs], [y for _x, y in pairs], style)
-            family = [each for each in study.standings if each.contender.family == name]
+            family = [each for each in study.results if each.contender.family == name]
             entries.append((line, _named(name, family)))
     if min(places) > 0 and max(places) >= LOG_SPAN * min(places):
         axes.set_xscale("log")
@@ -110,15 +110,17 @@ def _no_line(axes: "Axes") -> "Line2D":
     return axes.plot([], [], " ")[0]
 
 
-def _named(name: str, standings: list[Standing]) -> str:
-    """With the chosen settings that all of `standings` share."""
-    held = [each.profile.facts for each in standings if each.profile]
-    shared = [str(fact) for fact in held[0] if all(fact in facts for facts in held)]
+def _named(name: str, results: list[ContenderResult]) -> str:
+    """Return `name`, with the chosen settings that all of `results` share."""
+    held = [each.profile.setting_labels for each in results if each.profile]
+    shared = [
+        str(label) for label in held[0] if all(label in setting_labels for setting_labels in held)
+    ]
     return " · ".join([name, *shared])
 
 
-def _worth(study: Study, standing: Standing) -> str:
-    value, acting = brief(standing.median("value") or 0), standing.median("acting_value")
+def _value_summary(study: Study, result: ContenderResult) -> str:
+    value, acting = brief(result.median("value") or 0), result.median("acting_value")
     if acting is None:
         parts = [_("policy value {value}", value=value)]
     else:
@@ -129,21 +131,21 @@ def _worth(study: Study, standing: Standing) -> str:
                 value=value,
             )
         ]
-    if standing.never_finish:
+    if result.never_finish:
         parts.append(
             _(
                 "{count:,} of {seeds:,} policies never finish",
-                count=standing.never_finish,
-                seeds=len(standing.trials),
+                count=result.never_finish,
+                seeds=len(result.trials),
             )
         )
-    if standing.profile and standing.profile.gamma != study.maze.gamma:
-        parts.append(_("judged at γ {gamma:g}", gamma=standing.profile.gamma))
+    if result.profile and result.profile.gamma != study.maze.gamma:
+        parts.append(_("judged at γ {gamma:g}", gamma=result.profile.gamma))
     return " · ".join(parts)
 
 
 def _spread_out(axes: "Axes") -> None:
-    """A logarithmic scale, unless the curves cross zero: early episodes dwarf the later ones."""
+    """Use a logarithmic scale, unless the curves cross zero: early episodes dwarf the rest."""
     from matplotlib.ticker import FuncFormatter, NullFormatter, SymmetricalLogLocator
 
     drawn = axes.dataLim

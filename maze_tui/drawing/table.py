@@ -7,8 +7,18 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from maze_tui.drawing.scales import follow
-from maze_tui.drawing.scene import Scene, StopRule
-from maze_tui.drawing.sheet import ACCENT, AGENT, BAD, FAINT, GOOD, PLAIN, STRONG, Line, Sheet
+from maze_tui.drawing.scene import Scene, StopThreshold
+from maze_tui.drawing.text_buffer import (
+    ACCENT,
+    AGENT,
+    BAD,
+    FAINT,
+    GOOD,
+    PLAIN,
+    STRONG,
+    Line,
+    TextBuffer,
+)
 from maze_tui.drawing.views import View, current_view
 from maze_tui.language import _
 from maze_tui.text import cells_in, fitted, padded, shortened, significant
@@ -21,7 +31,7 @@ BLOCK_GAP = 2
 
 
 class Grid(NamedTuple):
-    """Where there is room, a long table is set in several blocks, side by side."""
+    """The arrangement of a table. A long one may be set in several blocks, side by side."""
 
     blocks: int
     rows: int  # in each block
@@ -31,9 +41,9 @@ class Grid(NamedTuple):
 
 
 def listed_states(world: World, state: int) -> Sequence[int]:
-    """Those that are on the map, if the world has several, as Taxi does."""
+    """Return the states that get a row: in a world of several maps, those on this one."""
     layout = layout_of(world)
-    if not (layout and layout.errand(state)):
+    if not (layout and layout.taxi_task(state)):
         return world.states
     return _among(world, layout.states_with(state))
 
@@ -44,16 +54,16 @@ def _among(world: World, states: range) -> list[int]:
 
 
 def _labels(world: World, has_places: bool) -> list[str]:
-    """Ever shorter formats. Where the map's cells have no names, a row gives its row and column."""
+    """Return ever shorter formats for a row's label: its name, or its row and column."""
     layout, width = layout_of(world), len(str(world.states[-1]))
     if not (layout and has_places):
         return [f"S{{state:<{width}}}"]
-    place = f"{{place:<{len(f'{layout.ground.rows - 1},{layout.ground.cols - 1}')}}}"
+    place = f"{{place:<{len(f'{layout.grid.rows - 1},{layout.grid.cols - 1}')}}}"
     return [f"S{{state:<{width}}} {place}", place]
 
 
 def _columns(names: Sequence[str], column: int) -> tuple[int, ...]:
-    """A long name widens its own column."""
+    """Return each column's width. A long name widens its own."""
     return tuple([max(column, min(WIDEST_COLUMN, cells_in(name) + 1)) for name in names])
 
 
@@ -63,7 +73,7 @@ def _block_width(world: World, label: str, column: int) -> int:
 
 
 def table_width(world: World, column: int, has_places: bool) -> int:
-    """With its frame. Narrow columns go with the shortest labels."""
+    """Return the width with the frame. Narrow columns go with the shortest labels."""
     label = _labels(world, has_places)[-1 if column < USUAL_COLUMN else 0]
     return _block_width(world, label, column) + 3
 
@@ -94,42 +104,42 @@ def _grid_in(scene: Scene, width: int, height: int) -> Grid:
 
 def first_row_of(scene: Scene, width: int, height: int) -> int:
     grid, states = _grid_in(scene, width, height), listed_states(scene.world, scene.focus)
-    is_racing = scene.cursor is None and (scene.blurred or scene.recent_episode)
+    is_racing = scene.cursor is None and (scene.is_skipping_frames or scene.recent_episode)
     focus = None if is_racing else bisect_left(states, scene.focus)
     return follow(scene.first_row, grid.blocks * grid.rows, len(states), focus)
 
 
-def draw_table(sheet: Sheet, scene: Scene) -> None:
-    view, grid = current_view(scene), _grid_in(scene, sheet.width, sheet.height)
-    first = first_row_of(scene, sheet.width, sheet.height)
+def draw_table(buffer: TextBuffer, scene: Scene) -> None:
+    view, grid = current_view(scene), _grid_in(scene, buffer.width, buffer.height)
+    first = first_row_of(scene, buffer.width, buffer.height)
     states = listed_states(scene.world, scene.focus)[first : first + grid.blocks * grid.rows]
-    count, inside = len(scene.world.states), sheet.part(sheet.width - 2)
+    count, inside = len(scene.world.states), buffer.part(buffer.width - 2)
     blocks = []
     for start in range(0, len(states), grid.rows):
-        blocks.append(block := sheet.part(_block_width(scene.world, grid.label, grid.column)))
+        blocks.append(block := buffer.part(_block_width(scene.world, grid.label, grid.column)))
         _draw_block(block, scene, view, states[start : start + grid.rows], grid)
     inside.paste(*blocks, gap=BLOCK_GAP)
-    share = _("{shown} of {count:,}", shown=len(states), count=count) * (len(states) < count)
+    share = _("{shown} of {count:,}", shown=len(states), count=count) if len(states) < count else ""
     changes = scene.curve.changes
-    notes = _change(scene.stop_rule, changes[scene.episodes - 1]) if scene.episodes else []
-    sheet.add_framed(_title(view), inside.lines, [share], notes, padding=0)
+    notes = _change(scene.stop_threshold, changes[scene.episodes - 1]) if scene.episodes else []
+    buffer.add_framed(_title(view), inside.lines, [share], notes, padding=0)
 
 
-def draw_rows(sheet: Sheet, scene: Scene, states: Sequence[int]) -> None:
-    """As a command prints them: in one block, with room for all three decimals."""
+def draw_rows(buffer: TextBuffer, scene: Scene, states: Sequence[int]) -> None:
+    """Draw the table as a command prints it: in one block, with all three decimals."""
     view = current_view(scene)
-    sheet.add((_title(view), STRONG))
-    grid = _grid(scene.world, len(states), sheet.width, 1 << 30, has_places=False)
-    column = min(USUAL_COLUMN + 3 * (view.symbol != "π"), grid.column)
-    _draw_block(sheet, scene, view, states, grid._replace(column=column, is_spaced=False))
+    buffer.add((_title(view), STRONG))
+    grid = _grid(scene.world, len(states), buffer.width, 1 << 30, has_places=False)
+    column = min(USUAL_COLUMN if view.symbol == "π" else ROOMY_COLUMN, grid.column)
+    _draw_block(buffer, scene, view, states, grid._replace(column=column, is_spaced=False))
 
 
 def _title(view: View) -> str:
-    return f"{view.symbol}  " * bool(view.symbol) + view.title
+    return f"{view.symbol}  {view.title}" if view.symbol else view.title
 
 
-def _change(rule: StopRule | None, change: float) -> list[str]:
-    """With as many digits as it takes to show on which side of the threshold it is."""
+def _change(rule: StopThreshold | None, change: float) -> list[str]:
+    """Return notes on the last change, with enough digits to tell it from the threshold."""
     if math.isnan(change) or rule is None:
         return []
     limit = significant(rule.threshold, 3)
@@ -154,38 +164,41 @@ class _Format(NamedTuple):
     endless: str
 
 
-def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], grid: Grid) -> None:
+def _draw_block(
+    buffer: TextBuffer, scene: Scene, view: View, states: Sequence[int], grid: Grid
+) -> None:
     world, table, layout = scene.world, view.table, layout_of(scene.world)
     is_chance, labels = view.symbol == "π", 2 + len(grid.label.format(state=0, place=""))
     column = grid.column if is_chance else min(grid.column, ROOMY_COLUMN)
     if view.headings:
-        column = min(2 * USUAL_COLUMN, (sheet.width - labels) // len(view.headings))
+        column = min(2 * USUAL_COLUMN, (buffer.width - labels) // len(view.headings))
     digits = 5 if is_chance else max(5, min(column - 2, 9))
-    names = [sheet.spell(name) for name in view.headings or map(_, world.action_names)]
+    names = [buffer.spell(name) for name in view.headings or map(_, world.action_names)]
     columns = _columns(names, column)
     headings = [
         padded(padded(shortened(name, width - 1, ""), digits + width - column, ">"), width)
         for name, width in zip(names, columns, strict=True)
     ]
-    sheet.add((" " * labels + "".join(headings), FAINT))
+    buffer.add((" " * labels + "".join(headings), FAINT))
     missing = "·" if scene.shows_agent else "-"
+    longest_bar = max(0, column - digits - (3 if column >= ROOMY_COLUMN else 1))
     form = _Format(
         column,
         columns,
         digits,
         view.decimals,
-        bar=max(0, column - digits - 1 - (column > 10) * 2) * (is_chance and scene.shows_agent),
+        bar=longest_bar if is_chance and scene.shows_agent else 0,
         # A table that scrolls is sent anew at most moves, and each change of style costs bytes.
         is_styled=grid.blocks * grid.rows >= len(world.states) or scene.status != "running",
-        signs=("▲", "▼", missing, "━", "╸") if sheet.has_shapes else ("^", "v", "-", "=", ""),
-        endless=sheet.spell("∞"),
+        signs=("▲", "▼", missing, "━", "╸") if buffer.has_shapes else ("^", "v", "-", "=", ""),
+        endless=buffer.spell("∞"),
     )
-    agent = scene.agent if scene.shows_agent and not scene.blurred else None
+    agent = scene.agent if scene.shows_agent and not scene.is_skipping_frames else None
     for state in states:
         before = table.before(state) if scene.shows_changes else None
         place = layout.place_of(state) if layout else ""
         style = "reverse" if state == scene.cursor else AGENT if state == agent else FAINT
-        line = sheet.line(("●" if state == agent else " ", AGENT))
+        line = buffer.line(("●" if state == agent else " ", AGENT))
         line += [(grid.label.format(state=state, place=place), style), (" ", PLAIN)]
         line += _entries(
             tuple(table.row(state)),
@@ -193,7 +206,7 @@ def _draw_block(sheet: Sheet, scene: Scene, view: View, states: Sequence[int], g
             None if view.headings else world.actions[state],
             form,
         )
-        sheet.lines += [[]] * grid.is_spaced + [line]
+        buffer.lines += [[], line] if grid.is_spaced else [line]
 
 
 @lru_cache(maxsize=512)

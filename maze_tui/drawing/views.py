@@ -42,6 +42,8 @@ class Heat(NamedTuple):
 
 
 class View(NamedTuple):
+    """What the table and the map show: one of the learner's tables, or an overlay."""
+
     symbol: str
     title: str
     table: Table
@@ -52,9 +54,10 @@ class View(NamedTuple):
 
 
 def view_names(timeline: Timeline) -> list[str]:
-    """A policy learner's heat map is the first after its policy."""
+    """Return the views in order. A policy learner's heat map comes right after its policy."""
     own, *others = timeline.tables()
-    return list(dict.fromkeys([own, *["values"] * (own == "π"), *others, *_OVERLAYS]))
+    first = [own, "values"] if own == "π" else [own]
+    return list(dict.fromkeys([*first, *others, *_OVERLAYS]))
 
 
 def view_caption(name: str) -> str:
@@ -64,7 +67,7 @@ def view_caption(name: str) -> str:
 def beside(world: World, state: int, direction: int) -> int:
     """Where the cursor goes: across the map or, with no map, through the table."""
     if layout := layout_of(world):
-        cell = layout.ground.beside(layout.cell_of(state), direction)
+        cell = layout.grid.beside(layout.cell_of(state), direction)
         return state if cell is None else layout.states_with(state)[cell]
     later = direction in (DOWN, RIGHT)
     others = (s for s in world.states[:: 1 if later else -1] if s != state and (s > state) == later)
@@ -101,7 +104,7 @@ def current_view(scene: Scene) -> View:
         heat = Heat(title, lambda states: values[list(states)], may_be_log=True, is_cost=is_cost)
         return View("", _("exact values"), table, [_("under π"), _("optimal")], heat, policy)
     if name == "route" and verdict:
-        return View("π", _(_TITLES["π"]), policy, (), *_optimum(verdict.maze))
+        return View("π", _(_TITLES["π"]), policy, (), *_optimum(verdict.world))
     if name not in tables:
         name = "π" if name in _OVERLAYS else next(iter(tables))
     by_action = is_by_action(scene, name)
@@ -139,7 +142,7 @@ def _learnt_heat(scene: Scene, on_show: str) -> Heat | None:
 
 
 def _optimum(world: World) -> tuple[Heat, Table]:
-    """Where moves slip the agent can end up anywhere, so the best action is shown everywhere."""
+    """Return the optimal values and route or, where moves slip, the best action everywhere."""
     solver = solver_for(world)
     best, values = solver.optimal_actions, solver.optimal_values
     if not world.slips and len(world.starts) == 1:

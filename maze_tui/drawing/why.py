@@ -5,7 +5,16 @@ import re
 from collections.abc import Sequence
 
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import ACCENT, BAD, FAINT, HEADING, PLAIN, STRONG, Line, Sheet
+from maze_tui.drawing.text_buffer import (
+    ACCENT,
+    BAD,
+    FAINT,
+    HEADING,
+    PLAIN,
+    STRONG,
+    Line,
+    TextBuffer,
+)
 from maze_tui.language import _
 from maze_tui.learners.updates import Explanation, Row
 from maze_tui.learners.why.writes import heading_of
@@ -15,59 +24,65 @@ from maze_tui.world.layout import layout_of
 LEAST_ARM, LONGEST_ARM = 5, 16  # of a bar, to either side of zero
 NUMBER_WIDTH = 7
 MOST_DECIMALS = 6
-LONGEST_LINE = 110  # of prose
+WIDEST_PROSE = 110  # of prose
 
 
-def draw_why(sheet: Sheet, scene: Scene) -> None:
+def draw_why(buffer: TextBuffer, scene: Scene) -> None:
     explanation = scene.explanation or Explanation("…", "")  # it may come a frame late
-    title, inside = _("Why? {title}", title=_placed(explanation.title, scene)), sheet.inside_frame()
-    if cells_in(sheet.spell(title)) > sheet.width - 6:  # a formula must not be cut short
+    title, inside = (
+        _("Why? {title}", title=_placed(explanation.title, scene)),
+        buffer.inside_frame(),
+    )
+    if cells_in(buffer.spell(title)) > buffer.width - 6:  # a formula must not be cut short
         subject, _dot, formula = explanation.title.partition(" · ")
         title = _("Why? {title}", title=_placed(subject, scene))
         inside.wrap(formula, STRONG)
     _draw_body(inside, explanation, scene.world.action_names)
     is_cut = len(inside.lines) > inside.height
-    sheet.add_framed(title, inside.lines, bottom=[_("… a taller terminal shows more")] * is_cut)
+    note = _("… a taller terminal shows more") if is_cut else ""
+    buffer.add_framed(title, inside.lines, bottom=[note])
 
 
 def _placed(title: str, scene: Scene) -> str:
-    """With the row and column of the state that it starts with, if the map goes by those."""
+    """Add the row and column of the state that `title` starts with, if the map uses those."""
     layout, named = layout_of(scene.world), re.match(r"S(\d+)", title)
     if not (layout and named and scene.has_places):
         return title
     return f"{named[0]} ({layout.place_of(int(named[1]))}){title[named.end() :]}"
 
 
-def draw_explanation(sheet: Sheet, explanation: Explanation, action_names: Sequence[str]) -> None:
-    """As a command prints it."""
-    sheet.wrap(_("Why? {title}", title=explanation.title), HEADING)
-    _draw_body(sheet, explanation, action_names)
+def draw_explanation(
+    buffer: TextBuffer, explanation: Explanation, action_names: Sequence[str]
+) -> None:
+    """Draw an explanation as a command prints it."""
+    buffer.wrap(_("Why? {title}", title=explanation.title), HEADING)
+    _draw_body(buffer, explanation, action_names)
 
 
-def _draw_body(sheet: Sheet, explanation: Explanation, action_names: Sequence[str]) -> None:
-    sheet.wrap(explanation.lead, STRONG)
+def _draw_body(buffer: TextBuffer, explanation: Explanation, action_names: Sequence[str]) -> None:
+    buffer.wrap(explanation.lead, STRONG)
     if explanation.columns or explanation.bars:
-        _draw_numbers(sheet, explanation, [sheet.spell(_(name)) for name in action_names])
-    (prose := sheet.part(min(sheet.width, LONGEST_LINE))).wrap(explanation.sentence)
-    sheet.lines += prose.lines
+        _draw_numbers(buffer, explanation, [buffer.spell(_(name)) for name in action_names])
+    (prose := buffer.part(min(buffer.width, WIDEST_PROSE))).wrap(explanation.sentence)
+    buffer.lines += prose.lines
 
 
-def _draw_numbers(sheet: Sheet, explanation: Explanation, names: Sequence[str]) -> None:
-    """The bars come first. Columns that do not fit beside them go below, or else are left out."""
+def _draw_numbers(buffer: TextBuffer, explanation: Explanation, names: Sequence[str]) -> None:
+    """Draw the bars and columns. Columns that do not fit go below, or else are left out."""
     actions = explanation.actions
     label = max((cells_in(names[action]) for action in actions), default=0)
     lines: list[Line] = [
         [(padded(name, label), PLAIN)] for name in ["", *(names[a] for a in actions)]
     ]
-    bars = {sheet.spell(heading_of(heading)): row for heading, row in explanation.bars.items()}
+    bars = {buffer.spell(heading_of(heading)): row for heading, row in explanation.bars.items()}
     left_over = {
         heading: row
         for heading, row in explanation.columns.items()
         if not any(row is barred for barred in bars.values())
     }
-    columns = {sheet.spell(heading_of(heading)): row for heading, row in left_over.items()}
+    columns = {buffer.spell(heading_of(heading)): row for heading, row in left_over.items()}
     widths = {heading: _column_width(heading, row, actions) for heading, row in columns.items()}
-    room = sheet.width - label
+    room = buffer.width - label
     if bars:
         share = (room - sum(widths.values())) // len(bars)
         arm = max(LEAST_ARM + 1, min(LONGEST_ARM, (share - NUMBER_WIDTH - 4) // 2))
@@ -77,7 +92,7 @@ def _draw_numbers(sheet: Sheet, explanation: Explanation, names: Sequence[str]) 
             width = max(2 * arm + NUMBER_WIDTH + 4, cells_in(heading) + 2)
             lines[0].append((padded("  " + padded(heading, 2 * arm + 1, "^"), width), FAINT))
             for line, action in zip(lines[1:], actions, strict=True):
-                line += [("  ", PLAIN), *_bar(row[action], max(sizes, default=0), arm, sheet)]
+                line += [("  ", PLAIN), *_bar(row[action], max(sizes, default=0), arm, buffer)]
                 line.append((padded(_signed(row[action]), width - 2 * arm - 3), PLAIN))
             room -= width
         if sum(widths.values()) > room:
@@ -90,16 +105,16 @@ def _draw_numbers(sheet: Sheet, explanation: Explanation, names: Sequence[str]) 
         for line, text in zip(lines[1:], _numbers(row, actions), strict=True):
             line.append((text.rjust(widths[heading]), PLAIN))
     for line in lines:
-        sheet.add(*line)
+        buffer.add(*line)
     if left_over and (bars or len(left_over) < len(columns)):
-        _draw_numbers(sheet, Explanation("", "", left_over, actions), names)
+        _draw_numbers(buffer, Explanation("", "", left_over, actions), names)
 
 
-def _bar(number: float, longest: float, arm: int, sheet: Sheet) -> Line:
-    """To the left of the axis for a negative number, in half cells."""
+def _bar(number: float, longest: float, arm: int, buffer: TextBuffer) -> Line:
+    """Return a bar in half cells, to the left of the axis for a negative number."""
     is_drawn = math.isfinite(number) and longest > 0 and abs(number) > 1e-9 * longest
     whole, half = divmod(max(1, round(abs(number) / longest * 2 * arm)) if is_drawn else 0, 2)
-    ends = "▐▌" if sheet.has_shapes else "██"
+    ends = "▐▌" if buffer.has_shapes else "██"
     left = ends[0] * half + "█" * whole if number < 0 else ""
     right = "█" * whole + ends[1] * half if number > 0 else ""
     return [(left.rjust(arm), BAD), ("│", FAINT), (right.ljust(arm), ACCENT)]
@@ -113,7 +128,7 @@ def _signed(number: float) -> str:
 
 
 def _numbers(row: Row, actions: Sequence[int]) -> list[str]:
-    """A column's decimals line up, and are as many as it takes to show four digits or so."""
+    """Return a column's texts, with decimals that line up and show four digits or so."""
     shown = [row[action] for action in actions if math.isfinite(row[action])]
     largest = max(map(abs, shown), default=0)
     decimals = min(MOST_DECIMALS, 3 - math.floor(math.log10(largest))) if largest > 1e-12 else 0

@@ -7,11 +7,13 @@ from maze_tui.language import N_
 from maze_tui.learners.critic import CriticLearner
 from maze_tui.learners.targets import one_step
 from maze_tui.learners.updates import Explanation
-from maze_tui.learners.why.surprises import explain_actor_critic
+from maze_tui.learners.why.advantages import explain_actor_critic
 from maze_tui.world.mdp import Move
 
 
 class ActorCritic(CriticLearner):
+    """A learner whose actor and critic both learn from each move's TD error."""
+
     summary = N_("a policy and state values that learn from every move")
     background = N_(
         "The critic, V, predicts the return from each state. After every move its error is "
@@ -36,4 +38,6 @@ class ActorCritic(CriticLearner):
         return change
 
     def explain(self, state: int) -> Explanation:
-        return explain_actor_critic(self.maze, state, self._witness.lessons(state), self.pi[state])
+        return explain_actor_critic(
+            self.maze, state, self._recent_updates.of(state), self.pi[state]
+        )

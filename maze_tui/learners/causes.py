@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Target(NamedTuple):
-    """Q ← Q + η·(target − Q), where target = reward + discount·ahead."""
+    """The cause of Q ← Q + η·(target − Q), where target = reward + discount·ahead."""
 
     reward: float
     discount: float
@@ -26,15 +26,15 @@ class Planned(NamedTuple):
 
 
 class Trace(NamedTuple):
-    """Q ← Q + η·error·trace, for the error of a later move."""
+    """The cause of Q ← Q + η·error·trace, for the TD error of a later move."""
 
     error: float
     trace: float
     eta: float
 
 
-class Pull(NamedTuple):
-    """θ ← θ + η·weight·(taken − expected), where expected = π(s,a)·N(s)."""
+class PolicyGradientUpdate(NamedTuple):
+    """The cause of θ ← θ + η·weight·(taken − expected), where expected = π(s,a)·N(s)."""
 
     taken: float
     expected: float
@@ -43,8 +43,11 @@ class Pull(NamedTuple):
     eta: float
 
 
-class Surprise(NamedTuple):
-    """θ ← θ + η·discount·used·∇ln π, where `used` is the error, target − V, or that clipped."""
+class AdvantageUpdate(NamedTuple):
+    """The cause of θ ← θ + η·discount·used·∇ln π.
+
+    `used` is the error, target − V, perhaps clipped.
+    """
 
     action: int
     target: float
@@ -56,7 +59,7 @@ class Surprise(NamedTuple):
 
 
 class Backup(NamedTuple):
-    """What each action was worth when a planner came to a state."""
+    """The cause of a planner's update: each action's value when it came to the state."""
 
-    worth: Sequence[float]  # the planner uses this list again, so whoever keeps it must copy it
+    q_row: Sequence[float]  # the planner uses this list again, so whoever keeps it must copy it
     note: str

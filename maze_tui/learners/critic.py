@@ -4,21 +4,24 @@ from typing import ClassVar
 
 from maze_tui.language import N_, _
 from maze_tui.learners.advice import try_q_learning
-from maze_tui.learners.causes import Surprise
+from maze_tui.learners.causes import AdvantageUpdate
 from maze_tui.learners.options import GAMMA, Option
-from maze_tui.learners.softmax import BETA, ETA, SoftmaxLearner
+from maze_tui.learners.softmax import BETA, POLICY_ETA, SoftmaxLearner
 from maze_tui.learners.targets import surplus, toward
-from maze_tui.learners.updates import WHOLE_ROW, Table
+from maze_tui.learners.updates import WHOLE_ROW
 from maze_tui.world.mdp import Move
 
 
 class CriticLearner(SoftmaxLearner):
+    """The base of learners that have state values V beside a softmax policy."""
+
     options: ClassVar[tuple[Option, ...]] = (
-        ETA,
+        POLICY_ETA,
         BETA,
         GAMMA,
         Option("critic-eta", 0.1, N_("step size of the state values V"), high=1),
     )
+    table_attributes: ClassVar = {**SoftmaxLearner.table_attributes, "V": "v"}
     saved: ClassVar[tuple[str, ...]] = (*SoftmaxLearner.saved, "v")
     gamma: float
     critic_eta: float
@@ -37,16 +40,14 @@ class CriticLearner(SoftmaxLearner):
         self.v[state] = toward(self.v[state], target, self.critic_eta)
         used = max(-largest, min(error, largest))
         for action in self.maze.actions[state]:
-            gradient = self.beta * surplus(1.0 * (action == move.action), pi[action], 1.0)
+            taken = 1.0 if action == move.action else 0.0
+            gradient = self.beta * surplus(taken, pi[action], 1.0)
             theta[action] += self.eta * discount * used * gradient
         change = self.softmax(state)
         if self.is_watched:
-            cause = Surprise(move.action, target, error, used, discount, self.eta, self.beta)
+            cause = AdvantageUpdate(move.action, target, error, used, discount, self.eta, self.beta)
             self.note_cause("θ", state, WHOLE_ROW, cause)
         return change
-
-    def tables(self) -> dict[str, Table]:
-        return super().tables() | {"V": Table(lambda s: [self.v[s]], whole=lambda: self.v)}
 
     def advice(self) -> str:
         return try_q_learning(

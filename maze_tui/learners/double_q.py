@@ -1,18 +1,21 @@
 """Double Q-learning (Sutton and Barto, 6.7): one table picks an action, the other rates it."""
 
+from typing import ClassVar
+
 from maze_tui.language import N_
 from maze_tui.learners.advice import try_q_learning
 from maze_tui.learners.causes import Target
 from maze_tui.learners.rows import Rows
 from maze_tui.learners.targets import one_step
-from maze_tui.learners.updates import Table
-from maze_tui.learners.value import ValueLearner
+from maze_tui.learners.value import TERMINAL, ValueLearner
 from maze_tui.world.mdp import Move, World
 
 OTHER = N_("the other table's Q of this table's best action")
 
 
 class DoubleQ(ValueLearner):
+    """A learner with two Q tables, which acts on their mean."""
+
     summary = N_("Q-learning with two tables, against too high estimates")
     background = N_(
         "The largest of several noisy estimates is too high on average, and Q-learning uses just "
@@ -21,6 +24,7 @@ class DoubleQ(ValueLearner):
         "update. That one chooses the best next action, and the other gives its value.\n\n"
         "The agent acts on their mean, which is shown as Q."
     )
+    table_attributes: ClassVar = {"Q": "q", "Q1": "q1", "Q2": "q2"}
     saved = (*ValueLearner.saved, "q1", "q2")
 
     def setup(self) -> None:
@@ -34,7 +38,8 @@ class DoubleQ(ValueLearner):
             self.learn(move, self.q2, self.q1, "Q2")
 
     def learn(self, move: Move, chooser: Rows, judge: Rows, name: str) -> None:
-        state, action, after = move.state, move.action, -1 if move.ended else move.next_state
+        state, action = move.state, move.action
+        after = TERMINAL if move.ended else move.next_state
         ahead = 0.0
         if not move.ended:
             best = self.maze.actions[after][0]
@@ -48,12 +53,6 @@ class DoubleQ(ValueLearner):
         if self.is_watched:
             cause = Target(move.reward, self.gamma, ahead, target, self.eta, after, OTHER)
             self.note_cause(name, state, action, cause)
-
-    def tables(self) -> dict[str, Table]:
-        return super().tables() | {
-            "Q1": Table(lambda state: self.q1[state], whole=lambda: self.q1),
-            "Q2": Table(lambda state: self.q2[state], whole=lambda: self.q2),
-        }
 
     def world_changed(self, old: World) -> None:
         super().world_changed(old)

@@ -11,15 +11,18 @@ from maze_tui.language import N_, _
 from maze_tui.learners.advice import try_q_learning
 from maze_tui.learners.causes import Planned, Target
 from maze_tui.learners.options import Option
-from maze_tui.learners.q_learning import BEST, QLearning
+from maze_tui.learners.q_learning import BEST_Q, QLearning
 from maze_tui.learners.rows import zeros
 from maze_tui.learners.targets import one_step
+from maze_tui.learners.value import TERMINAL
 from maze_tui.world.mdp import Move, World
 
-ENDED, UNKNOWN = -1, -2  # in place of a next state
+UNKNOWN = -2  # in place of the next state of an action that was never tried
 
 
 class DynaQ(QLearning):
+    """A Q-learner with a model of the world, from which it plans."""
+
     summary = N_("Q-learning that also replays moves from memory")
     background = N_(
         "The agent remembers how each action last turned out: that is its model of the maze. "
@@ -49,14 +52,14 @@ class DynaQ(QLearning):
         self.pairs = [0] * (self.maze.cells * width)
 
     def observe(self, move: Move) -> None:
-        self.update(move, max(self.q[move.next_state]), BEST)
+        self.update(move, max(self.q[move.next_state]), BEST_Q)
         self.time += 1
         if self.kappa:  # an untried action is taken to stay in place, and to pay nothing
             for action in self.maze.actions[move.state]:
                 if self.leads_to[move.state][action] == UNKNOWN:
                     self.remember(move.state, action, 0.0, move.state)
         self.remember(
-            move.state, move.action, move.reward, ENDED if move.ended else move.next_state
+            move.state, move.action, move.reward, TERMINAL if move.ended else move.next_state
         )
         self.tried_at[move.state][move.action] = self.time
         for _step in range(self.planning_steps):
@@ -87,16 +90,16 @@ class DynaQ(QLearning):
         reward, after = self.rewards[state][action], self.leads_to[state][action]
         bonus = self.kappa * sqrt(self.time - self.tried_at[state][action]) if self.kappa else 0.0
         reward += bonus
-        ahead = 0.0 if after == ENDED else max(self.q[after])
-        target = one_step(reward, self.gamma, ahead, after == ENDED)
+        ahead = 0.0 if after == TERMINAL else max(self.q[after])
+        target = one_step(reward, self.gamma, ahead, after == TERMINAL)
         self.step_toward(self.q[state], action, target, self.eta)
         if self.is_watched:
-            cause = Target(reward, self.gamma, ahead, target, self.eta, after, BEST)
+            cause = Target(reward, self.gamma, ahead, target, self.eta, after, BEST_Q)
             was_tried = self.tried_at[state][action] > 0
             self.note_cause("Q", state, action, Planned(cause, bonus, was_tried))
 
     def world_changed(self, old: World) -> None:
-        """The model stays as it was, wrong or not, but for actions that no longer exist."""
+        """Keep the model as it was, wrong or not, but for actions that no longer exist."""
         super().world_changed(old)
         pairs, self.known = self.pairs[: self.known], 0
         for pair in pairs:
@@ -106,8 +109,10 @@ class DynaQ(QLearning):
                 self.remember(state, action, self.rewards[state][action], after)
 
     def departures(self) -> list[str]:
-        by_pair = [_("Planning picks a pair at random, not a state and then an action.")]
-        return super().departures() + by_pair * (self.planning_steps > 0 and not self.textbook)
+        departures = super().departures()
+        if self.planning_steps and not self.textbook:
+            departures.append(_("Planning picks a pair at random, not a state and then an action."))
+        return departures
 
     def writes_per_move(self) -> int:
         return 1 + self.planning_steps

@@ -5,10 +5,12 @@ from maze_tui.learners.targets import epsilon_greedy_mean
 from maze_tui.learners.value import ValueLearner
 from maze_tui.world.mdp import Move
 
-MEAN = N_("the mean of its Q, as the agent acts")
+MEAN_Q = N_("the mean of its Q, as the agent acts")
 
 
 class ExpectedSarsa(ValueLearner):
+    """A learner whose target is the next state's mean Q under its ε-greedy policy."""
+
     summary = N_("Sarsa, averaged over the next action")
     background = N_(
         "Sarsa's target uses the one next action that the agent happens to take. Expected Sarsa "
@@ -23,4 +25,4 @@ class ExpectedSarsa(ValueLearner):
             ahead = epsilon_greedy_mean(
                 self.q[after], self.maze.actions[after], self.current_epsilon()
             )
-        self.update(move, ahead, MEAN)
+        self.update(move, ahead, MEAN_Q)

@@ -16,7 +16,7 @@ _SWITCH = {"no": False, "yes": True, "false": False, "true": True, "0": False, "
 
 @dataclass(frozen=True)
 class Option:
-    """The default's type is the option's type. It may be a function of the maze."""
+    """A setting that a learner takes. The default gives its type, and may follow the world."""
 
     name: str
     default: Setting | Callable[[World], Setting]
@@ -43,15 +43,17 @@ class Option:
     def is_flag(self) -> bool:
         return isinstance(self.default, bool)
 
-    def default_on(self, maze: World) -> Setting:
-        return self.default(maze) if callable(self.default) else self.default
+    def default_on(self, world: World) -> Setting:
+        return self.default(world) if callable(self.default) else self.default
 
     def is_usual(self, value: Setting) -> bool:
         return value == (self.usual if callable(self.default) else self.default)
 
     def show(self, value: Setting) -> str:
         """Text that `parse` reads back."""
-        return self.choices[bool(value)] if self.is_flag else str(value).removesuffix(".0")
+        if self.is_flag:
+            return "yes" if value else "no"
+        return str(value).removesuffix(".0")
 
     def parse(self, given: Setting) -> Setting:
         word = half_width(str(given)).strip().lower()
@@ -96,15 +98,15 @@ class Option:
 
 
 def option_name(keyword: str, options: Sequence[Option] = ()) -> str:
-    """`planning_steps`, `lambda_` and an alias of one of `options`, by their true names."""
+    """Return the true name of `planning_steps`, `lambda_`, or an alias of one of `options`."""
     name = keyword.rstrip("_").replace("_", "-")
     if any(option_name(option.name) == name for option in options):
         return name
     return next((option.name for option in options if name in option.aliases), name)
 
 
-def settle(
-    owner: str, options: Sequence[Option], given: Mapping[str, Setting], maze: World
+def resolve_settings(
+    owner: str, options: Sequence[Option], given: Mapping[str, Setting], world: World
 ) -> Settings:
     """Check the `given` values, and fill in the rest with defaults."""
     given = {option_name(name, options): value for name, value in given.items()}
@@ -120,17 +122,17 @@ def settle(
                 )
             )
     gamma = by_name[GAMMA.name]
-    discount = gamma.parse(given[gamma.name]) if gamma.name in given else gamma.default_on(maze)
-    maze = maze.with_gamma(float(discount))  # other defaults may depend on it
+    discount = gamma.parse(given[gamma.name]) if gamma.name in given else gamma.default_on(world)
+    world = world.with_gamma(float(discount))  # other defaults may depend on it
     return {
-        option.name: option.parse(given[name]) if name in given else option.default_on(maze)
+        option.name: option.parse(given[name]) if name in given else option.default_on(world)
         for name, option in by_name.items()
     }
 
 
 GAMMA = Option(
     "gamma",
-    lambda maze: float(maze.gamma),
+    lambda world: float(world.gamma),
     N_("the task's discount; the maze's by default"),
     high=1,
     usual=1.0,
@@ -139,7 +141,7 @@ TEXTBOOK = Option("textbook", False, N_("follow the textbook's box, with no safe
 STOP_EPSILON = Option("stop-epsilon", 1e-4, N_("an episode's change below this counts as none"))
 MAX_MOVES = Option(
     "max-moves",
-    lambda maze: maze.horizon or 100_000,
+    lambda world: world.horizon or 100_000,
     N_("cut an episode off after this many"),
     low=1,
     high=10**7,

@@ -11,10 +11,10 @@ from collections.abc import Sequence
 
 from maze_tui.language import N_, _
 from maze_tui.learners.advice import try_q_learning
-from maze_tui.learners.causes import Pull
+from maze_tui.learners.causes import PolicyGradientUpdate
 from maze_tui.learners.options import Option
 from maze_tui.learners.rows import zeros
-from maze_tui.learners.softmax import BETA, ETA, SoftmaxLearner
+from maze_tui.learners.softmax import BETA, POLICY_ETA, SoftmaxLearner
 from maze_tui.learners.targets import surplus
 from maze_tui.learners.updates import Explanation
 from maze_tui.learners.why.adding import BACKGROUND, explain_adding
@@ -25,9 +25,15 @@ BOOK_SCALE = 30  # the most states on which this rule has a fair chance
 
 
 class PolicyGradient(SoftmaxLearner):
+    """The book's learner, which moves θ toward what each episode did, weighted by 1/T."""
+
     summary = N_('Ogawa 2.3, which that book calls "policy iteration"')
     background = BACKGROUND
-    options = (ETA, BETA, Option("rule", "add", N_("how an episode is weighted"), choices=RULES))
+    options = (
+        POLICY_ETA,
+        BETA,
+        Option("rule", "add", N_("how an episode is weighted"), choices=RULES),
+    )
     settles = True
     saved = (*SoftmaxLearner.saved, "baseline")
     rule: str
@@ -48,13 +54,16 @@ class PolicyGradient(SoftmaxLearner):
         weight, change = self.weight(len(episode)), 0.0
         for move in episode:
             if self.visits[move.state]:
-                change += self.climb(move.state, weight, len(episode))
+                change += self.update_state(move.state, weight, len(episode))
         if self.rule == "baseline":
             self.baseline += 0.1 * weight
         return change
 
     def weight(self, length: int) -> float:
-        """How hard an episode of T = `length` moves pulls. The book has only the first rule."""
+        """Return the weight of an episode of T = `length` moves.
+
+        The book has only the first rule.
+        """
         if self.rule == "add":
             return 1 / length
         if self.rule == "subtract":
@@ -63,7 +72,7 @@ class PolicyGradient(SoftmaxLearner):
             return 1 / 10
         return 1 / length - self.baseline
 
-    def climb(self, state: int, weight: float, length: int) -> float:
+    def update_state(self, state: int, weight: float, length: int) -> float:
         """Update one state, and clear its counts. Returns Σ|Δπ|."""
         theta, pi = self.theta[state], self.pi[state]
         taken, visits = self.taken[state], self.visits[state]
@@ -73,15 +82,17 @@ class PolicyGradient(SoftmaxLearner):
         change = self.softmax(state)
         for action in self.maze.actions[state]:
             if self.is_watched:
-                cause = Pull(taken[action], self.expected[action], length, weight, self.eta)
+                cause = PolicyGradientUpdate(
+                    taken[action], self.expected[action], length, weight, self.eta
+                )
                 self.note_cause("θ", state, action, cause)
             taken[action] = 0.0
         self.visits[state] = 0.0
         return change
 
     def explain(self, state: int) -> Explanation:
-        lessons = self._witness.lessons(state) or self._witness.lessons(None)
-        return explain_adding(self.maze, state, lessons, self.pi[state], self.rule)
+        recent = self._recent_updates.of(state) or self._recent_updates.steps
+        return explain_adding(self.maze, state, recent, self.pi[state], self.rule)
 
     def advice(self) -> str:
         if caution := self.caution():

@@ -9,16 +9,18 @@ from maze_tui.language import N_, _
 from maze_tui.learners.causes import Backup
 from maze_tui.learners.options import Option
 from maze_tui.learners.planner import TIE, Planner
-from maze_tui.learners.rows import uniform
+from maze_tui.learners.rows import greedy_into, uniform
 from maze_tui.learners.updates import WHOLE_ROW, Explanation, Row
 from maze_tui.world.exact import Floats
 from maze_tui.world.mdp import Move, World
 
 SETTLED = 1e-9  # a sweep that changes V by less ends the evaluation
-MEAN = N_("That is the mean value of its actions under π.")
+MEAN_UNDER_PI = N_("That is the mean value of its actions under π.")
 
 
 class PolicyIteration(Planner):
+    """A planner whose sweeps take turns to evaluate π and to improve it."""
+
     summary = N_("dynamic programming; for Ogawa 2.3, see policy-gradient")
     background = N_(
         "Two kinds of sweep take turns. Evaluation sweeps set each cell's value to the mean "
@@ -46,28 +48,23 @@ class PolicyIteration(Planner):
     def back_up(self, state: int) -> int:
         best = self.look_ahead(state, self.known_values())
         if self.improving:
-            self.improve(state, self.worths[best])
+            self.improve(state)
         else:
             self.evaluate(state)
         return best
 
     def evaluate(self, state: int) -> None:
-        """V(s) ← Σ π(s,a)·worth(a)"""
+        """V(s) ← Σ π(s,a)·Q(s,a)"""
         value = 0.0
         for action in self.maze.actions[state]:
-            value += self.pi[state][action] * self.worths[action]
-        self.store(state, value, self.worths, MEAN)
+            value += self.pi[state][action] * self.q_row[action]
+        self.store(state, value, self.q_row, MEAN_UNDER_PI)
 
-    def improve(self, state: int, best: float) -> None:
-        """The best actions share all the probability."""
-        pi, ties = self.pi[state], 0.0
-        for action in self.maze.actions[state]:
-            pi[action] = 1.0 * (self.worths[action] >= best - TIE * abs(best))
-            ties += pi[action]
-        for action in self.maze.actions[state]:
-            pi[action] /= ties
+    def improve(self, state: int) -> None:
+        """π(s) ← the greedy policy, in which the best actions share all the probability."""
+        greedy_into(self.pi[state], self.q_row, TIE)
         if self.is_watched:
-            self.note_cause("π", state, WHOLE_ROW, Backup(self.worths, ""))
+            self.note_cause("π", state, WHOLE_ROW, Backup(self.q_row, ""))
 
     def finish(self, episode: Sequence[Move]) -> float:
         change = self.close_sweep()

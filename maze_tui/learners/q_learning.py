@@ -4,10 +4,12 @@ from maze_tui.language import N_
 from maze_tui.learners.value import ValueLearner
 from maze_tui.world.mdp import Move
 
-BEST = N_("its best Q")
+BEST_Q = N_("its best Q")
 
 
 class QLearning(ValueLearner):
+    """A learner whose target is the best Q of the next state."""
+
     summary = N_("learns the value of the best next action (Ogawa 2.6)")
     background = N_(
         "Q(s,a) estimates the return from taking a in s and acting perfectly afterwards. After "
@@ -20,4 +22,4 @@ class QLearning(ValueLearner):
     )
 
     def observe(self, move: Move) -> None:
-        self.update(move, max(self.q[move.next_state]), BEST)
+        self.update(move, max(self.q[move.next_state]), BEST_Q)

@@ -2,12 +2,14 @@
 
 from maze_tui.language import N_, _
 from maze_tui.learners.base import Learner
-from maze_tui.learners.rows import draw, uniform
+from maze_tui.learners.rows import sample_action, uniform
 from maze_tui.learners.updates import Explanation, Row
 from maze_tui.world.mdp import World
 
 
 class RandomWalk(Learner):
+    """A learner with a uniform π that never changes."""
+
     summary = N_("walks at random and learns nothing (Ogawa 2.2)")
     background = N_(
         "π(s,a) = θ(s,a) / Σ θ(s,·), and θ stays at 1 wherever the way is open. So every open "
@@ -22,7 +24,7 @@ class RandomWalk(Learner):
         self.setup()
 
     def choose(self, state: int) -> int:
-        return draw(self.pi[state], self.maze.actions[state], self.rng)
+        return sample_action(self.pi[state], self.maze.actions[state], self.rng)
 
     def policy(self, state: int) -> Row:
         return self.pi[state]

@@ -7,13 +7,15 @@ from maze_tui.language import N_
 from maze_tui.learners.critic import CriticLearner
 from maze_tui.learners.options import TEXTBOOK
 from maze_tui.learners.updates import Explanation
-from maze_tui.learners.why.surprises import explain_reinforce
+from maze_tui.learners.why.advantages import explain_reinforce
 from maze_tui.world.mdp import Move
 
 LARGEST_ERROR = 1.0  # unclipped, one long episode can make π certain of a loop
 
 
 class Reinforce(CriticLearner):
+    """A learner that updates θ by each move's return, once the episode is over."""
+
     summary = N_("policy gradient on discounted returns, with a baseline")
     background = N_(
         "After an episode, each move is credited with G, the discounted return that followed "
@@ -32,10 +34,10 @@ class Reinforce(CriticLearner):
 
     def finish(self, episode: Sequence[Move]) -> float:
         last = episode[-1]
-        future = 0.0 if last.ended or self.textbook else self.v[last.next_state]  # G
+        G = 0.0 if last.ended or self.textbook else self.v[last.next_state]  # G
         for move in episode[::-1]:
-            future = move.reward + self.gamma * future
-            self.returns.append(future)
+            G = move.reward + self.gamma * G
+            self.returns.append(G)
         largest = inf if self.textbook else LARGEST_ERROR
         change, discount = 0.0, 1.0
         for move in episode:
@@ -44,5 +46,5 @@ class Reinforce(CriticLearner):
         return change
 
     def explain(self, state: int) -> Explanation:
-        lessons = self._witness.lessons(state)
-        return explain_reinforce(self.maze, state, lessons, self.pi[state], self.textbook)
+        recent = self._recent_updates.of(state)
+        return explain_reinforce(self.maze, state, recent, self.pi[state], self.textbook)

@@ -13,15 +13,17 @@ from maze_tui.world.mdp import World
 Rows = list[list[float]]
 
 
-def zeros(maze: World) -> Rows:
-    width = maze.action_count
-    return [[0.0] * width for _state in range(maze.cells)]
+def zeros(world: World) -> Rows:
+    width = world.action_count
+    return [[0.0] * width for _state in range(world.cells)]
 
 
-def fit(table: Rows, maze: World, first: Callable[[], float], old: World | None = None) -> Rows:
-    """Give a `first` entry to each action that `maze` has and `old` had not."""
-    every = range(maze.action_count)
-    for state, actions in enumerate(maze.actions):
+def initialize_actions(
+    table: Rows, world: World, first: Callable[[], float], old: World | None = None
+) -> Rows:
+    """Give a `first` entry to each action that `world` has and `old` had not."""
+    every = range(world.action_count)
+    for state, actions in enumerate(world.actions):
         known, row = old.actions[state] if old else (), table[state]
         for action in every if actions and actions != known else ():
             if action not in actions:
@@ -31,28 +33,31 @@ def fit(table: Rows, maze: World, first: Callable[[], float], old: World | None 
     return table
 
 
-def greedy(values: Row, slack: float = 0.0) -> list[float]:
-    """The best actions share all the probability. `slack` is the relative size of a tie."""
+def greedy_into(row: list[float], values: Row, slack: float) -> list[float]:
+    """Fill `row` with the greedy policy, and return it. `slack` is the relative size of a tie."""
     best = max(values)
-    flags = [value >= best - slack * abs(best) for value in values]
-    share = 1 / flags.count(True)
-    return [share * flag for flag in flags]
+    least, ties = best - slack * abs(best), 0
+    for value in values:
+        ties += value >= least
+    for action, value in enumerate(values):
+        row[action] = 1 / ties if value >= least else 0.0
+    return row
 
 
 def all_greedy(table: Rows | Floats, slack: float = 0.0) -> Floats:
-    """`greedy`, for all rows at once."""
+    """Return the greedy policy of all rows at once."""
     values = np.ascontiguousarray(np.asarray(table).T)
     best = values.max(axis=0)
     flags = values >= (best - slack * np.abs(best) if slack else best)
     return np.asarray(flags / flags.sum(axis=0)).T
 
 
-def uniform(maze: World, state: int) -> list[float]:
-    actions = maze.actions[state]
-    return [1 / len(actions) if a in actions else 0.0 for a in range(maze.action_count)]
+def uniform(world: World, state: int) -> list[float]:
+    actions = world.actions[state]
+    return [1 / len(actions) if a in actions else 0.0 for a in range(world.action_count)]
 
 
-def draw(pi: Row, actions: Sequence[int], rng: Random) -> int:
+def sample_action(pi: Row, actions: Sequence[int], rng: Random) -> int:
     """One of `actions`, drawn with the probabilities `pi`."""
     chance, total = rng.random(), 0.0
     for action in actions:

@@ -8,25 +8,26 @@ import numpy as np
 from maze_tui.language import N_
 from maze_tui.learners.base import Learner
 from maze_tui.learners.options import Option
-from maze_tui.learners.rows import draw, fit, zeros
-from maze_tui.learners.updates import Row, Table
+from maze_tui.learners.rows import initialize_actions, sample_action, zeros
+from maze_tui.learners.updates import Row
 from maze_tui.world.exact import Floats
 from maze_tui.world.mdp import World
 
-ETA = Option("eta", 0.1, N_("step size"), symbol="η", aliases=("alpha",))
+POLICY_ETA = Option("eta", 0.1, N_("step size"), symbol="η", aliases=("alpha",))
 BETA = Option("beta", 1.0, N_("inverse temperature of the softmax"))
 
 
 class SoftmaxLearner(Learner):
-    """Change a row of `theta`, then call `softmax` for its state."""
+    """The base of policy learners. Change a row of `theta`, then call `softmax` for its state."""
 
     change_name = "Σ|Δπ|"
+    table_attributes: ClassVar = {"θ": "theta"}
     saved: ClassVar[tuple[str, ...]] = ("theta", "pi")
     eta: float
     beta: float
 
     def setup(self) -> None:
-        self.theta = fit(zeros(self.maze), self.maze, lambda: 1.0)
+        self.theta = initialize_actions(zeros(self.maze), self.maze, lambda: 1.0)
         self.pi = zeros(self.maze)
         self.weights = [0.0] * self.maze.action_count
         self._refresh()
@@ -47,7 +48,7 @@ class SoftmaxLearner(Learner):
         return change
 
     def choose(self, state: int) -> int:
-        return draw(self.pi[state], self.maze.actions[state], self.rng)
+        return sample_action(self.pi[state], self.maze.actions[state], self.rng)
 
     def policy(self, state: int) -> Row:
         return self.pi[state]
@@ -56,14 +57,11 @@ class SoftmaxLearner(Learner):
         is_ours = type(self).policy is SoftmaxLearner.policy
         return np.array(self.pi, dtype=float) if is_ours else super().whole_policy()
 
-    def tables(self) -> dict[str, Table]:
-        return super().tables() | {"θ": Table(lambda s: self.theta[s], whole=lambda: self.theta)}
-
     def reconfigured(self) -> None:
         self._refresh()
 
     def world_changed(self, old: World) -> None:
-        fit(self.theta, self.maze, lambda: 1.0, old)
+        initialize_actions(self.theta, self.maze, lambda: 1.0, old)
         self.pi = zeros(self.maze)
         self._refresh()
 

@@ -9,7 +9,7 @@ Number = TypeVar("Number", float, NDArray[Any])
 
 
 def one_step(reward: Number, gamma: float, ahead: Number, ended: Any) -> Number:
-    """r + γ·ahead, where nothing lies ahead of an episode's end."""
+    """Return r + γ·ahead, where `ahead`, the next state's value, is 0 at an episode's end."""
     target: Number = reward + gamma * ahead * (1 - ended)
     return target
 

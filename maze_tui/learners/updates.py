@@ -1,7 +1,8 @@
 """What a learner shows of itself: its tables, each change to them, and the reason for it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -53,7 +54,15 @@ class Explanation:
     bars: Mapping[str, Row] = field(default_factory=dict)  # like columns, drawn as signed bars
 
 
-class Lesson(NamedTuple):
+class Entry(NamedTuple):
+    """One number in a table. `action` is 0 in a table with one number for each state."""
+
+    table: str
+    state: int
+    action: int
+
+
+class StepUpdates(NamedTuple):
     """A move, and what the learner wrote because of it."""
 
     episode: int  # counted from 1
@@ -61,10 +70,34 @@ class Lesson(NamedTuple):
     updates: Sequence[Update]
 
 
-class Witness(Protocol):
-    """Whoever keeps the stream of updates."""
+class RecentUpdates:
+    """The latest moves that wrote to a learner's tables, oldest first."""
+
+    def __init__(self, steps: Iterable[StepUpdates] = ()) -> None:
+        self.steps = list(steps)
+
+    @property
+    def latest(self) -> Sequence[Update]:
+        """What the last of them wrote."""
+        return self.steps[-1].updates if self.steps else ()
+
+    def of(self, state: int) -> list[StepUpdates]:
+        """Return those that wrote to `state`, each with only those writes."""
+        return self._by_state.get(state, [])
+
+    @cached_property
+    def _by_state(self) -> dict[int, list[StepUpdates]]:
+        index: dict[int, list[StepUpdates]] = {}
+        for step in self.steps:
+            written: dict[int, list[Update]] = {}
+            for update in step.updates:
+                written.setdefault(update.state, []).append(update)
+            for state, updates in written.items():
+                index.setdefault(state, []).append(step._replace(updates=updates))
+        return index
+
+
+class UpdateListener(Protocol):
+    """Whoever is told of each write, and of its cause."""
 
     def note(self, table: str, state: int, action: int, cause: object) -> None: ...
-
-    def lessons(self, state: int | None) -> list[Lesson]:
-        """The recent moves that wrote to `state`, or to any, oldest first."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from maze_tui.language import _
 from maze_tui.scripts.diagnosis import Learnt
-from maze_tui.training.judging.verdict import Verdict
+from maze_tui.training.evaluation.verdict import Verdict
 from maze_tui.world.exact import solver_for
 
 SETTLING = 3  # an entry has mostly forgotten its first value after this many times 1/η updates

@@ -13,7 +13,7 @@ from maze_tui.scripts.rules.behaviour import acting_epsilon
 from maze_tui.scripts.tape import Array, Tape
 from maze_tui.scripts.trainings.training import Training
 from maze_tui.scripts.worlds import world_of
-from maze_tui.training.judging.verdict import Verdict
+from maze_tui.training.evaluation.verdict import Verdict
 from maze_tui.world.mdp import World
 
 NO_BUG, BUG_FOUND, NOTHING_CHECKED = 0, 1, 2

@@ -1,26 +1,27 @@
 """A recorded script as a timeline. Any step is read from the log, so nothing is replayed."""
 
-import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import PurePath
 from typing import Any, overload
 
 import numpy as np
 
-from maze_tui.learners.updates import Explanation, Row, Table, Update
+from maze_tui.learners.updates import Entry, Explanation, Row, Table, Update
 from maze_tui.scripts import report, why
 from maze_tui.scripts.diagnosis import Diagnosis, Learnt
 from maze_tui.scripts.tape import Array
 from maze_tui.scripts.tape_format import tape_archive
 from maze_tui.training.curve import Curve
-from maze_tui.training.judging.verdict import Verdict
-from maze_tui.training.searching.condition_terms import Entry, Probe
+from maze_tui.training.evaluation.verdict import Verdict
+from maze_tui.training.probes import Probe, Samples
+from maze_tui.training.setting_labels import SettingLabel
+from maze_tui.training.stepping import UNLIMITED
 from maze_tui.training.storage.archive import Archive
-from maze_tui.training.timeline import ENDLESS, Fact
-from maze_tui.world.mdp import Move
+from maze_tui.training.timeline import Bookmark, SourceLines, Timeline
+from maze_tui.world.mdp import Move, World
 
-NEARBY_LINES = 8
+NEARBY_LINES, MOST_SAMPLES = 8, 50_000
 
 
 class Moves(Sequence[Move]):
@@ -67,17 +68,15 @@ class Position:
         return list(counts.tolist())
 
 
-class Recording:
-    seed = None
-    plans = False
+class Recording(Timeline):
+    steps = frontier = 0
 
     def __init__(self, diagnosis: Diagnosis, step: int = 0) -> None:
         if diagnosis.learnt is None:
             raise ValueError("it has no table")
         self.diagnosis, self._learnt = diagnosis, diagnosis.learnt
         self._log = log = self._learnt.training
-        self.maze, self.title = self._learnt.world, diagnosis.title
-        self.findings, self.output = diagnosis.findings, diagnosis.tape.output
+        self.findings = diagnosis.findings
         self.frontier = len(log)
         self.steps = min(max(step, 0), self.frontier)
         self._starts = np.append(0, np.flatnonzero(log.is_last) + 1)  # and the end of the last
@@ -86,20 +85,46 @@ class Recording:
             self._layers |= {"Q1": 0, "Q2": 1}
 
     @property
+    def maze(self) -> World:
+        return self._learnt.world
+
+    @property
+    def title(self) -> str:
+        return self.diagnosis.title
+
+    @property
+    def output(self) -> Sequence[str]:
+        return self.diagnosis.tape.output
+
+    @cached_property
+    def bookmarks(self) -> list[Bookmark]:
+        """One that is about the whole run stands at its end."""
+        return [
+            Bookmark(
+                self.frontier if each.move is None else min(each.move, self.frontier),
+                each.state,
+                each.message,
+                is_bug=each.level == "bug",
+                is_of_one_write=each.state is not None and each.line is not None,
+            )
+            for each in self.findings
+        ]
+
+    @property
     def summary(self) -> list[str]:
         return report.summary(self.diagnosis)
 
     @property
-    def facts(self) -> list[Fact]:
+    def setting_labels(self) -> list[SettingLabel]:
         reading = self.diagnosis.reading
-        return [Fact(reading.title, True)] if reading.rule else []
+        return [SettingLabel(reading.title, True)] if reading.rule else []
 
     @property
     def episodes(self) -> int:
         return int(np.searchsorted(self._starts, self.steps, side="right")) - 1
 
     @property
-    def now(self) -> Position:
+    def position(self) -> Position:
         earlier, began = self._starts[[max(0, self.episodes - 1), self.episodes]].tolist()
         return Position(self._learnt, self.steps, earlier, began)
 
@@ -119,7 +144,7 @@ class Recording:
         return "end" if self.steps == self.frontier else None
 
     @property
-    def stamp(self) -> object:
+    def cache_key(self) -> object:
         return self.diagnosis, self.steps
 
     def _rows(self, table: str, states: Any, steps: Any) -> Array:
@@ -139,18 +164,18 @@ class Recording:
 
     def _table(self, name: str, step: int) -> Table:
         def before(state: int) -> Row | None:
-            earlier, now = self._rows(name, [state, state], [max(0, step - 1), step])
-            return None if np.array_equal(earlier, now, equal_nan=True) else list(earlier.tolist())
+            earlier, position = self._rows(name, [state, state], [max(0, step - 1), step])
+            return (
+                None
+                if np.array_equal(earlier, position, equal_nan=True)
+                else list(earlier.tolist())
+            )
 
         return Table(
             lambda state: list(self._rows(name, state, step).tolist()),
             before,
             lambda: self._rows(name, np.arange(self.maze.cells), step),
         )
-
-    def prepare_updates(self, effort: int) -> bool:
-        """Its log needs no replay."""
-        return True
 
     def updates(self) -> Sequence[Update]:
         log, ledger = self._log, self._log.ledger
@@ -166,7 +191,12 @@ class Recording:
             for change in ledger.during(self.steps)
         ]
 
-    def readings(self, probe: Probe, steps: Array) -> Array:
+    def sample(self, probes: Collection[Probe], first: int, last: int, max_steps: int) -> Samples:
+        last = min(last, first + min(max_steps, MOST_SAMPLES))
+        steps = np.arange(first, last + 1)
+        return Samples(first, last, {probe: self._readings(probe, steps) for probe in probes})
+
+    def _readings(self, probe: Probe, steps: Array) -> Array:
         if isinstance(probe, Entry):
             return self._rows(probe.table, probe.state, steps)[:, probe.action]
         if probe == "move":
@@ -182,7 +212,7 @@ class Recording:
     def verdict(self) -> Verdict | None:
         return self._learnt.verdict(self.steps)
 
-    def source_at(self) -> tuple[str, int, list[tuple[int, str]]] | None:
+    def source_at(self) -> SourceLines | None:
         """The line that a finding here names, or else the one that wrote after this move."""
         named = (each.place for each in self.findings if each.move == self.steps and each.place)
         place = next(named, None) or self._log.line_of(self.steps - 1)
@@ -190,21 +220,18 @@ class Recording:
             return None
         lines = list(enumerate(self.diagnosis.tape.sources.get(place[0], ()), 1))
         nearby = lines[max(0, place[1] - 1 - NEARBY_LINES) : place[1] + NEARBY_LINES]
-        return PurePath(place[0]).name, place[1], nearby
+        return SourceLines(PurePath(place[0]).name, place[1], nearby)
 
-    def advance(self, moves: int = ENDLESS, until_episode: int = ENDLESS) -> None:
+    def advance(self, moves: int = UNLIMITED, until_episode: int = UNLIMITED) -> None:
         halt = int(self._starts[min(max(until_episode, 0), len(self._starts) - 1)])
         self.steps = max(self.steps, min(self.steps + moves, halt))
 
-    def seek(self, step: int, effort: int = ENDLESS) -> bool:
+    def seek(self, step: int, max_steps: int = UNLIMITED) -> bool:
         self.steps = min(max(step, 0), self.frontier)
         return True
 
-    def seek_episode(self, episodes: int, effort: int = ENDLESS) -> bool:
+    def seek_episode(self, episodes: int, max_steps: int = UNLIMITED) -> bool:
         return self.seek(int(self._starts[min(max(episodes, 0), len(self._starts) - 1)]))
-
-    def copy(self) -> "Recording":
-        return copy.copy(self)
 
     def to_archive(self) -> Archive:
         head, arrays = tape_archive(self.diagnosis.tape, self.diagnosis.stated)

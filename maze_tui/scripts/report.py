@@ -7,7 +7,7 @@ from maze_tui.language import N_, _, english, ngettext
 from maze_tui.scripts.causes import likely_cause
 from maze_tui.scripts.diagnosis import BUG_FOUND, NO_BUG, Diagnosis
 from maze_tui.scripts.recorder.log import MOST_WRITES
-from maze_tui.training.judging.describing import describe
+from maze_tui.training.evaluation.description import describe
 
 FEW_CHANGES = 30  # so few say little about a script
 

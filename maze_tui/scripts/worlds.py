@@ -10,7 +10,7 @@ from maze_tui.scripts.trainings.training import Training
 from maze_tui.world.gym_worlds import world_from_table
 from maze_tui.world.maze import FLOOR, GOAL, Maze, wall_between
 from maze_tui.world.mdp import World
-from maze_tui.world.rules import PLAIN
+from maze_tui.world.rules import DEFAULT_RULES
 from maze_tui.world.table_world import Outcome, TableWorld
 
 Transition = tuple[int, int, int]  # a state, an action and the next state
@@ -71,7 +71,7 @@ def _book_maze(training: Training, seen: list[Transition]) -> World | None:
     )
     if len(endings) != 1 or len(others) > 1 or (training.next[training.ended] != cells - 1).any():
         return None  # its goal or its rewards are not of the book's kind
-    rules = replace(PLAIN, move_reward=float(others.sum()), goal_reward=float(endings[0]))
+    rules = replace(DEFAULT_RULES, move_reward=float(others.sum()), goal_reward=float(endings[0]))
     start = int(training.state[0])
     return Maze(columns, FLOOR * (cells - 1) + GOAL, start, frozenset(walls), rules, "book")
 

@@ -1,1 +1,1 @@
-"""The one loop that joins a maze and a learner; verdicts, history, saved runs, studies."""
+"""A run: the loop that joins a world and a learner, its history, evaluation and saving."""

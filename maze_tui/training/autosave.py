@@ -10,10 +10,10 @@ from pathlib import Path
 from platformdirs import user_state_path
 
 from maze_tui.errors import InputError
-from maze_tui.files import check_writable, explained, holds_data, real_path, replacing
+from maze_tui.files import OverwriteError, explained, holds_data, real_path, replacing
 from maze_tui.language import _
 from maze_tui.training.run import Run
-from maze_tui.training.saved import SavedInfo, peek, relation, save_run
+from maze_tui.training.saved import SavedInfo, check_save, peek, relation, save_run
 from maze_tui.training.timeline import Timeline
 from maze_tui.world.formats.writing import maze_text
 from maze_tui.world.maze import Maze
@@ -46,7 +46,7 @@ class SaveFolder:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def newest_first(self) -> list[Path]:
-        """Only names of our own making: what a user put here is not ours to prune."""
+        """Return the files with names of our making. What a user put here is not ours to prune."""
         dated = []
         with suppress(OSError):
             for path in self.folder.glob(self._pattern):
@@ -55,7 +55,7 @@ class SaveFolder:
         return [path for _time, path in sorted(dated, reverse=True)]
 
     def prune(self) -> None:
-        """A file goes only once KEPT newer ones weigh as much, so trifles never push out work."""
+        """Delete each file that has KEPT newer ones as heavy: trifles never push out work."""
         paths = self.newest_first()
         if len(paths) <= KEPT:
             return
@@ -87,7 +87,7 @@ def older_runs() -> list[tuple[Path, SavedInfo]]:
     return runs
 
 
-class _Claim:
+class _OwnedFile:
     """A file that is ours to replace, for as long as nobody else writes to it."""
 
     def __init__(self, path: Path, is_ours: bool) -> None:
@@ -131,27 +131,22 @@ class RunSaver:
     def follow(self, timeline: Timeline, slot: Path | None = None) -> None:
         """Turn to another run, and let go of the chosen file. `slot` is where it was read from."""
         self.timeline = timeline
-        self._chosen: _Claim | None = None
+        self._chosen: _OwnedFile | None = None
         self._saved: object = None
         self._resumable: Path | None = None
         self.has_saved_chosen = False
         is_resumed = slot and RUNS.has_slot(slot)
-        self._slot = _Claim(slot if slot and is_resumed else RUNS.new_path(), is_ours=True)
+        self._slot = _OwnedFile(slot if slot and is_resumed else RUNS.new_path(), is_ours=True)
 
     def choose(self, path: Path, force: bool = False, may_catch_up: bool = False) -> None:
-        check_writable(path)
-        found = "free" if force or not holds_data(path) else relation(self.timeline, path)
-        if found == "other":
-            raise InputError(
-                _(
-                    "will not overwrite {path}: it does not hold this run. "
-                    "Open a saved run with --resume, pick another name, or pass --force.",
-                    path=path,
-                )
-            )
-        if found == "further" and not may_catch_up:
-            raise gone_further(path)
-        self._chosen, self._saved = _Claim(path, is_ours=found != "further"), None
+        is_ours = True
+        try:
+            check_save(self.timeline, path, force)
+        except OverwriteError as error:
+            if not (error.is_further and may_catch_up):
+                raise
+            is_ours = False
+        self._chosen, self._saved = _OwnedFile(path, is_ours), None
 
     @property
     def chosen(self) -> Path | None:
@@ -169,12 +164,12 @@ class RunSaver:
 
     def save(self) -> list[str]:
         """Write what has changed. A failure is returned, never raised: the run goes on."""
-        stamp = (self.timeline.stamp, self.timeline.frontier)
-        if stamp == self._saved:
+        cache_key = (self.timeline.cache_key, self.timeline.frontier)
+        if cache_key == self._saved:
             return []
         self._resumable, self.has_saved_chosen = None, False
         problems = _attempt(self._write_slot) + _attempt(self._write_chosen)
-        self._saved = None if problems else stamp
+        self._saved = None if problems else cache_key
         return problems
 
     def _write_slot(self) -> None:
@@ -182,7 +177,7 @@ class RunSaver:
             return
         RUNS.prepare()
         if not self._slot.holds:  # another app has resumed it too
-            self._slot = _Claim(RUNS.new_path(), is_ours=True)
+            self._slot = _OwnedFile(RUNS.new_path(), is_ours=True)
         is_new = not self.slot.exists()
         self._slot.write(self.timeline)
         self._resumable = self.slot
@@ -217,16 +212,6 @@ class RunSaver:
         return shlex.join(["maze-tui", *words]) if words else ""
 
 
-def gone_further(path: Path) -> InputError:
-    return InputError(
-        _(
-            "will not overwrite {path}: it holds this run, further on. "
-            "Open it with --resume, pick another name, or pass --force.",
-            path=path,
-        )
-    )
-
-
 def option_words(option: str, value: object) -> list[str]:
     return [f"{option}={value}"] if str(value).startswith("-") else [option, str(value)]
 
@@ -239,7 +224,7 @@ class DraftSaver:
         self.new_draft()
 
     def new_draft(self) -> None:
-        """What is drawn from now on goes to a file of its own."""
+        """Begin a new file for what is drawn from now on."""
         self.path = DRAFTS.new_path()
 
     def save(self) -> list[str]:

@@ -1,46 +1,52 @@
-"""Moments that are kept, so that going back replays only a little."""
+"""Copies of a trainer's state, kept so that going back replays only a little."""
 
-from dataclasses import dataclass, field
+import copy
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from maze_tui.learners.options import Settings
-from maze_tui.training.moment import Moment
-from maze_tui.training.own import plain_data
-from maze_tui.training.own.sandbox import Contents
+from maze_tui.training import version_1_values
 from maze_tui.training.stepping import Stepper
+from maze_tui.training.trainer_state import TrainerState
 from maze_tui.world.arrays import Records, as_moves
 from maze_tui.world.mdp import Move, World
 
 MAX_BYTES = 24_000_000
 SHARE = 32  # a replay covers at most this part of the run
 LEAST_GAP = 4096
-PASSING = 4  # checkpoints that are kept only while they are the newest
+RECENT_KEPT = 4
+NEARBY = 1000  # moves; a replay that is no longer takes no time to speak of
 
 
 @dataclass(frozen=True)
 class Checkpoint:
-    maze: World
+    """All that a run needs in order to go on from one step."""
+
+    world: World
     settings: Settings
     stepper: dict[str, Any]  # numbers and arrays, by attribute
     moves: list[Move] | Records  # of the last two episodes
     rng: tuple[Any, ...]
-    learner: dict[str, Any] = field(default_factory=dict)  # what a built-in learner declares
+    learner: dict[str, Any]  # the attributes in `Learner.saved`
     plain: dict[str, Any] | None = None  # a user's learner, from a version 1 file
-    in_place: tuple[Moment, Contents, Any] | None = None  # a user's learner, and its generators
 
     @classmethod
-    def of(cls, now: Moment) -> "Checkpoint":
-        stepper, learner = now.stepper, now.learner
-        moves: Any = stepper.moves[stepper.previous_began - stepper.forgotten :]
+    def of(cls, trainer: TrainerState) -> "Checkpoint":
+        stepper, learner = trainer.stepper, trainer.learner
+        moves: Any = stepper.moves[stepper.previous_began - stepper.first_kept_step :]
         version, words, spare = stepper.rng.getstate()
-        rng = (version, np.array(words, dtype=np.uint32), spare)
-        shared = (now.maze, now.settings, _values(stepper, Stepper.saved), moves.copy(), rng)
-        if not now.own_code:
-            return cls(*shared, learner=_values(learner, learner.saved))
-        contents = Contents(learner, now.own_code.files)
-        return cls(*shared, in_place=(now, contents, now.own_code.generators))
+        return cls(
+            trainer.world,
+            trainer.settings,
+            _values(stepper, Stepper.saved),
+            moves.copy(),
+            (version, np.array(words, dtype=np.uint32), spare),
+            _values(learner, learner.saved),
+        )
 
     @property
     def step(self) -> int:
@@ -49,29 +55,19 @@ class Checkpoint:
     @property
     def size(self) -> int:
         values = [*self.stepper.values(), *self.learner.values(), self.rng[1]]
-        held = self.in_place[1].size if self.in_place else 0
         moves = len(self.moves) * (8 if isinstance(self.moves, list) else self.moves.itemsize)
-        return held + moves + sum(getattr(value, "nbytes", 8) for value in values)
+        return moves + sum(getattr(value, "nbytes", 8) for value in values)
 
-    @property
-    def can_restore(self) -> bool:
-        return not self.in_place or self.in_place[1].can_restore
-
-    def restore(self, now: Moment) -> None:
-        """`now` is the moment that it was taken from, or a new one with its world and settings."""
-        now.adopt(self.maze, self.settings)
-        stepper = now.stepper
-        if self.in_place and now.own_code:
-            self.in_place[1].restore()
-            now.own_code.generators = self.in_place[2]
+    def restore(self, trainer: TrainerState) -> None:
+        """Put the state into a new `trainer`, which has this world and these settings."""
+        stepper = trainer.stepper
         if self.plain is not None:
-            plain_data.set_attributes(now.learner, self.plain, self.maze)
-        for owner, values in (stepper, self.stepper), (now.learner, self.learner):
+            version_1_values.set_attributes(trainer.learner, self.plain, self.world)
+        for owner, values in (stepper, self.stepper), (trainer.learner, self.learner):
             for name, value in values.items():
                 setattr(owner, name, value.tolist() if isinstance(value, np.ndarray) else value)
         stepper.moves = self.moves.copy() if isinstance(self.moves, list) else as_moves(self.moves)
-        stepper.forgotten, stepper.is_closing = stepper.previous_began, False
-        stepper.lengths, stepper.returns, stepper.changes = [], [], []
+        stepper.first_kept_step = stepper.previous_began
         stepper.rng.setstate((self.rng[0], tuple(self.rng[1].tolist()), self.rng[2]))
 
 
@@ -81,54 +77,65 @@ def _values(owner: object, names: tuple[str, ...]) -> dict[str, Any]:
 
 
 class Checkpoints:
-    """They grow further apart as the run grows longer, or as they take too much room."""
+    """A run's checkpoints, by step. A user's learner gets none, and is replayed from the start.
 
-    def __init__(self, maze: World) -> None:
-        self.gap = max(LEAST_GAP, 64 * len(maze.states))
+    Those in `kept` grow further apart as the run grows longer, or as they take too much room.
+    The few in `recent` lie near where the user has been looking.
+    """
+
+    def __init__(self, world: World) -> None:
+        self.gap = max(LEAST_GAP, 64 * len(world.states))
         self.kept: dict[int, Checkpoint] = {}
-        self.passing: dict[int, Checkpoint] = {}
+        self.recent: dict[int, Checkpoint] = {}
+        self._next_recent_time = 0.0
 
     def copy(self) -> "Checkpoints":
-        """A user's learner is restored in place, so two runs cannot share its checkpoints."""
-        twin = object.__new__(Checkpoints)
-        twin.gap = self.gap
-        twin.kept, twin.passing = (
-            {step: each for step, each in pile.items() if not each.in_place}
-            for pile in (self.kept, self.passing)
-        )
+        twin = copy.copy(self)
+        twin.kept, twin.recent = self.kept.copy(), self.recent.copy()
         return twin
 
-    def before(self, step: int) -> list[Checkpoint]:
-        """Those at or before `step`, the latest first."""
-        found = self.kept | self.passing
-        return [found[at] for at in sorted(found, reverse=True) if at <= step]
-
     def latest_step(self, step: int) -> int:
-        return max((at for at in (*self.kept, *self.passing) if at <= step), default=0)
+        """Return the step of the last checkpoint at or before `step`, or else 0."""
+        return max((at for at in (*self.kept, *self.recent) if at <= step), default=0)
 
-    def next_due(self, now: Moment) -> int:
-        last = max(self.kept, default=0)
-        if last > now.steps:
-            last = max((at for at in self.kept if at <= now.steps), default=0)
-        return last + max(self.gap, last // SHARE, now.steps - now.stepper.previous_began)
+    def latest(self, step: int) -> Checkpoint | None:
+        return (self.kept | self.recent).get(self.latest_step(step)) if step >= 0 else None
 
-    def keep(self, checkpoint: Checkpoint) -> None:
-        self.kept[checkpoint.step] = checkpoint
+    def next_due(self, trainer: TrainerState, taken: Collection[int]) -> int:
+        """Return the step for the next checkpoint, or fingerprint, given those already `taken`."""
+        last = max(taken, default=0)
+        if last > trainer.steps:
+            last = max((at for at in taken if at <= trainer.steps), default=0)
+        return last + max(self.gap, last // SHARE, trainer.steps - trainer.stepper.previous_began)
+
+    def keep(self, trainer: TrainerState) -> None:
+        if not trainer.adapter.can_checkpoint:
+            return
+        self.kept[trainer.steps] = checkpoint = Checkpoint.of(trainer)
         if len(self.kept) > 4 and len(self.kept) * checkpoint.size > MAX_BYTES:
             self.kept = self.thinned(len(self.kept) // 2)
             self.gap = max(self.gap, max(self.kept) // len(self.kept))
 
     def thinned(self, count: int) -> dict[int, Checkpoint]:
-        """About `count`, evenly spread. One from an old file cannot be made again, so it stays."""
+        """Return about `count` of those in `kept`, evenly spread."""
         width = max(self.kept, default=0) // count + 1
         firsts = {step // width: step for step in sorted(self.kept, reverse=True)}.values()
-        return {
-            at: each for at, each in self.kept.items() if at in firsts or each.plain is not None
-        }
+        return {at: each for at, each in self.kept.items() if at in firsts}
 
-    def keep_passing(self, checkpoint: Checkpoint) -> None:
-        self.passing = dict([*self.passing.items(), (checkpoint.step, checkpoint)][-PASSING:])
+    def keep_recent(self, trainer: TrainerState, unless_within: int = NEARBY) -> None:
+        """Keep a recent checkpoint, unless there is one at most so many moves before."""
+        is_far = trainer.steps - self.latest_step(trainer.steps) > unless_within
+        if is_far and trainer.adapter.can_checkpoint:
+            newest = (trainer.steps, Checkpoint.of(trainer))
+            self.recent = dict([*self.recent.items(), newest][-RECENT_KEPT:])
+
+    def keep_recent_if_due(self, trainer: TrainerState) -> None:
+        """Keep a recent checkpoint, as often as a twentieth of the time allows."""
+        began = time.perf_counter()
+        if began > self._next_recent_time:
+            self.keep_recent(trainer)
+            self._next_recent_time = began + 20 * (time.perf_counter() - began)
 
     def forget_after(self, step: int) -> None:
         self.kept = {at: each for at, each in self.kept.items() if at <= step}
-        self.passing = {at: each for at, each in self.passing.items() if at <= step}
+        self.recent = {at: each for at, each in self.recent.items() if at <= step}

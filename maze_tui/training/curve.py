@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from maze_tui.world.exact import Floats
 from maze_tui.world.mdp import World
 
-BLOCK = 4096  # episodes
+BLOCK_EPISODES = 4096  # episodes
 
 
 class Lengths(array):  # type: ignore[type-arg]
@@ -22,18 +22,29 @@ class Lengths(array):  # type: ignore[type-arg]
 
     def __delitem__(self, index: Any) -> None:
         super().__delitem__(index)
-        self._totals = self._totals[: len(self) // BLOCK + 1]  # only its end is ever deleted
+        self._totals = self._totals[
+            : len(self) // BLOCK_EPISODES + 1
+        ]  # only its end is ever deleted
 
     @property
     def totals(self) -> tuple[int, ...]:
-        known, whole = (len(self._totals) - 1) * BLOCK, len(self) // BLOCK * BLOCK
+        known, whole = (
+            (len(self._totals) - 1) * BLOCK_EPISODES,
+            len(self) // BLOCK_EPISODES * BLOCK_EPISODES,
+        )
         if whole > known:
-            sums = np.asarray(self)[known:whole].reshape(-1, BLOCK).sum(axis=1, dtype=np.int64)
+            sums = (
+                np.asarray(self)[known:whole]
+                .reshape(-1, BLOCK_EPISODES)
+                .sum(axis=1, dtype=np.int64)
+            )
             self._totals += tuple((self._totals[-1] + sums.cumsum()).tolist())
         return self._totals
 
 
 class Curve(NamedTuple):
+    """The learning curve: each finished episode's length, return and change of the table."""
+
     moves: Lengths
     returns: "array[float]"  # undiscounted
     changes: "array[float]"  # NaN where the learner does not say
@@ -44,16 +55,20 @@ class Curve(NamedTuple):
 
     def steps_in(self, episodes: int) -> int:
         """How many moves the first `episodes` took."""
-        block = min(episodes, len(self.moves)) // BLOCK
-        rest = np.asarray(self.moves[block * BLOCK : episodes])
+        block = min(episodes, len(self.moves)) // BLOCK_EPISODES
+        rest = np.asarray(self.moves[block * BLOCK_EPISODES : episodes])
         return self.moves.totals[block] + int(rest.sum(dtype=np.int64))
 
     def episodes_by(self, step: int) -> int:
         """How many were finished after `step` moves."""
         totals = self.moves.totals
         block = max(0, bisect_right(totals, step) - 1)
-        ends = np.cumsum(self.moves[block * BLOCK : (block + 1) * BLOCK], dtype=np.int64)
-        return block * BLOCK + int(np.searchsorted(ends, step - totals[block], side="right"))
+        ends = np.cumsum(
+            self.moves[block * BLOCK_EPISODES : (block + 1) * BLOCK_EPISODES], dtype=np.int64
+        )
+        return block * BLOCK_EPISODES + int(
+            np.searchsorted(ends, step - totals[block], side="right")
+        )
 
     def extend(self, *columns: ArrayLike) -> None:
         ours: list[array[Any]] = [self.moves, self.returns, self.changes]
@@ -85,8 +100,8 @@ def even_edges(episodes: int, bins: int, extent: int | None = None) -> list[int]
     return [*range(0, episodes, width), episodes]
 
 
-def telling_column(maze: World, plans: bool = False) -> str:
-    """A short episode is only a good one where it must end at a goal."""
+def metric_column(world: World, plans: bool = False) -> str:
+    """Return the column that shows progress. Moves do only where each episode ends at a goal."""
     if plans:
         return "changes"
-    return "returns" if maze.has_hazards or not maze.has_goal else "moves"
+    return "returns" if world.has_hazards or not world.has_goal else "moves"

@@ -10,7 +10,7 @@ from inspect import isfunction
 
 from maze_tui.errors import InputError
 from maze_tui.language import _
-from maze_tui.training.moment import Moment
+from maze_tui.training.trainer_state import TrainerState
 
 ENGINES = ("auto", "python", "compiled")
 LONG_SECONDS = 0.6  # about what it costs to load Numba and its cache
@@ -30,15 +30,15 @@ def _has_numba() -> bool:
     return find_spec("numba") is not None
 
 
-def _is_as_shipped(now: Moment) -> bool:
-    """A kernel would not see a method that a program has put in the place of one of ours."""
-    owners = [now.learner, *now.kind.__mro__]
+def _is_as_shipped(trainer: TrainerState) -> bool:
+    """Return whether no program has replaced a method of ours, which a kernel would not see."""
+    owners = [trainer.learner, *trainer.learner_class.__mro__]
     methods = (each for owner in owners for each in vars(owner).values() if isfunction(each))
     return all(str(each.__module__).startswith("maze_tui.") for each in methods)
 
 
 def take_hint() -> str:
-    """Once in a process: how to speed up the long job that has just run."""
+    """Return, once in a process, how to speed up the long job that has just run."""
     global _has_hinted
     if _has_hinted or sum(_spent.values()) < HINT_SECONDS or (_has_numba() and not _failure):
         return ""
@@ -51,6 +51,8 @@ def take_hint() -> str:
 
 
 class Engine:
+    """A run's choice between Python and compiled code, made anew for each segment."""
+
     def __init__(self, choice: str = "auto") -> None:
         if choice not in ENGINES:
             raise InputError(
@@ -67,41 +69,48 @@ class Engine:
         self.is_compiled = False
         self._seconds_a_move = 0.0
 
-    def play(self, now: Moment, halt: int, until_episode: int, moves_ahead: float) -> None:
-        """Some or all of the way. `moves_ahead` is how long the whole job is known to be."""
-        is_enough = self.choice == "compiled" or halt > now.steps + FEWEST_COMPILED
-        may_compile = self.choice != "python" and not (now.own_code or now.learner.is_watched)
-        if may_compile and self._is_worth_loading(now, moves_ahead):
-            self._load(now)
+    def play(
+        self, trainer: TrainerState, halt: int, until_episode: int, moves_ahead: float
+    ) -> None:
+        """Play some or all of the way to `halt`. The whole job is known to have `moves_ahead`."""
+        is_enough = self.choice == "compiled" or halt > trainer.steps + FEWEST_COMPILED
+        can_compile = trainer.adapter.can_compile and not trainer.learner.is_watched
+        may_compile = can_compile and self.choice != "python"
+        if may_compile and self._is_worth_loading(trainer, moves_ahead):
+            self._load(trainer)
         if _failure and may_compile and self.choice == "compiled":
             self.choice = "python"  # on the screen, the run can go on
             raise InputError(_("the compiled engine does not work: {reason}", reason=_failure))
-        kernel = _kernels.get(now.signature) if may_compile else None
+        kernel = _kernels.get(trainer.signature) if may_compile else None
         self.is_compiled |= bool(kernel)
-        if kernel and (now.is_compiled or (is_enough and _is_as_shipped(now))):
-            now.play_compiled(kernel, min(halt, now.steps + COMPILED_MOVES), until_episode)
+        if kernel and (trainer.is_compiled or (is_enough and _is_as_shipped(trainer))):
+            trainer.play_compiled(kernel, min(halt, trainer.steps + COMPILED_MOVES), until_episode)
             return
-        began, first = time.perf_counter(), now.steps
+        began, first = time.perf_counter(), trainer.steps
         most = (
-            max(1, PYTHON_MOVES // now.learner.writes_per_move()) if may_compile else PYTHON_MOVES
+            max(1, PYTHON_MOVES // trainer.learner.writes_per_move())
+            if may_compile
+            else PYTHON_MOVES
         )
-        now.play(min(halt, first + most), until_episode)
+        trainer.play(min(halt, first + most), until_episode)
         if may_compile:
             took = time.perf_counter() - began
-            _spent[now.signature] += took
-            if now.steps - first == most:
-                self._seconds_a_move = took / most
+            _spent[trainer.signature] += took
+            if trainer.steps - first >= min(most, FEWEST_COMPILED):
+                self._seconds_a_move = took / (trainer.steps - first)
 
-    def _is_worth_loading(self, now: Moment, moves_ahead: float) -> bool:
-        if _failure or now.signature in _kernels or now.signature in _loading:
+    def _is_worth_loading(self, trainer: TrainerState, moves_ahead: float) -> bool:
+        if _failure or trainer.signature in _kernels or trainer.signature in _loading:
             return False
-        is_long = max(_spent[now.signature], self._seconds_a_move * moves_ahead / 2) > LONG_SECONDS
+        is_long = (
+            max(_spent[trainer.signature], self._seconds_a_move * moves_ahead / 2) > LONG_SECONDS
+        )
         return self.choice == "compiled" or (self.may_load and is_long and _has_numba())
 
-    def _load(self, now: Moment) -> None:
-        signature = now.signature
+    def _load(self, trainer: TrainerState) -> None:
+        signature = trainer.signature
 
-        def load(sample: Callable[[], Moment] = now.fresh) -> None:
+        def load(sample: Callable[[], TrainerState] = trainer.fresh) -> None:
             global _failure
             try:
                 from maze_tui.training.compiled.kernel import kernel_for

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from maze_tui.language import N_, _, ngettext
 from maze_tui.learners.options import MAX_MOVES
 from maze_tui.text import brief
-from maze_tui.training.curve import telling_column
-from maze_tui.training.judging.verdict import Verdict
+from maze_tui.training.curve import metric_column
+from maze_tui.training.evaluation.verdict import Verdict
 from maze_tui.training.run import Run
 from maze_tui.world.exact import Floats
 
@@ -29,7 +29,7 @@ def recent_episodes(run: Run, verdict: Verdict) -> str:
     )
     limit = int(run.settings[MAX_MOVES.name])
     at_limit = moves >= limit
-    at_limit[-1] = not run.now.previous[-1].ended
+    at_limit[-1] = not run.position.previous[-1].ended
     if not at_limit[-1] and len(verdict.walk.moves) == limit:
         at_limit[:] = False  # the route takes the very last move allowed, so they may have ended
     if not _differ(moves, returns, int(at_limit.sum()), verdict):
@@ -47,9 +47,9 @@ def _differ(moves: Floats, returns: Floats, at_limit: int, verdict: Verdict) -> 
     if math.isinf(expected_moves) and not verdict.goal_chance:
         return at_limit < len(moves)  # the policy never ends, but some episodes did
     if at_limit:  # the means say nothing of how long they would have gone on
-        return 2 * at_limit >= len(moves) and not verdict.maze.horizon
+        return 2 * at_limit >= len(moves) and not verdict.world.horizon
     seen, expected = moves, expected_moves
-    if telling_column(verdict.maze) == "returns":
+    if metric_column(verdict.world) == "returns":
         seen, expected = returns, solver.at_start(solver.returns(verdict.judged))
     noise = 2 * seen.std() / math.sqrt(len(seen)) if len(seen) >= LEAST_FOR_A_MEAN else math.inf
     return bool(
@@ -81,7 +81,7 @@ def _means(moves: Floats, returns: Floats) -> dict[str, str]:
 
 def _all_ended(run: Run, moves: Floats, returns: Floats) -> str:
     count, means = len(moves), _means(moves, returns)
-    if telling_column(run.maze) == "moves":  # every episode that ends does so at a goal
+    if metric_column(run.maze) == "moves":  # every episode that ends does so at a goal
         return ngettext(
             "Its last episode reached the goal in {moves} moves.",
             "Its last {count} episodes reached the goal, in {moves} moves on average.",
@@ -102,7 +102,7 @@ def _what_is_judged(run: Run, verdict: Verdict) -> str:
             "What is judged is its ε-greedy policy with Q frozen, which also counts the cells "
             "that it rarely enters."
         )
-    elif run.spec.kind.first_table == "Q":
+    elif run.spec.learner_class.first_table == "Q":
         sentence = N_(
             "What is judged is not the agent, which goes on exploring and learning, but its "
             "greedy policy with Q frozen."

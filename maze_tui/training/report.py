@@ -7,13 +7,14 @@ import numpy as np
 
 from maze_tui.language import N_, _, ngettext
 from maze_tui.text import brief
-from maze_tui.training.curve import even_edges, telling_column
-from maze_tui.training.judging.describing import describe as describe
-from maze_tui.training.judging.stopping import EPISODE_LIMIT, HELD_EPISODES, move_limit
-from maze_tui.training.judging.verdict import Verdict, own_values
+from maze_tui.training.curve import even_edges, metric_column
+from maze_tui.training.evaluation.description import describe as describe
+from maze_tui.training.evaluation.stop_rule import EPISODE_LIMIT, HELD_EPISODES, move_limit
+from maze_tui.training.evaluation.verdict import Verdict, learnt_values
 from maze_tui.training.recent_episodes import recent_episodes
 from maze_tui.training.run import Run
 from maze_tui.training.stepping import STALL_MOVES
+from maze_tui.training.timeline import Timeline
 from maze_tui.world.maze import BLOCK, Maze
 
 LEAP = 0.5  # half of some cell's probability, moved by one episode
@@ -29,7 +30,7 @@ def last_episode(run: Run, verdict: Verdict) -> list[int]:
     """The states of the last finished episode. A planner has none, and gives its route."""
     if run.plans:
         return verdict.route
-    moves = run.now.previous
+    moves = run.position.previous
     return [moves[0].state, *(move.next_state for move in moves)] if moves else []
 
 
@@ -53,7 +54,7 @@ def summary(run: Run) -> dict[str, Any]:
         "shortest_steps": maze.shortest_steps if maze.has_goal else None,
         "value": finite(verdict.value),
         "optimal_value": finite(verdict.optimal_value),
-        **(acting if run.spec.kind.first_table == "Q" else {}),
+        **(acting if run.spec.learner_class.first_table == "Q" else {}),
         "settings": run.settings,
         "tables": _tables(run),
     }
@@ -76,8 +77,8 @@ def _tables(run: Run) -> dict[str, Any]:
     return tables
 
 
-def is_solved(run: Run, verdict: Verdict) -> bool:
-    """A lucky moment at which the run gave up does not count."""
+def is_solved(run: Timeline, verdict: Verdict) -> bool:
+    """Return whether it is solved. A lucky moment at which the run gave up does not count."""
     return verdict.solved and run.stopped_by not in ("stall", "limit")
 
 
@@ -85,10 +86,9 @@ def outcome(run: Run, verdict: Verdict) -> str:
     """Whether the run solved its maze and, if not, what it learnt, why and what to try."""
     if not run.stopped_by:
         return _left_off(run)
-    sentences = [_opening(run, verdict), _own_values(run, verdict)]
-    if run.stopped_by in ("stall", "limit") and run.spec.kind.learns:
-        with run.now.looking():
-            sentences += [_why_it_gave_up(run, verdict), run.now.learner.advice()]
+    sentences = [_opening(run, verdict), _learnt_values(run, verdict)]
+    if run.stopped_by in ("stall", "limit") and run.spec.learner_class.learns:
+        sentences += [_why_it_gave_up(run, verdict), run.advice()]
     elif verdict.solved and run.stopped_by == "episodes" and verdict.epsilon is not None:
         sentences.append(_("It was checked only now, at the end."))
     return " ".join(filter(None, sentences))
@@ -113,7 +113,11 @@ def _left_off(run: Run) -> str:
 def _opening(run: Run, verdict: Verdict) -> str:
     count, solved = run.episodes, is_solved(run, verdict)
     seen = recent_episodes(run, verdict)
-    if solved and verdict.maze.counts_moves and not (run.plans or verdict.judged_as_acting or seen):
+    if (
+        solved
+        and verdict.world.counts_moves
+        and not (run.plans or verdict.judged_as_acting or seen)
+    ):
         return ngettext(
             "Solved after {count:,} episode: {moves} expected moves, and the "
             "shortest is {least:,}.",
@@ -121,7 +125,7 @@ def _opening(run: Run, verdict: Verdict) -> str:
             "shortest is {least:,}.",
             count,
             moves=brief(verdict.expected_steps),
-            least=verdict.maze.shortest_steps,
+            least=verdict.world.shortest_steps,
         )
     if solved and run.plans:
         word = ngettext("Solved after {count:,} sweep.", "Solved after {count:,} sweeps.", count)
@@ -138,10 +142,10 @@ def _opening(run: Run, verdict: Verdict) -> str:
     return " ".join(filter(None, [word, seen, describe(verdict)]))
 
 
-def _own_values(run: Run, verdict: Verdict) -> str:
+def _learnt_values(run: Run, verdict: Verdict) -> str:
     if not run.plans:
         return ""
-    own = own_values(run.now)
+    own = learnt_values(run.position)
     start = f"{round(verdict.solver.at_start(own), 3) + 0.0:.3f}"
     if verdict.has_true_values(own):
         return _("Its own V has converged: V(start) = {value}.", value=start)
@@ -153,10 +157,10 @@ def _why_it_gave_up(run: Run, verdict: Verdict) -> str:
         sentence = N_("The limit is {episodes:,} episodes or {moves:,} moves.")
         if run.plans:
             sentence = N_("The limit is {episodes:,} sweeps or {moves:,} backups.")
-        elif verdict.solved and not run.spec.kind.settles:
+        elif verdict.solved and not run.spec.learner_class.settles:
             sentence = N_("It passes the check just now, but has never held for {held} episodes.")
         return _(sentence, episodes=EPISODE_LIMIT, moves=move_limit(run.maze), held=HELD_EPISODES)
-    episode = run.now.previous
+    episode = run.position.previous
     if run.plans:
         sentence = N_("Nothing has changed in {moves:,} backups.")
     elif not episode[-1].ended:
@@ -174,7 +178,7 @@ def turning_point(run: Run) -> int | None:
     leaps = np.flatnonzero(changes >= LEAP)
     if run.stopped_by == "stall" and len(leaps):
         return int(leaps[-1]) + 1
-    edges, column = even_edges(run.episodes, STRETCHES), telling_column(run.maze, run.plans)
+    edges, column = even_edges(run.episodes, STRETCHES), metric_column(run.maze, run.plans)
     means = run.curve.means(column, edges)
     best = int(means.argmax() if column == "returns" else means.argmin())
     return None if 0 < best >= 0.8 * len(means) else edges[best] + 1

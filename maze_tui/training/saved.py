@@ -1,26 +1,29 @@
 """Saving and opening runs. A save never takes the place of anything but its own past."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from maze_tui.errors import InputError
-from maze_tui.files import check_writable, holds_data
+from maze_tui.files import OverwriteError, check_output
 from maze_tui.language import _
 from maze_tui.learners import LEARNERS
 from maze_tui.learners.base import Learner
-from maze_tui.learners.spec import LearnerSpec
+from maze_tui.training.learner_spec import LearnerSpec
 from maze_tui.training.run import Run
 from maze_tui.training.storage import version_1
 from maze_tui.training.storage.archive import Archive, damage_reported, read_archive, write_archive
 from maze_tui.training.storage.run_format import load_into, world_in
 from maze_tui.training.timeline import Timeline
 
-Relation = Literal["free", "replaceable", "further", "other"]
+Relation = Literal["past", "further", "other"]
 
 
 class SavedInfo(NamedTuple):
+    """What a list shows of a saved run or recording."""
+
     kind: str  # "run" or "recording"
     maze: str
     learner: str
@@ -38,26 +41,21 @@ def peek(path: Path) -> SavedInfo:
         return SavedInfo(head.get("kind", "run"), **info)
 
 
+def check_save(run: Timeline, path: Path, force: bool = False) -> None:
+    """Raise OverwriteError if `path` holds anything but the past of `run`."""
+
+    def is_its_past(file: object) -> bool:
+        found = relation(run, path)
+        if found == "further":
+            raise OverwriteError(path, is_further=True)
+        return found == "past"
+
+    check_output(path, is_its_past, force)
+
+
 def save_run(run: Timeline, path: str | Path, force: bool = False) -> None:
-    path = Path(path)
-    check_writable(path)
-    found = "free" if force else relation(run, path)
-    if found == "further":
-        raise InputError(
-            _(
-                "will not overwrite {path}: it holds this run, gone further. "
-                "Pick another name, or pass --force.",
-                path=path,
-            )
-        )
-    if found == "other":
-        raise InputError(
-            _(
-                "will not overwrite {path}: it holds something else. "
-                "Pick another name, or pass --force.",
-                path=path,
-            )
-        )
+    """Write `run` to `path`. Without `force`, only its own past may be replaced."""
+    check_save(run, path := Path(path), force)
     archive = run.to_archive()
     try:
         write_archive(archive, path)
@@ -66,19 +64,14 @@ def save_run(run: Timeline, path: str | Path, force: bool = False) -> None:
 
 
 def relation(run: Timeline, path: Path) -> Relation:
-    """What `path` holds: nothing, this run's past, its future, or anything else."""
-    if not holds_data(path):
-        return "free"
+    """Return what the file `path` holds: this run's past, its future, or anything else."""
     try:
         old, new = _read(path), run.to_archive()
         with damage_reported(path):
             if not _are_one_run(old, new):
                 return "other"
-            return (
-                "further"
-                if old.head["info"]["steps"] > new.head["info"]["steps"]
-                else "replaceable"
-            )
+            is_further = old.head["info"]["steps"] > new.head["info"]["steps"]
+            return "further" if is_further else "past"
     except InputError:
         return "other"
 
@@ -122,7 +115,7 @@ def _read(path: Path) -> Archive:
 def load_run(
     path: str | Path, learner: str | type[Learner] | LearnerSpec | None = None, engine: str = "auto"
 ) -> Run:
-    """A run with a learner of one's own needs `learner`: a file never names code to run."""
+    """Open a saved run. A user's learner must be given as `learner`: a file never names code."""
     path = Path(path)
     archive = _read(path)
     with damage_reported(path):
@@ -132,26 +125,23 @@ def load_run(
         spec = LearnerSpec.of(_spec_for(path, head, learner), **head["settings"])
         seed = int(head["info"]["seed"])
         run = Run(world_in(head["maze"]), spec, seed=seed, episodes=head["count"], engine=engine)
-        run.playhead.checkpoints.forget_after(-1)
-        load_into(run.playhead, archive)
-    run.attach(run.playhead)
-    _replay(run, path)
+        load_into(run.replayer, archive)
+    _replay(run, int(head["step"]), path)
     return run
 
 
-def _replay(run: Run, path: Path) -> None:
-    """A user's learner is not stored. It is brought back by playing the run again."""
-    step = run.steps
-    run.playhead.approach(step)
-    while run.steps < step and not (run.diverged or run.stopped_by):
-        run.playhead.replay(step, 10_000)
+def _replay(run: Run, step: int, path: Path) -> None:
+    """Bring the run to `step`. A user's learner is not stored, so all its moves are replayed."""
+    run.replayer.apply_events()
+    while not (run.replayer.seek(step, 10_000) or run.diverged or run.stopped_by):
+        pass
     if run.diverged:
         raise InputError(
             _(
                 "{path} does not replay as it was saved: {what} came out differently. {learner} "
                 "has been edited, or depends on more than its seed. The file is unchanged.",
                 path=path,
-                what=", ".join(run.playhead.diverged[:3]),
+                what=", ".join(run.replayer.diverged[:3]),
                 learner=run.title,
             )
         )
@@ -172,11 +162,8 @@ def _spec_for(
             )
         )
     spec = LearnerSpec.of(given or name)
-    if not (
-        spec.name == name
-        if spec.is_built_in
-        else name not in LEARNERS and spec.title == head["class"]
-    ):
+    is_same_class = name not in LEARNERS and spec.title == head["class"]
+    if not (spec.name == name if spec.is_built_in else is_same_class):
         raise InputError(
             _(
                 "{path} was made with {learner}, not {other}",
@@ -185,4 +172,4 @@ def _spec_for(
                 other=spec.name,
             )
         )
-    return LearnerSpec(spec.name, spec.kind, file=spec.file)
+    return replace(spec, given={})

@@ -4,47 +4,47 @@ import sys
 from random import Random
 from typing import Any
 
-from maze_tui.learners.base import Learner
-from maze_tui.learners.checked import Checked
 from maze_tui.world.mdp import Move, World, sample
 
 STALL_MOVES = 1_000_000
-NEVER = sys.maxsize
+UNLIMITED = sys.maxsize
 NOT_STEERED = -1
 
 
 class Stepper:
-    """Time is counted in steps: the moves made since the run began."""
+    """The loop of choose, move, observe and finish. Its time is in steps: the moves made so far."""
 
     saved = ("steps", "began", "previous_began", "episodes", "state", "changed_at", "visits")
 
-    def __init__(self, maze: World, learner: Learner | Checked, rng: Random) -> None:
+    def __init__(self, world: World, learner: Any, rng: Random) -> None:
         self.learner, self.rng = learner, rng
         self.steps = self.episodes = 0
         self.began = self.previous_began = 0  # the steps at which the last two episodes began
         self.changed_at = 0  # the step at which an episode last changed the table
-        self.visits = [0] * maze.cells
-        self.moves: list[Move] = []  # since step `forgotten`
-        self.forgotten = 0
+        self.visits = [0] * world.cells
+        self.moves: list[Move] = []  # since step `first_kept_step`
+        self.first_kept_step = 0
         self.lengths: list[float] = []  # of the episodes finished since these were last emptied
         self.returns: list[float] = []
         self.changes: list[float] = []
         self.is_closing = False
         # What the run sets:
-        self.longest, self.threshold = 1, 0.0
+        self.max_moves, self.threshold = 1, 0.0
         self.steered = NOT_STEERED
         self.drops_update = False
-        self.next_check = self.last_episode = self.last_step = NEVER
-        self.waits_for_calm = False
+        self.next_check = self.last_episode = self.last_step = UNLIMITED
+        self.waits_to_converge = False
+        self.sampler: Any = None
+        self.is_sampling = False  # whether to call `sampler.sample()` after each move
         # What the stop rule reads:
-        self.is_calm = self.wants_check = False
-        self.enter(maze, 1)
+        self.has_converged = self.wants_check = False
+        self.enter(world, 1)
         self.state = self.first_state()
 
-    def enter(self, maze: World, max_moves: int) -> None:
-        self.maze, self.longest = maze, max_moves
-        self.starts = [state for state, chance in maze.starts]
-        self.start_chances = [float(chance) for state, chance in maze.starts]
+    def enter(self, world: World, max_moves: int) -> None:
+        self.world, self.max_moves = world, max_moves
+        self.starts = [state for state, chance in world.starts]
+        self.start_chances = [float(chance) for state, chance in world.starts]
 
     def first_state(self) -> int:
         uniform = self.rng.random() if len(self.starts) > 1 else 0.0
@@ -58,17 +58,19 @@ class Stepper:
         """Go on to step `halt`, or until that episode is finished, or the stop rule is due."""
         self.wants_check = False
         while self.steps < halt and self.episodes < until_episode and not self.wants_check:
-            room = max(1, self.began + self.longest - self.steps)
-            count = min(room, halt - self.steps)
+            room = max(1, self.began + self.max_moves - self.steps)
+            count = 1 if self.is_sampling else min(room, halt - self.steps)
             has_ended = self.walk(count)
-            self.steps = self.forgotten + len(self.moves)
+            self.steps = self.first_kept_step + len(self.moves)
             if has_ended or count == room:
                 self.close_episode()
+            if self.is_sampling:
+                self.sampler.sample()
 
     def walk(self, count: int) -> bool:
         """Make up to `count` moves. Returns whether the last of them ended the episode."""
         learner, moves, visits = self.learner, self.moves, self.visits
-        table, slips, state, steered = self.maze.table, self.maze.slips, self.state, self.steered
+        table, slips, state, steered = self.world.table, self.world.slips, self.state, self.steered
         for _move in range(count):
             action = learner.choose(state) if steered == NOT_STEERED else steered
             outcomes = table[state][action]
@@ -83,7 +85,7 @@ class Stepper:
         return False
 
     def close_episode(self) -> None:
-        episode = self.moves[self.began - self.forgotten :]
+        episode = self.moves[self.began - self.first_kept_step :]
         self.is_closing = True
         change: Any = 0.0 if self.drops_update else self.learner.finish(episode)
         self.is_closing = False
@@ -98,15 +100,15 @@ class Stepper:
         self.state = self.first_state()
         if not change < self.threshold:
             self.changed_at = self.steps
-        self.is_calm = change < self.threshold and self.counts_for_calm(episode[-1])
-        is_ripe = self.is_calm or not self.waits_for_calm or self.has_stalled()
-        self.wants_check = (is_ripe and self.episodes >= self.next_check) or self.is_at_limit()
+        self.has_converged = change < self.threshold and self.can_converge(episode[-1])
+        is_check_due = self.has_converged or not self.waits_to_converge or self.has_stalled()
+        self.wants_check = (is_check_due and self.episodes >= self.next_check) or self.is_at_limit()
 
     def step_under_way(self) -> int:
-        """While the learner is being called: the number of the move that it is learning from."""
-        return self.forgotten + len(self.moves) + (not self.is_closing)
+        """Return the number of the move that the learner, if it is being called, is at."""
+        return self.first_kept_step + len(self.moves) + (not self.is_closing)
 
-    def counts_for_calm(self, last: Move) -> bool:
+    def can_converge(self, last: Move) -> bool:
         return last.at_goal
 
     def has_stalled(self) -> bool:
@@ -117,23 +119,21 @@ class Stepper:
 
 
 class Sweeper(Stepper):
-    """A planner's episode is a sweep. Each backup is recorded as the best move from its state."""
+    """The loop of a planner. An episode is a sweep, and a backup is logged as its best move."""
 
-    learner: Any
-
-    def enter(self, maze: World, max_moves: int) -> None:
-        super().enter(maze, len(maze.states))
+    def enter(self, world: World, max_moves: int) -> None:
+        super().enter(world, len(world.states))
 
     def first_state(self) -> int:
-        return self.maze.states[0]
+        return self.world.states[0]
 
     def walk(self, count: int) -> bool:
-        done, states = self.steps - self.began, self.maze.states
+        done, states = self.steps - self.began, self.world.states
         for state in states[done : done + count]:
-            self.moves.append(self.maze.table[state][self.learner.back_up(state)][0])
+            self.moves.append(self.world.table[state][self.learner.back_up(state)][0])
             self.visits[state] += 1
         self.state = states[(done + count) % len(states)]
         return False
 
-    def counts_for_calm(self, last: Move) -> bool:
+    def can_converge(self, last: Move) -> bool:
         return True

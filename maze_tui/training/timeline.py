@@ -1,27 +1,23 @@
 """What the screen shows and a debugger steps through: a live run, or a recorded script."""
 
-import sys
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
+from maze_tui.learners.base import Learner
 from maze_tui.learners.updates import Explanation, Table, Update
 from maze_tui.training.curve import Curve
-from maze_tui.training.judging.verdict import Verdict
+from maze_tui.training.evaluation.verdict import Verdict
+from maze_tui.training.history import Branch
+from maze_tui.training.probes import Condition, Probe, Samples
+from maze_tui.training.setting_labels import SettingLabel
+from maze_tui.training.stepping import UNLIMITED
 from maze_tui.training.storage.archive import Archive
 from maze_tui.world.mdp import Move, World
 
-ENDLESS = sys.maxsize
 
-
-class Fact(NamedTuple):
-    """A setting, as the header shows it."""
-
-    text: str
-    is_unusual: bool  # the user or the maze chose it, so it must not be left out
-
-
-class Position(Protocol):
-    """Where the agent stands."""
+class AgentPosition(Protocol):
+    """Where the agent stands, and how it came there."""
 
     @property
     def state(self) -> int:
@@ -36,78 +32,206 @@ class Position(Protocol):
         """The moves of the last finished episode."""
 
     @property
-    def visits(self) -> Sequence[int]: ...
+    def visits(self) -> Sequence[int]:
+        """How often it has moved from each state."""
 
 
-class Timeline(Protocol):
-    """Time is counted in steps: the moves made since the beginning."""
+class SourceLines(NamedTuple):
+    """Where a script stands."""
+
+    file: str
+    line: int
+    nearby: Sequence[tuple[int, str]]  # lines, each with its number
+
+
+class Bookmark(NamedTuple):
+    """A finding about a script, at the step where it shows."""
+
+    step: int
+    state: int | None
+    message: str
+    is_bug: bool
+    is_of_one_write: bool
+
+
+class Timeline(ABC):
+    """A sequence of moves with a present. Time is counted in steps: the moves made so far.
+
+    Reading a property never replays. A method that may replay takes `max_steps`, the most that
+    it may do in one call, and returns whether it is done.
+    """
+
+    can_change = False  # by steering, other settings, another world or another seed
+    seed: int | None = None
+
+    # What it is
 
     @property
-    def maze(self) -> World:
-        """The world in force."""
-
-    @property
+    @abstractmethod
     def title(self) -> str:
         """The learner's name, or the script's."""
 
     @property
-    def seed(self) -> int | None: ...
+    @abstractmethod
+    def maze(self) -> World:
+        """The world in force."""
 
     @property
-    def facts(self) -> list[Fact]: ...
+    @abstractmethod
+    def setting_labels(self) -> list[SettingLabel]: ...
+
+    @property
+    def learner_class(self) -> type[Learner] | None:
+        return None
 
     @property
     def plans(self) -> bool:
         """Whether its episodes are sweeps, and its moves backups."""
+        return bool(self.learner_class and self.learner_class.plans)
 
     @property
-    def now(self) -> Position: ...
+    def user_files(self) -> Collection[str]:
+        """The user's source files that run when it advances."""
+        return ()
+
+    # Where it stands
 
     @property
+    @abstractmethod
+    def position(self) -> AgentPosition: ...
+
+    @property
+    @abstractmethod
     def steps(self) -> int: ...
 
     @property
+    @abstractmethod
     def episodes(self) -> int:
         """How many are finished."""
 
     @property
+    @abstractmethod
     def frontier(self) -> int:
         """The furthest step reached."""
 
     @property
+    @abstractmethod
     def curve(self) -> Curve:
-        """After a rewind, it reaches past the present."""
+        """The finished episodes. After a rewind, it reaches past the present."""
 
     @property
+    @abstractmethod
     def stopped_by(self) -> str | None: ...
 
     @property
-    def stamp(self) -> object:
-        """Equal to an earlier stamp only if nothing has changed since."""
+    @abstractmethod
+    def cache_key(self) -> object:
+        """A value that equals an earlier one only if nothing has changed since."""
 
+    # What only some timelines have
+
+    @property
+    def branches(self) -> Sequence[Branch]:
+        return ()
+
+    @property
+    def event_episodes(self) -> Sequence[int]:
+        """The episodes, so far, in which the settings or the world changed."""
+        return ()
+
+    @property
+    def is_steered(self) -> bool:
+        """Whether the user chose the last move."""
+        return False
+
+    @property
+    def stop_threshold(self) -> float | None:
+        """The change in an episode below which the learner stops, if it stops by that."""
+        return None
+
+    @property
+    def needs_recovery(self) -> bool:
+        """Whether an error in a move may have left the tables half changed."""
+        return False
+
+    @property
+    def bookmarks(self) -> Sequence[Bookmark]:
+        return ()
+
+    @property
+    def output(self) -> Sequence[str]:
+        """The lines that a script printed."""
+        return ()
+
+    @property
+    def summary(self) -> Sequence[str]:
+        """Sentences on a script as a whole."""
+        return ()
+
+    def source_at(self) -> SourceLines | None:
+        return None
+
+    def caution(self) -> str:
+        """Return a warning that the learner does not suit the world."""
+        return ""
+
+    def lookahead(self) -> "Timeline | None":
+        """Return a copy that may run ahead unseen, to find the end, if one is cheap to have."""
+        return None
+
+    # What has been learnt
+
+    @abstractmethod
     def tables(self) -> dict[str, Table]:
-        """The learner's own table first. "π" is always there. Calling `before` may replay."""
+        """Return the tables, the main one first. "π" is always there."""
 
-    def prepare_updates(self, effort: int) -> bool:
-        """Do `effort` moves of the replay that updates and Why need. If False, call it again."""
-
-    def updates(self) -> Sequence[Update]:
-        """What the last move wrote. It may replay, unless moves are being made one by one."""
-
-    def explain(self, state: int) -> Explanation:
-        """Why the numbers of `state` last changed. It may replay."""
-
+    @abstractmethod
     def verdict(self) -> Verdict | None:
-        """The exact check, of a copy of the policy. None if the world's table is not known."""
+        """Return the exact check of a copy of the policy, if the world's table is known."""
 
-    def copy(self) -> "Timeline":
-        """One that moves independently."""
+    def prepare_updates(self, max_steps: int = UNLIMITED) -> bool:
+        """Do the replay that `Table.before`, `updates` and `explain` need."""
+        return True
 
+    @abstractmethod
+    def updates(self) -> Sequence[Update]:
+        """Return what the last move wrote."""
+
+    @abstractmethod
+    def explain(self, state: int) -> Explanation:
+        """Return why the numbers of `state` last changed."""
+
+    @abstractmethod
     def to_archive(self) -> Archive: ...
 
-    def advance(self, moves: int = ENDLESS, until_episode: int = ENDLESS) -> None: ...
+    # Moving
 
-    def seek(self, step: int, effort: int = ENDLESS) -> bool:
-        """Go to just after `step` moves, by at most `effort`. If False, call it again."""
+    @abstractmethod
+    def advance(self, moves: int = UNLIMITED, until_episode: int = UNLIMITED) -> None:
+        """Go on for `moves`, or until `until_episode` is finished, or to the stop."""
 
-    def seek_episode(self, episodes: int, effort: int = ENDLESS) -> bool: ...
+    @abstractmethod
+    def seek(self, step: int, max_steps: int = UNLIMITED) -> bool:
+        """Go back or forward to just after `step` moves, or to the stop if that is sooner."""
+
+    @abstractmethod
+    def seek_episode(self, episodes: int, max_steps: int = UNLIMITED) -> bool:
+        """Go to the end of an episode. 0 is the start."""
+
+    def recover(self, max_steps: int = UNLIMITED) -> bool:
+        """Replay up to the move that failed, if one did."""
+        return True
+
+    @abstractmethod
+    def sample(self, probes: Collection[Probe], first: int, last: int, max_steps: int) -> Samples:
+        """Read `probes` from step `first` on, toward `last`, and stay at the present.
+
+        It may cover only some of those steps or, while it replays up to `first`, none.
+        """
+
+    def look_for(self, condition: Condition, max_steps: int) -> int | None:
+        """Go on by some moves, but not past a step at which `condition` holds. Return that."""
+        samples = self.sample(condition.probes, self.steps, self.frontier, max_steps)
+        matches = condition.steps_in(samples)
+        self.seek(int(matches[0]) if len(matches) else samples.last)
+        return self.steps if len(matches) else None

@@ -1,12 +1,12 @@
 """The app: it holds the controller and the screens, and saves by itself."""
 
+from collections.abc import Collection
 from typing import Any
 
 from textual.screen import Screen
 
-from maze_tui.drawing.sheet import BAD
+from maze_tui.drawing.text_buffer import BAD
 from maze_tui.training.autosave import SAVE_SECONDS
-from maze_tui.training.run import Run
 from maze_tui.ui.controller import Controller
 from maze_tui.ui.screens.base import KeyScreen
 from maze_tui.ui.screens.run import RunScreen
@@ -14,6 +14,8 @@ from maze_tui.ui.terminal import TerminalApp
 
 
 class MazeApp(TerminalApp):
+    """The Textual app of maze-tui."""
+
     TITLE = "maze-tui"
     CSS = "Screen { overflow: hidden; }"
 
@@ -33,12 +35,12 @@ class MazeApp(TerminalApp):
         return [screen for screen in self.screen_stack if isinstance(screen, KeyScreen)]
 
     def _save(self) -> None:
-        """A failure shows on the uppermost screen that has room for a notice."""
+        """Save, and show any failure on the uppermost screen that has room for a notice."""
         if problems := self.controller.save():
-            self._key_screens[-1].tell(problems[0], BAD)
+            self._key_screens[-1].show_notice(problems[0], BAD)
             self._key_screens[-1].redraw()
 
-    def keep(self) -> None:
+    def save_work(self) -> None:
         if self.is_leaving:
             self.controller.pacer.pause()
         self.controller.save()
@@ -47,10 +49,8 @@ class MazeApp(TerminalApp):
         for screen in self._key_screens:
             screen.redraw()
 
-    def own_files(self) -> set[str]:
-        """The source files of the user's learner that is on show."""
-        run = self.controller.timeline
-        return set(run.own_files) if isinstance(run, Run) else set()
+    def user_files(self) -> Collection[str]:
+        return self.controller.timeline.user_files
 
     def take_output(self, text: str) -> None:
         self.controller.output.write(text)

@@ -5,19 +5,21 @@ from typing import Any, NamedTuple, TypeVar
 
 from maze_tui.language import N_, _
 
-Result = TypeVar("Result")
+ScreenResult = TypeVar("ScreenResult")
 
 # An action that asks something is a generator: it yields a dialog or a screen, and is sent the
 # answer. If the user cancels, it is not resumed.
-Asking = Generator[Any, Any, Result]
+Asking = Generator[Any, Any, ScreenResult]
 
-ARROWS = "up,k right,l down,j left,h"
-SHIFTED_ARROWS = "shift+up,K shift+right,L shift+down,J shift+left,H"
+ARROW_KEYS = "up,k right,l down,j left,h"
+SHIFTED_ARROW_KEYS = "shift+up,K shift+right,L shift+down,J shift+left,H"
 UP_AND_DOWN = "up,k down,j"
 DIRECTIONS = (0, 1, 2, 3)
 
 
 class Key(NamedTuple):
+    """One command of a screen, with its keys and its texts."""
+
     names: str  # as Textual has them: commas between synonyms, and a space for each argument
     action: str  # the screen's method is `action_` and this
     shown: str = ""
@@ -41,10 +43,10 @@ def always(close: Key) -> list[Key]:
     return grouped(N_("Always"), close, HELP, PALETTE, QUIT)
 
 
-Hint = str | tuple[str, str]  # an action, perhaps with another label than its usual one
+FooterHint = str | tuple[str, str]  # an action, perhaps with another label than its usual one
 
 
-def footer(keys: Sequence[Key], hints: Iterable[Hint]) -> list[tuple[str, str]]:
+def footer(keys: Sequence[Key], hints: Iterable[FooterHint]) -> list[tuple[str, str]]:
     """The key and the label for each hint. Those that are not among `keys` are left out."""
     by_action = {key.action: key for key in keys}
     pairs = ((hint, "") if isinstance(hint, str) else hint for hint in hints)

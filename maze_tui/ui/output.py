@@ -2,16 +2,18 @@
 
 from collections import deque
 
-KEPT_LINES, LONGEST_LINE = 200, 500
+KEPT_LINES, LONGEST_OUTPUT_LINE = 200, 500
 
 
 class Output:
+    """A buffer of printed lines, which keeps only the latest."""
+
     def __init__(self) -> None:
         self._lines: deque[str] = deque([""], maxlen=KEPT_LINES)  # the last is unfinished
 
     def write(self, text: str) -> None:
         pieces = (self._lines.pop() + text).split("\n")[-KEPT_LINES:]
-        self._lines.extend(piece[:LONGEST_LINE] for piece in pieces)
+        self._lines.extend(piece[:LONGEST_OUTPUT_LINE] for piece in pieces)
 
     @property
     def lines(self) -> list[str]:

@@ -5,8 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from maze_tui.slices import Slicer
-from maze_tui.training.run import Run
+from maze_tui.slices import TimeSlicer
 from maze_tui.training.timeline import Timeline
 from maze_tui.ui.time_lapse import RecentWalk, TimeLapse
 
@@ -29,7 +28,7 @@ Jump = Callable[[], Work]  # called once the jumps before it are done
 
 
 class Pacer:
-    """With a `speed` of None the pace is automatic, until the user takes over."""
+    """The clock of the main screen. With no `speed` it is automatic, until the user takes over."""
 
     def __init__(self, timeline: Timeline, speed: float | None, paused: bool) -> None:
         self.timeline, self.speed, self.paused = timeline, speed or BOOK_SPEED, paused
@@ -44,8 +43,8 @@ class Pacer:
         self._jumps: deque[Jump] = deque()
         self._work: Work | None = None
         self._is_far_from = 0.0
-        self._slicer = Slicer(SLICE_SECONDS)
-        self._owed = 0.0  # moves, in this beat
+        self._slicer = TimeSlicer(SLICE_SECONDS)
+        self._moves_due = 0.0  # moves, in this beat
         self._next_beat = time.monotonic() + self._period
         self._late_share = 0.0  # of the recent beats
         self._has_replayed = False
@@ -55,8 +54,8 @@ class Pacer:
         return not (self.paused or self.timeline.stopped_by)
 
     @property
-    def is_blurred(self) -> bool:
-        """Too fast for the eye to follow single moves."""
+    def is_skipping_frames(self) -> bool:
+        """Whether it goes too fast for each move to get a frame."""
         return self.is_jumping or (
             self.is_running and (bool(self.lapse) or self.speed > EVERY_MOVE_SPEED)
         )
@@ -72,7 +71,7 @@ class Pacer:
     @property
     def shows_every_move(self) -> bool:
         """Whether the next move must wait until the last has been sent to the terminal."""
-        return self.is_running and not self.is_blurred
+        return self.is_running and not self.is_skipping_frames
 
     @property
     def is_falling_behind(self) -> bool:
@@ -99,7 +98,7 @@ class Pacer:
 
     def pause(self) -> None:
         """Give up any jump. The automatic pace shows the present, and goes on from it later."""
-        self.paused, self._owed, self._work, self.walk = True, 0.0, None, None
+        self.paused, self._moves_due, self._work, self.walk = True, 0.0, None, None
         self._jumps.clear()
         if not self.is_automatic:
             self.end_lapse()
@@ -107,10 +106,10 @@ class Pacer:
     def end_lapse(self) -> None:
         """Show the present again."""
         self.lapse = self.walk = None
-        self._owed = 0.0
+        self._moves_due = 0.0
 
     def take_over(self) -> None:
-        """From now on the user sets the pace."""
+        """End the automatic pace: from now on the user sets it."""
         self.is_automatic = False
         self.end_lapse()
 
@@ -120,11 +119,11 @@ class Pacer:
 
     def show_next_start(self) -> None:
         """Between episodes, show the agent where its next move starts."""
-        if self.timeline.steps and not (self.timeline.now.current or self.timeline.stopped_by):
+        if self.timeline.steps and not (self.timeline.position.current or self.timeline.stopped_by):
             self.replayed = 0
 
     def change_speed(self, notches: int) -> None:
-        """To the next of `SPEEDS`, up or down. A time-lapse ends."""
+        """Go to the next of `SPEEDS`, up or down. A time-lapse ends."""
         beyond = [speed for speed in SPEEDS[::notches] if (speed > self.speed) == (notches > 0)]
         self.speed = next((speed for speed in beyond if speed != self.speed), self.speed)
         self.take_over()
@@ -169,19 +168,20 @@ class Pacer:
             return math.inf
         if now >= self._next_beat:
             self._beat(now)
-        if self._owed >= 1:
+        if self._moves_due >= 1:
             before, self.replayed = self.timeline.steps, None
-            self._slicer.run(self.timeline.advance, self._owed)
-            self._owed -= self.timeline.steps - before
-            self.frame_due |= self._owed < 1 and not self.walk  # which gets a frame at each beat
+            self._slicer.run(self.timeline.advance, self._moves_due)
+            self._moves_due -= self.timeline.steps - before
+            if self._moves_due < 1 and not self.walk:  # a walk gets its frame at each beat
+                self.frame_due = True
             return 0.0
-        if self.lapse and self.lapse.is_scouting:
-            self._slicer.run(self.lapse.scout_ahead)
+        if self.lapse and self.lapse.is_looking_ahead:
+            self._slicer.run(self.lapse.look_ahead)
             return 0.0
         return self._next_beat - now
 
     def _beat(self, now: float) -> None:
-        self.frame_due |= self._owed >= 1  # at full speed, or behind: show how far it got
+        self.frame_due |= self._moves_due >= 1  # at full speed, or behind: show how far it got
         is_late = now > self._next_beat + self._period / 2
         self._late_share += (is_late - self._late_share) / 8
         self._next_beat = max(self._next_beat, now - self._period / 2) + self._period
@@ -195,43 +195,47 @@ class Pacer:
             self.lapse.elapsed += passed
             rate = max(0, timeline.episodes - last_episodes) / max(passed, self._period)
             self.episodes_a_second += (rate - self.episodes_a_second) / 4
-            self._owed = self.lapse.target - timeline.steps
+            self._moves_due = self.lapse.target - timeline.steps
             if self.walk:
                 self.walk.step()
                 self.frame_due = True
-        elif self.is_blurred:
-            self._owed = self.speed * FRAME_SECONDS + (self._owed if self._owed < 1 else 0)
-        elif self.replayed == 0 or not timeline.steps or timeline.plans or timeline.now.current:
-            self._owed = 1
+        elif self.is_skipping_frames:
+            self._moves_due = self.speed * FRAME_SECONDS + (
+                self._moves_due if self._moves_due < 1 else 0
+            )
+        elif (
+            self.replayed == 0 or not timeline.steps or timeline.plans or timeline.position.current
+        ):
+            self._moves_due = 1
         else:
             self.replayed, self.frame_due = 0, True  # one beat to show it back at the start
 
     def _is_opening_over(self) -> bool:
         timeline, (least, most) = self.timeline, OPENING_SECONDS
-        if not (isinstance(timeline, Run) and timeline.spec.kind.learns):
+        if not (timeline.learner_class and timeline.learner_class.learns):
             return False
         has_shown_enough = timeline.episodes - self._first_episode >= OPENING_EPISODES
         return self._running_seconds >= (least if has_shown_enough else most)
 
     def _go_on_jumping(self, now: float) -> float:
         if not self._work:
-            self._work, self._slicer = self._jumps[0](), Slicer(SLICE_SECONDS)
+            self._work, self._slicer = self._jumps[0](), TimeSlicer(SLICE_SECONDS)
         if self._slicer.run(self._work):
             self._jumps.popleft()
-            self._work, self._slicer = None, Slicer(SLICE_SECONDS)
+            self._work, self._slicer = None, TimeSlicer(SLICE_SECONDS)
             self._has_replayed, self.frame_due = False, True
         elif now >= self._next_beat:
             self._next_beat, self.frame_due = now + FRAME_SECONDS, True
         return 0.0
 
     def _replay(self, now: float) -> float:
-        """The last episode, once, at the book's pace. A very long one skips moves."""
-        length = len(self.timeline.now.previous)
+        """Show the last episode again, once, at the book's pace. A very long one skips moves."""
+        length = len(self.timeline.position.previous)
         if not self._has_replayed:
             self.paused = True
             self.end_lapse()
             self._has_replayed = True
-            is_shown = length and not (self.timeline.plans or self.timeline.now.current)
+            is_shown = length and not (self.timeline.plans or self.timeline.position.current)
             self.replayed = 0 if is_shown else None
         elif self.replayed is None:
             return math.inf

@@ -1,1 +1,1 @@
-"""What a maze is: cells and walls, one transition table, exact solutions, files."""
+"""Worlds: the MDP and its exact solver, and mazes, files and Gymnasium as ways to make one."""

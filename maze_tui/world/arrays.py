@@ -32,7 +32,7 @@ def as_records(moves: Sequence[Move]) -> Records:
 
 
 def as_moves(records: Records) -> list[Move]:
-    """Equal records share one object. They are told by a 64-bit hash, which sorts far quicker."""
+    """Return a move for each record. Equal ones, told by a 64-bit hash, share one object."""
     keys = np.zeros(len(records), np.uint64)
     for word in records.view(np.uint64).reshape(len(records), MOVE.itemsize // 8).T:
         keys = (keys ^ word ^ (keys >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
@@ -43,7 +43,7 @@ def as_moves(records: Records) -> list[Move]:
 
 @lru_cache(maxsize=4)
 def outcome_array(world: World) -> Records:
-    """By state, action and outcome. Where there are fewer outcomes, the last repeats with p = 0."""
+    """Return the moves by state, action and outcome. Rows are padded with p = 0."""
     groups = [outcomes for row in world.table for outcomes in row.values()]
     records = as_records([move for outcomes in groups for move in outcomes])
     counts = np.array([len(outcomes) for outcomes in groups])[:, None]
@@ -55,12 +55,12 @@ def outcome_array(world: World) -> Records:
     return array
 
 
-def action_worths(world: World, values: NDArray[np.float64]) -> NDArray[np.float64]:
+def q_from_v(world: World, values: NDArray[np.float64]) -> NDArray[np.float64]:
     """Σ p·(r + γ·V(s′)) by state and action: −∞ where the action does not exist."""
     moves = outcome_array(world)
     ahead = np.where(moves["ended"], 0.0, world.gamma * values[moves["next_state"]])
-    worths = (moves["probability"] * (moves["reward"] + ahead)).sum(axis=2)
-    return np.where(moves["probability"][:, :, 0] > 0, worths, -np.inf)
+    q_row = (moves["probability"] * (moves["reward"] + ahead)).sum(axis=2)
+    return np.where(moves["probability"][:, :, 0] > 0, q_row, -np.inf)
 
 
 @lru_cache(maxsize=4)

@@ -9,11 +9,11 @@ from typing import Any
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _
 from maze_tui.text import half_width
-from maze_tui.world.formats import parse_sketch, read_text
-from maze_tui.world.formats.arrays import array_sketch
-from maze_tui.world.formats.drawn import Line
+from maze_tui.world.formats import parse_maze, read_text
+from maze_tui.world.formats.arrays import parse_array
 from maze_tui.world.formats.legend import Legend, parse_legend
-from maze_tui.world.formats.sketch import Sketch
+from maze_tui.world.formats.parsed_maze import ParsedMaze
+from maze_tui.world.formats.token_grid import FileLine
 from maze_tui.world.generator import random_maze
 from maze_tui.world.maze import Maze, Position
 from maze_tui.world.mdp import World
@@ -37,7 +37,7 @@ BUILT_IN = {
     "discount": N_("+1 near or +10 far, 5x5 (CS188)"),
 }
 
-Source = str | os.PathLike[str] | World | Iterable[Any]
+WorldSource = str | os.PathLike[str] | World | Iterable[Any]
 
 
 def parse_size(text: str) -> tuple[int, int]:
@@ -48,18 +48,19 @@ def parse_size(text: str) -> tuple[int, int]:
 
 
 def load_maze(
-    source: Source = "book",
+    source: WorldSource = "book",
     *,
     start: Position | None = None,
     goals: Sequence[Position] = (),
     maze_seed: int | None = None,
     loops: float | None = None,
     legend: str | Mapping[str, str] | Mapping[float, str] | None = None,
-    on_passed_over: Callable[[Line], object] = lambda line: None,
+    on_passed_over: Callable[[FileLine], object] = lambda line: None,
     **rules: Any,
 ) -> World:
-    """A built-in name, `random:ROWSxCOLS`, `gym:ID`, a file, a text of lines, an array or a world.
+    """Return a world from a built-in name, `random:ROWSxCOLS`, `gym:ID`, a file or data.
 
+    The data is a text of lines, an array or a world.
     Further keywords change its `Rules`. `on_passed_over` gets each title or note of a text.
     """
     given = parse_legend(legend)
@@ -81,31 +82,31 @@ def load_maze(
         world = source.with_gamma(rules.get("gamma", source.gamma))
         check_finite(world)
         return world
-    sketch = _sketch(source, given, rules)
-    maze = sketch.playable(start, goals)
-    for line in sketch.passed_over:
+    parsed = _parsed(source, given, rules)
+    maze = parsed.playable(start, goals)
+    for line in parsed.passed_over:
         on_passed_over(line)
     return maze
 
 
-def _sketch(
+def _parsed(
     source: Maze | str | os.PathLike[str] | Iterable[Any], legend: Legend, rules: dict[str, Any]
-) -> Sketch:
+) -> ParsedMaze:
     if isinstance(source, Maze):
         if legend:
             raise InputError(_("--legend only applies to a maze that is read from text"))
-        sketch = Sketch.of(source)
-        sketch.rules = sketch.rules.changed(**rules)
-        return sketch
+        parsed = ParsedMaze.of(source)
+        parsed.rules = parsed.rules.changed(**rules)
+        return parsed
     if not isinstance(source, str | os.PathLike):
-        return array_sketch(source, legend, **rules)
+        return parse_array(source, legend, **rules)
     if isinstance(source, str) and "\n" in source and not os.path.lexists(source):
-        return parse_sketch(source, "maze", legend, **rules)
+        return parse_maze(source, "maze", legend, **rules)
     if isinstance(source, str) and (name := source.lower()) in BUILT_IN:
-        sketch = parse_sketch(read_text(BUILT_IN_FOLDER / f"{name}.txt"), name, legend, **rules)
-        sketch.lines, sketch.gaps = [], []  # its errors name no line: the user never saw the file
-        return sketch
-    return parse_sketch(_file_text(Path(source)), str(source), legend, **rules)
+        parsed = parse_maze(read_text(BUILT_IN_FOLDER / f"{name}.txt"), name, legend, **rules)
+        parsed.lines, parsed.gaps = [], []  # its errors name no line: the user never saw the file
+        return parsed
+    return parse_maze(_file_text(Path(source)), str(source), legend, **rules)
 
 
 def _file_text(path: Path) -> str:

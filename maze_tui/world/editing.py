@@ -20,10 +20,10 @@ def toggle_tile(maze: Maze, cell: int, tile: str) -> Maze:
     return _with(maze, cell, FLOOR if maze.tiles[cell] == tile else tile)
 
 
-def place_exit(maze: Maze, cell: int, worth: float) -> Maze:
-    """An exit that is worth 0 or more is a goal, so it may take the only goal's place."""
-    (_check_not_start if worth >= 0 else _check_free)(maze, cell)
-    return _with(maze, cell, EXIT, worth)
+def place_exit(maze: Maze, cell: int, value: float) -> Maze:
+    """Put an exit in the cell. One of value 0 or more is a goal, and may replace the only one."""
+    (_check_not_start if value >= 0 else _check_free)(maze, cell)
+    return _with(maze, cell, EXIT, value)
 
 
 def place_reward(maze: Maze, cell: int, reward: float) -> Maze:

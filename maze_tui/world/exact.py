@@ -15,7 +15,7 @@ from maze_tui.world.chains import Flags, Indices
 from maze_tui.world.chains import Floats as Floats
 from maze_tui.world.mdp import World
 
-NEVER = 1e-12  # a rarer move counts as impossible, and a wait over 1/NEVER moves as endless
+NEGLIGIBLE = 1e-12  # a rarer move counts as impossible, and a wait over 1/NEVER moves as endless
 NOISE = 1e-10  # of the rewards that make up a value: closer values count as equal
 LOOKAHEAD_SWEEPS = 60  # cheap sweeps between two costly solves, in the search for the optimum
 _DOOMED = -1e200  # stands in for −∞, which a probability of 0 would turn into NaN
@@ -27,7 +27,7 @@ def tidy(number: float) -> float:
 
 
 class Optimum(NamedTuple):
-    """Arrays are by cell."""
+    """An optimal policy and its values, by cell."""
 
     values: Floats
     actions: Indices
@@ -36,14 +36,17 @@ class Optimum(NamedTuple):
 
 
 class Solver:
-    """Its arrays are by outcome, action and reachable state. Policies and results are by cell."""
+    """The exact solver of one world.
 
-    def __init__(self, maze: World) -> None:
-        self.maze, self.gamma = maze, maze.gamma
-        self.states = np.array(maze.states)
-        index = np.zeros(maze.cells, dtype=np.intp)
+    Its arrays are by outcome, action and reachable state; policies and results are by cell.
+    """
+
+    def __init__(self, world: World) -> None:
+        self.world, self.gamma = world, world.gamma
+        self.states = np.array(world.states)
+        index = np.zeros(world.cells, dtype=np.intp)
         index[self.states] = np.arange(len(self.states))
-        moves = np.ascontiguousarray(outcome_array(maze)[self.states].T)
+        moves = np.ascontiguousarray(outcome_array(world)[self.states].T)
         chance, rewards = moves["probability"], moves["reward"]
         self.goes_on = chance * ~moves["ended"]
         self.target = index[moves["next_state"]]
@@ -54,19 +57,19 @@ class Solver:
         self.reward = (chance * rewards).sum(axis=0)
         self.reward_size = (chance * np.abs(rewards)).sum(axis=0)
         self.unit_cost = np.where(self.exists, -1.0, 0.0)
-        self.uniform = np.zeros((maze.cells, maze.action_count))
+        self.uniform = np.zeros((world.cells, world.action_count))
         self.uniform[self.states] = (self.exists / self.exists.sum(axis=0)).T
         self._optima: dict[float, Optimum] = {}
 
     def at_start(self, by_cell: Floats) -> float:
-        return math.fsum(chance * by_cell[state] for state, chance in self.maze.starts)
+        return math.fsum(chance * by_cell[state] for state, chance in self.world.starts)
 
     def values(self, policy: Floats) -> Floats:
         """Each cell's expected return under `policy`; −∞ where the costs never end."""
         return self._by_cell(self._totals(self._chosen(policy), self.reward, self.gamma))
 
     def returns(self, policy: Floats) -> Floats:
-        """The same, with no discount."""
+        """Return each cell's expected return under `policy`, with no discount."""
         return self._by_cell(self._totals(self._chosen(policy), self.reward, 1.0))
 
     def expected_steps(self, policy: Floats) -> Floats:
@@ -81,7 +84,7 @@ class Solver:
         return policy + epsilon * (self.uniform - policy)
 
     def certain_of(self, actions: Indices) -> Floats:
-        return np.eye(self.maze.action_count)[actions]
+        return np.eye(self.world.action_count)[actions]
 
     def optimum(self, epsilon: float = 0.0) -> Optimum:
         """The best of the policies that make the share `epsilon` of their moves at random."""
@@ -113,32 +116,32 @@ class Solver:
     @cached_property
     def optimal_actions(self) -> dict[int, int]:
         return dict(
-            zip(self.maze.states, self.optimum().actions[self.states].tolist(), strict=True)
+            zip(self.world.states, self.optimum().actions[self.states].tolist(), strict=True)
         )
 
     @cached_property
     def is_best(self) -> Flags:
-        """By cell and action: whether no other action is worth more."""
+        """By cell and action: whether no other action has a higher value."""
         best = self.optimum()
-        worth = self._worth(best.values[self.states], self.reward, self.gamma)
+        q = self._q_values(best.values[self.states], self.reward, self.gamma)
         flags = np.zeros(self.uniform.shape, dtype=bool)
-        flags[self.states] = (worth >= worth.max(axis=0) - best.noise[self.states]).T
+        flags[self.states] = (q >= q.max(axis=0) - best.noise[self.states]).T
         return flags
 
     @cached_property
     def is_goal_too_far(self) -> bool:
         """Whether arriving pays, but γ shrinks the gain until it is lost in rounding."""
-        maze = self.maze
-        if not (maze.has_goal and 0 < maze.gamma < 1 and len(maze.starts) == 1):
+        world = self.world
+        if not (world.has_goal and 0 < world.gamma < 1 and len(world.starts) == 1):
             return False
-        if maze.gamma**maze.shortest_steps > 1e4 * NOISE:
+        if world.gamma**world.shortest_steps > 1e4 * NOISE:
             return False
-        moves = [move for state in maze.states for move in maze.moves_from(state)]
+        moves = [move for state in world.states for move in world.moves_from(state)]
         cost = max((move.reward for move in moves if not move.ended), default=0.0)
         if cost >= 0 or any(move.at_goal and move.reward < cost for move in moves):
             return False
-        gain = self.optimal_value - cost / (1 - maze.gamma)  # over never ending
-        return abs(gain) * (1 - maze.gamma) <= self.at_start(self.optimum().noise)
+        gain = self.optimal_value - cost / (1 - world.gamma)  # over never ending
+        return abs(gain) * (1 - world.gamma) <= self.at_start(self.optimum().noise)
 
     @cached_property
     def random_value(self) -> float:
@@ -163,7 +166,7 @@ class Solver:
     @cached_property
     def least_moves(self) -> int:
         """The fewest moves that an episode can take; 0 if none ever ends."""
-        reached = np.isin(self.states, [state for state, chance in self.maze.starts])
+        reached = np.isin(self.states, [state for state, chance in self.world.starts])
         edge, moves = reached.copy(), 1
         while edge.any() and not self.can_end[:, edge].any():
             beyond = self.target[:, :, edge][self.goes_on[:, :, edge] > 0]
@@ -199,12 +202,12 @@ class Solver:
                 )
             ahead, better = values, actions
             for _sweep in range(LOOKAHEAD_SWEEPS):
-                worth = self._worth(ahead, reward, gamma)
-                mean = (share * np.where(self.exists, worth, 0.0)).sum(axis=0)
-                worth = np.vstack([worth, rest])
-                best = worth.max(axis=0)
-                gains = best - worth[better, each] > NOISE / 100 * np.abs(best)
-                better = np.where(gains & was_finite, worth.argmax(axis=0), better)
+                q = self._q_values(ahead, reward, gamma)
+                mean = (share * np.where(self.exists, q, 0.0)).sum(axis=0)
+                q = np.vstack([q, rest])
+                best = q.max(axis=0)
+                gains = best - q[better, each] > NOISE / 100 * np.abs(best)
+                better = np.where(gains & was_finite, q.argmax(axis=0), better)
                 ahead = np.where(was_finite, best + epsilon * (mean - best), values)
                 if np.array_equal(better, actions):
                     break
@@ -213,7 +216,7 @@ class Solver:
             actions = better
 
     def _resting_actions(self, reward: Floats) -> Flags:
-        """Those with which the agent can go on for ever, and neither earn nor pay."""
+        """Return the actions with which the agent can go on for ever, at no reward or cost."""
         resting: Flags = self.exists & ~self.can_end & (reward == 0)
         while True:
             kept = resting & self._stays_among(np.asarray(resting.any(axis=0)))
@@ -241,17 +244,17 @@ class Solver:
                 return np.where(actions < 0, self.exists.argmax(axis=0), actions)
             usable = safe
 
-    def _worth(self, values: Floats, reward: Floats, gamma: float) -> Floats:
+    def _q_values(self, values: Floats, reward: Floats, gamma: float) -> Floats:
         ahead = (self.goes_on * np.maximum(values, _DOOMED)[self.target]).sum(axis=0)
         return np.where(self.exists, reward + gamma * ahead, -np.inf)
 
     def _mixed(self, actions: Indices, epsilon: float) -> Floats:
-        chosen = np.arange(self.maze.action_count)[:, None] == actions
+        chosen = np.arange(self.world.action_count)[:, None] == actions
         return np.asarray((1 - epsilon) * chosen + epsilon * self.uniform[self.states].T)
 
     def _chosen(self, policy: Floats) -> Floats:
         chosen = policy[self.states].T
-        chosen *= chosen > NEVER
+        chosen *= chosen > NEGLIGIBLE
         return np.asarray(chosen / chosen.sum(axis=0))
 
     @cached_property
@@ -273,7 +276,7 @@ class Solver:
             endless = chains.leading_to(~chains.leading_to(ends, source, target), source, target)
             flow *= ~(resting | endless)[source]
         totals = chains.solve(source, target, flow, income)
-        totals[endless | (totals < np.abs(income).max() / -NEVER)] = -np.inf
+        totals[endless | (totals < np.abs(income).max() / -NEGLIGIBLE)] = -np.inf
         return totals
 
     def _by_cell(self, by_state: Floats | Indices) -> Floats:
@@ -283,5 +286,5 @@ class Solver:
 
 
 @lru_cache(maxsize=4)
-def solver_for(maze: World) -> Solver:
-    return Solver(maze)
+def solver_for(world: World) -> Solver:
+    return Solver(world)

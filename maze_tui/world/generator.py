@@ -8,7 +8,7 @@ from maze_tui.world.maze import FLOOR, GOAL, Maze, check_size, wall_between
 
 
 def open_maze(rows: int, cols: int) -> Maze:
-    """No walls; the start and the goal in opposite corners."""
+    """Return a maze with no walls, and the start and the goal in opposite corners."""
     check_size(rows, cols)
     if rows * cols < 2:
         raise InputError(_("a maze needs at least two cells, for the start and the goal"))

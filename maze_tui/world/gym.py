@@ -9,19 +9,22 @@ from gymnasium.spaces import Discrete
 
 from maze_tui.errors import InputError
 from maze_tui.language import _
-from maze_tui.world.catalog import Source, load_maze
+from maze_tui.world.catalog import WorldSource, load_maze
 from maze_tui.world.formats.writing import picture
 from maze_tui.world.maze import ACTION_NAMES, ACTIONS, Maze
 from maze_tui.world.mdp import Move, sample
 
 
 class MazeEnv(gymnasium.Env[Any, Any]):
-    """Observations are cell numbers. Actions are up, right, down, left."""
+    """A maze as an environment.
+
+    Observations are cell numbers; actions are up, right, down, left.
+    """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 5}  # noqa: RUF012
 
     def __init__(
-        self, maze: Source = "book", render_mode: str | None = None, **options: Any
+        self, maze: WorldSource = "book", render_mode: str | None = None, **options: Any
     ) -> None:
         """`options` are those of `load_maze`."""
         world = maze if isinstance(maze, Maze) and not options else load_maze(maze, **options)
@@ -51,7 +54,10 @@ class MazeEnv(gymnasium.Env[Any, Any]):
         return list(ACTION_NAMES)
 
     def _outcomes(self, state: int, action: int) -> tuple[Move, ...]:
-        """Gymnasium has no missing actions: one stays in place, and wastes a move."""
+        """Return an action's outcomes.
+
+        One that does not exist stays in place, and wastes a move.
+        """
         choices = self.maze.table[state]
         reward = self.maze.rules.move_reward if choices else 0.0
         stay = Move(state, action, reward, state, not choices, False, action, 1.0)

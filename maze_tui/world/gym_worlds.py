@@ -12,7 +12,7 @@ from maze_tui.errors import InputError
 from maze_tui.language import N_, _
 from maze_tui.world.layout import TAXI_MAP
 from maze_tui.world.maze import ACTION_NAMES, CLIFF, FLOOR, GOAL, HOLE, Maze
-from maze_tui.world.rules import LAKE
+from maze_tui.world.rules import LAKE_RULES
 from maze_tui.world.table_world import Outcome, TableWorld, check_table_size
 
 RESETS = 2000  # to count the starts of an environment that does not list them
@@ -24,7 +24,7 @@ class _Family(NamedTuple):
     action_names: tuple[str, ...] = ()
     gamma: float = 0.99
     states: int | None = None
-    ground: Maze | None = None
+    grid: Maze | None = None
     slips: Sequence[tuple[int, int, int]] = ()  # the direction of each action's three outcomes
 
 
@@ -65,7 +65,7 @@ def gym_world(env_id: str) -> TableWorld:
 
 
 def world_of(env: Any) -> TableWorld:
-    """An environment that does not list its starts is reset many times, to count them."""
+    """Return an environment's world. One that lists no starts is reset many times, to count."""
     inner = env.unwrapped
     name = f"gym:{env.spec.id if env.spec else type(inner).__name__}"
     if not hasattr(inner, "P"):
@@ -98,8 +98,9 @@ def world_from_table(
     action_names: Sequence[str] = (),
     gamma: float | None = None,
 ) -> TableWorld:
-    """`P[state][action]` lists (probability, next state, reward, terminated), in lists or dicts.
+    """Return the world of `P[state][action]`, in lists or dicts.
 
+    Each lists (probability, next state, reward, terminated).
     `starts` weighs the states. `env_class`, or else `name`, tells Gymnasium's own worlds from
     others. `desc` is a lake's map.
     """
@@ -110,16 +111,16 @@ def world_from_table(
         family = _family(env_class or name, len(rows), count)
         rows = [row + [()] * (count - len(row)) for row in rows]
         outcomes = [[_merged(each, a, family) for a, each in enumerate(row)] for row in rows]
-        ground = _lake_map(desc, outcomes) if family is _LAKE else family.ground
+        grid = _lake_map(desc, outcomes) if family is _LAKE else family.grid
         weights = {s: float(weight) for s, weight in enumerate(_numbered(starts)) if weight}
         total = math.fsum(weights.values())
         names = tuple(map(str, action_names or family.action_names or range(count)))
         world = TableWorld(
-            _with_goals(outcomes, ground),
+            _with_goals(outcomes, grid),
             tuple((state, weight / total) for state, weight in weights.items()),
             names,
             family.gamma if gamma is None else gamma,
-            ground,
+            grid,
             name,
         )
     except InputError as error:
@@ -185,15 +186,15 @@ def _lake_map(desc: Any, outcomes: list[list[list[Outcome]]]) -> Maze | None:
         for each in listed
         if letter not in (GOAL, HOLE) and each.next_state < len(letters)
     }
-    rules = replace(LAKE, goal_reward=paid.get(GOAL, 1.0), hole_reward=paid.get(HOLE, 0.0))
+    rules = replace(LAKE_RULES, goal_reward=paid.get(GOAL, 1.0), hole_reward=paid.get(HOLE, 0.0))
     tiles = "".join(letter if letter in (GOAL, HOLE) else FLOOR for letter in letters)
     return Maze(len(rows[0]), tiles, letters.index("S"), rules=rules)
 
 
 def _with_goals(
-    outcomes: list[list[list[Outcome]]], ground: Maze | None
+    outcomes: list[list[list[Outcome]]], grid: Maze | None
 ) -> tuple[tuple[tuple[Outcome, ...], ...], ...]:
-    """Where no map shows the goals, an ending is one if it pays, or if no other pays more."""
+    """Mark the goals. With no map, an ending is one if it pays, or if no other pays more."""
     best = max(
         (
             each.reward
@@ -206,8 +207,8 @@ def _with_goals(
     )
 
     def marked(outcome: Outcome) -> Outcome:
-        if ground and ground.cells == len(outcomes):
-            is_good = outcome.next_state in ground.goals
+        if grid and grid.cells == len(outcomes):
+            is_good = outcome.next_state in grid.goals
         else:
             is_good = outcome.reward > 0 or outcome.reward >= best
         return outcome._replace(at_goal=True) if outcome.ended and is_good else outcome
@@ -216,13 +217,13 @@ def _with_goals(
 
 
 def _without_terminal_rows(world: TableWorld) -> TableWorld:
-    """Gymnasium lists moves even from goals, holes and cliffs, where nobody acts."""
+    """Drop the moves that Gymnasium lists from goals, holes and cliffs."""
     if stuck := [state for state in world.states if not world.table[state]]:
         problem = N_("{name}: state {state} has no action, but the episode does not end there")
         raise InputError(_(problem, name=world.name, state=stuck[0]))
     idle = {m.next_state for s in range(world.cells) for m in world.moves_from(s) if m.ended}
-    if world.ground and world.ground.cells == world.cells:
-        idle.update(cell for cell, tile in enumerate(world.ground.tiles) if tile != FLOOR)
+    if world.grid and world.grid.cells == world.cells:
+        idle.update(cell for cell, tile in enumerate(world.grid.tiles) if tile != FLOOR)
     idle.difference_update(world.states)
     nothing = ((),) * world.action_count
     rows = (nothing if state in idle else row for state, row in enumerate(world.outcomes))

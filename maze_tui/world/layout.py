@@ -17,10 +17,10 @@ TAXI_MAP = Maze(
     5, FLOOR * 25, walls=frozenset((cell, cell + 1) for cell in (1, 6, 15, 17, 20, 22)), name="Taxi"
 )
 TAXI_STANDS = {0: "R", 4: "G", 20: "Y", 23: "B"}  # by cell, in the order that states count them
-_ERRANDS = 20  # states in each cell: five places for the passenger, times four destinations
+_TAXI_TASKS = 20  # states in each cell: five places for the passenger, times four destinations
 
 
-class Errand(NamedTuple):
+class TaxiTask(NamedTuple):
     """The cells of Taxi's passenger and destination."""
 
     passenger: int | None  # None: in the taxi
@@ -29,9 +29,9 @@ class Errand(NamedTuple):
 
 @dataclass(frozen=True)
 class Layout:
-    """One state in each cell. Of `ground`, read the map: the table is the world's own."""
+    """A world's map, with a state in each cell. `grid` has the picture, but not the transitions."""
 
-    ground: Maze
+    grid: Maze
     headings: tuple[int | None, ...]  # UP, RIGHT, DOWN or LEFT for each action that is a step
 
     def cell_of(self, state: int) -> int:
@@ -39,57 +39,59 @@ class Layout:
 
     def place_of(self, state: int) -> str:
         """Its row and column, as text."""
-        return self.ground.place(self.cell_of(state))
+        return self.grid.place(self.cell_of(state))
 
     def states_with(self, state: int) -> range:
         """The state of each cell, while all but the agent's place is as in `state`."""
-        return range(self.ground.cells)
+        return range(self.grid.cells)
 
     def entered(self, move: Move) -> int:
         """The cell that a move went into: for a fall, the cliff and not the start."""
         cell, heading = self.cell_of(move.state), self.headings[move.direction]
-        if heading is not None and CLIFF in self.ground.tiles:
-            return self.ground.landing(cell, heading)
+        if heading is not None and CLIFF in self.grid.tiles:
+            return self.grid.landing(cell, heading)
         return self.cell_of(move.next_state)
 
     def pays(self, cell: int) -> float | None:
-        """The number to show in a cell: an exit's worth, or what any other special cell earns."""
-        ground = self.ground
-        if cell in ground.payout_at:
-            return ground.payout_at[cell].amount
-        return ground.entry_reward(cell) if ground.tiles[cell] in (GOAL, HOLE, CLIFF) else None
+        """The number to show in a cell: an exit's value, or what any other special cell earns."""
+        grid = self.grid
+        if cell in grid.payout_at:
+            return grid.payout_at[cell].amount
+        return grid.entry_reward(cell) if grid.tiles[cell] in (GOAL, HOLE, CLIFF) else None
 
     @property
     def landmarks(self) -> dict[int, str]:
         """The letters that are painted on cells."""
         return {}
 
-    def errand(self, state: int) -> Errand | None:
+    def taxi_task(self, state: int) -> TaxiTask | None:
         return None
 
     def describe(self, state: int) -> str:
         """A state in words, short enough for a status line."""
-        return self.ground.place(state)
+        return self.grid.place(state)
 
 
 class TaxiLayout(Layout):
+    """Taxi's map, with a state in each cell for every passenger and destination."""
+
     def cell_of(self, state: int) -> int:
-        return state // _ERRANDS
+        return state // _TAXI_TASKS
 
     def states_with(self, state: int) -> range:
-        return range(state % _ERRANDS, self.ground.cells * _ERRANDS, _ERRANDS)
+        return range(state % _TAXI_TASKS, self.grid.cells * _TAXI_TASKS, _TAXI_TASKS)
 
     @property
     def landmarks(self) -> dict[int, str]:
         return TAXI_STANDS
 
-    def errand(self, state: int) -> Errand:
-        passenger, destination = divmod(state % _ERRANDS, len(TAXI_STANDS))
+    def taxi_task(self, state: int) -> TaxiTask:
+        passenger, destination = divmod(state % _TAXI_TASKS, len(TAXI_STANDS))
         stands = list(TAXI_STANDS)
-        return Errand([*stands, None][passenger], stands[destination])
+        return TaxiTask([*stands, None][passenger], stands[destination])
 
     def describe(self, state: int) -> str:
-        passenger, destination = self.errand(state)
+        passenger, destination = self.taxi_task(state)
         place, to = self.place_of(state), TAXI_STANDS[destination]
         if passenger is None:
             return _("taxi at {place}, passenger inside, going to {to}", place=place, to=to)
@@ -102,9 +104,9 @@ class TaxiLayout(Layout):
 
 
 def layout_of(world: World) -> Layout | None:
-    """None for a world with no known map. Show that one as a table."""
-    ground = world.ground if isinstance(world, TableWorld) else world
-    if not isinstance(ground, Maze):
+    """Return the world's map. One with none is shown as a table."""
+    grid = world.grid if isinstance(world, TableWorld) else world
+    if not isinstance(grid, Maze):
         return None
-    kind = Layout if ground.cells == world.cells else TaxiLayout
-    return kind(ground, tuple(_HEADINGS.get(name) for name in world.action_names))
+    kind = Layout if grid.cells == world.cells else TaxiLayout
+    return kind(grid, tuple(_HEADINGS.get(name) for name in world.action_names))

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _
 from maze_tui.world.mdp import Move, World
-from maze_tui.world.rules import PLAIN, Rules, check_reward
+from maze_tui.world.rules import DEFAULT_RULES, Rules, check_reward
 
 ACTIONS = UP, RIGHT, DOWN, LEFT = 0, 1, 2, 3
 ACTION_NAMES = (N_("up"), N_("right"), N_("down"), N_("left"))
@@ -26,7 +26,7 @@ Wall = tuple[int, int]  # the two cells that it parts, the lower number first
 
 
 class Payout(NamedTuple):
-    """What an exit is worth, or what a reward cell or a jump earns."""
+    """An exit's value, or what a reward cell or a jump earns."""
 
     cell: int
     amount: float
@@ -49,13 +49,13 @@ def wall_between(cell: int, other: int) -> Wall:
 
 @dataclass(frozen=True)
 class Maze(World):
-    """Cells are numbered from 0 in reading order, and a cell's number is its state."""
+    """A world on a grid. Cells are numbered from 0 in reading order, and each is a state."""
 
     cols: int
     tiles: str = field(repr=False)  # one of TILES for each cell
     start: int = 0
     walls: frozenset[Wall] = field(default=frozenset(), repr=False)
-    rules: Rules = PLAIN
+    rules: Rules = DEFAULT_RULES
     name: str = field(default="maze", compare=False)
     payouts: frozenset[Payout] = field(default=frozenset(), repr=False)
 
@@ -93,7 +93,7 @@ class Maze(World):
 
     @classmethod
     def from_theta(cls, theta: ArrayLike, width: int) -> "Maze":
-        """The book's θ₀: NaN at each wall, and a row for every cell but the last, the goal."""
+        """Return the maze of the book's θ₀: NaN at each wall, and a row for all but the goal."""
         is_open = ~np.isnan(np.asarray(theta, dtype=float))
         if is_open.ndim != 2 or is_open.shape[1] != len(ACTIONS) or width < 1:
             raise InputError(_("θ needs four columns (up, right, down, left) and a positive width"))
@@ -155,7 +155,7 @@ class Maze(World):
 
     @cached_property
     def goals(self) -> list[int]:
-        """The goals, and the exits that are not worth less than nothing."""
+        """The goals, and the exits whose value is 0 or more."""
         endings = re.finditer(f"[{GOAL}{EXIT}]", self.tiles)
         return [found.start() for found in endings if self._is_goal(found.start())]
 
@@ -216,9 +216,9 @@ class Maze(World):
             return rules.cliff_reward
         if tile == REWARD:
             return self.payout_at[cell].amount
-        return rules.move_reward + self._worth(cell)
+        return rules.move_reward + self._exit_value(cell)
 
-    def _worth(self, cell: int) -> float:
+    def _exit_value(self, cell: int) -> float:
         """An exit's value, as seen from one move before it."""
         return self.gamma * self.payout_at[cell].amount if self.tiles[cell] == EXIT else 0.0
 
@@ -230,7 +230,7 @@ class Maze(World):
         ]
 
     def _outcomes(self, state: int, action: int) -> tuple[Move, ...]:
-        """The intended move first, then any slips."""
+        """Return the intended move first, then any slips."""
         slip = 0.0 if self.tiles[state] == JUMP else self.rules.slip
         intended = self._move(state, action, action, 1 - slip)
         if not slip:
@@ -242,7 +242,7 @@ class Maze(World):
         rules, entered = self.rules, self._landings[state][direction]
         tile, reward = self.tiles[entered], rules.move_reward
         if self.tiles[state] == JUMP:
-            reward = self.payout_at[state].amount + self._worth(entered)
+            reward = self.payout_at[state].amount + self._exit_value(entered)
         elif entered == state:
             if rules.bump_reward is not None and self.neighbours[state][direction] == state:
                 reward = rules.bump_reward

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-HORIZON_WEIGHT = 1e-3  # an endless episode is cut off once γᵗ is this small
+HORIZON_WEIGHT = 1e-3  # an endless episode is truncated once γᵗ is this small
 LONGEST_HORIZON = 1_000_000  # moves, as an episode is held in memory
 
 
@@ -17,7 +17,7 @@ class Move:
     action: int
     reward: float
     next_state: int
-    ended: bool  # an episode that is cut off has not ended
+    ended: bool  # Gymnasium's `terminated`: a truncated episode has not ended
     at_goal: bool
     direction: int  # the way the agent really went: not `action`, if it slipped
     probability: float
@@ -33,7 +33,7 @@ def sample(outcomes: tuple[Move, ...], uniform: float) -> Move:
 
 
 class World:
-    """Immutable and hashable. A subclass gives the table, and the rest follows from it."""
+    """An immutable, hashable MDP. A subclass gives the table, and the rest follows from it."""
 
     name: str
     start: int  # the first of `starts`
@@ -44,7 +44,7 @@ class World:
 
     @cached_property
     def table(self) -> list[dict[int, tuple[Move, ...]]]:
-        """`table[state][action]` lists the outcomes, the intended one first.
+        """The outcomes of `table[state][action]`, the intended one first.
 
         Only actions that exist are there, so a state in which nobody acts has none.
         """
@@ -86,7 +86,7 @@ class World:
 
     @cached_property
     def states(self) -> list[int]:
-        """Those from which the agent may ever have to move."""
+        """The states from which the agent may ever have to move."""
         queue = [state for state, _ in self.starts]
         found = set(queue)
         for state in queue:
@@ -134,7 +134,7 @@ class World:
 
     @cached_property
     def horizon(self) -> int | None:
-        """Where a good agent may never end its episode, the moves after which γ leaves little."""
+        """The moves after which γ leaves little, if a good agent may never end its episode."""
         if self.gamma == 1 or (self.has_goal and not self._best_income):
             return None
         fading = math.ceil(math.log(HORIZON_WEIGHT) / math.log(max(self.gamma, 0.5)))
@@ -165,7 +165,7 @@ class World:
 
     @cached_property
     def shortest_route(self) -> list[int]:
-        """To the nearest goal, from the first start that has a route. Empty if none has."""
+        """The states on the way to the nearest goal, from the first start that has a route."""
         route = [state for state, _ in self.starts if state in self._goalward][:1]
         move = self._goalward[route[0]] if route else None
         while move:
@@ -175,5 +175,5 @@ class World:
 
     @property
     def shortest_steps(self) -> int:
-        """−1 where there is no route to a goal."""
+        """The moves of that route, or −1 if there is none."""
         return len(self.shortest_route) - 1

@@ -1,4 +1,4 @@
-"""Whether there is anything to learn in a world."""
+"""Checks that there is something to learn in a world."""
 
 from maze_tui.errors import InputError
 from maze_tui.language import _
@@ -8,7 +8,7 @@ from maze_tui.world.mdp import World
 
 
 def check_playable(maze: Maze, advice: str = "") -> None:
-    """Raises InputError, with the reason. `advice` is a likely cause of a missing route."""
+    """Refuse a maze with nothing to learn. `advice` is a likely cause of a missing route."""
     if maze.goals and not maze.shortest_route:
         problem = _(
             "no route leads from the start, {place}, to a goal.", place=maze.place(maze.start)

@@ -29,7 +29,7 @@ def check_gamma(gamma: float) -> None:
 
 @dataclass(frozen=True)
 class Rules:
-    """The defaults make a plain maze. A move earns one reward: that of the cell it enters."""
+    """A maze's rewards and dynamics. A move earns one reward: that of the cell it enters."""
 
     move_reward: float = -1.0
     goal_reward: float | None = None  # None: the same as any other move
@@ -63,7 +63,10 @@ class Rules:
         object.__setattr__(self, "wind", tuple(map(int, self.wind)))
 
     def changed(self, **changes: Any) -> "Rules":
-        """A reward for moving into a wall makes that move exist, unless `bump` is given too."""
+        """Return changed rules.
+
+        A `bump_reward` makes that move exist, unless `bump` is given too.
+        """
         if unknown := changes.keys() - RULE_NAMES:
             names = ", ".join(RULE_NAMES)
             raise InputError(
@@ -75,5 +78,5 @@ class Rules:
 
 
 RULE_NAMES = tuple(each.name for each in fields(Rules))
-PLAIN = Rules()
-LAKE = Rules(move_reward=0.0, goal_reward=1.0, hole_reward=0.0, bump=True, gamma=0.99)
+DEFAULT_RULES = Rules()
+LAKE_RULES = Rules(move_reward=0.0, goal_reward=1.0, hole_reward=0.0, bump=True, gamma=0.99)

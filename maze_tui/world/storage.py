@@ -16,7 +16,7 @@ def world_data(world: World) -> dict[str, Any]:
             "starts": [list(start) for start in world.starts],
             "actions": list(world.action_names),
             "gamma": world.gamma,
-            "ground": world.ground and world_data(world.ground),
+            "ground": world.grid and world_data(world.grid),
             "name": world.name,
         }
     assert isinstance(world, Maze)

@@ -15,6 +15,8 @@ ROUNDING = 1e-5  # how far from 1 probabilities may add up: some tables hold 32-
 
 
 class Outcome(NamedTuple):
+    """One way in which an action can turn out, without its state and action."""
+
     probability: float
     next_state: int
     reward: float
@@ -36,12 +38,14 @@ def check_table_size(states: int, actions: int) -> None:
 
 @dataclass(frozen=True)
 class TableWorld(World):
+    """A world that is its transition table, with perhaps a map to draw it on."""
+
     # By state and action. An action with no outcomes does not exist.
     outcomes: tuple[tuple[tuple[Outcome, ...], ...], ...] = field(repr=False)
     start_chances: tuple[tuple[int, float], ...] = field(repr=False)
     names: tuple[str, ...]  # of the actions
     discount: float
-    ground: Maze | None = field(default=None, repr=False)  # the map to draw it on, if one is known
+    grid: Maze | None = field(default=None, repr=False)  # the map to draw it on, if one is known
     name: str = field(default="world", compare=False)
 
     def __post_init__(self) -> None:

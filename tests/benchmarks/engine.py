@@ -6,11 +6,16 @@ import subprocess
 import sys
 import tarfile
 import time
-from functools import cache
+from functools import cache, partial
 from io import BytesIO
 from pathlib import Path
 
-from tests.benchmarks.measuring import row
+import maze_tui
+from maze_tui.learners.updates import Entry
+from maze_tui.training.search.conditions import parse_condition
+from maze_tui.training.search.entry_history import EntryHistory
+from maze_tui.training.search.until import Search
+from tests.benchmarks.measuring import row, timed
 
 RELEASE = "82daea5"
 ROOT = Path(__file__).parents[2]
@@ -101,4 +106,23 @@ def largest_maze():
     yield row("`q-learning` on `random:128x128`", measured, "solved sooner", is_met)
 
 
-TARGETS = [moves_a_second, comparison, largest_maze]
+def searches():
+    """Against Python's engine, which replays as `H` and `u` do without the `fast` extra."""
+    rates = {}
+    for engine, moves in ("compiled", 20_000_000), ("python", 500_000):
+        run = maze_tui.Run("cliff", "q-learning", seed=4711, episodes=10**7, engine=engine)
+        run.advance(1000)
+        EntryHistory(run, Entry("Q", 36, 0)).go()  # compiles the sampler
+        never = parse_condition("Q[36,up] > 1 or reward > 1", run)
+        jobs = {"training": timed(partial(run.advance, moves))}
+        jobs["`H`"] = timed(EntryHistory(run, Entry("Q", 36, 0)).go)
+        jobs["`u`"] = timed(Search(run, never, backward=True).go)
+        rates[engine] = {name: moves / seconds for name, seconds in jobs.items()}
+    for name in "`H`", "`u`":
+        ours = rates["compiled"][name]
+        share, gain = ours / rates["compiled"]["training"], ours / rates["python"][name]
+        measured = f"{ours / 1e6:.0f}M, {share:.2f} of training's; {gain:.0f}x Python's"
+        yield row(f"{name} on 20 million moves, a second", measured, "≥ 0.5", share >= 0.5)
+
+
+TARGETS = [moves_a_second, comparison, largest_maze, searches]

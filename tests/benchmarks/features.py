@@ -10,8 +10,10 @@ from typing import NamedTuple
 import maze_tui
 from maze_tui.drawing.figure import save_figure
 from maze_tui.learners import LEARNERS
-from maze_tui.training.searching.conditions import Search, parse_condition
-from maze_tui.training.searching.entry_history import EntryHistory
+from maze_tui.learners.updates import Entry
+from maze_tui.training.search.conditions import parse_condition
+from maze_tui.training.search.entry_history import EntryHistory
+from maze_tui.training.search.until import Search
 from maze_tui.world.formats.writing import write_maze
 from tests.benchmarks.debugging import ARRAY, SCRIPT
 from tests.benchmarks.measuring import command, timed
@@ -44,7 +46,7 @@ CASES = [
     Case("random:128x128", 1_000_000),
     Case("gym:Taxi-v4", 100_000),
 ]
-HEADINGS = ["", *(case.name.partition(":")[2] + ", slippery" * bool(case.slip) for case in CASES)]
+HEADINGS = ["", *(f"{c.name.partition(':')[2]}{', slippery' if c.slip else ''}" for c in CASES)]
 
 
 @cache
@@ -80,7 +82,7 @@ def on_every_case(benchmark):
 
 def entry_of(run):
     """One that is written in every episode, or in many."""
-    move = run.now.previous[-1]
+    move = run.position.previous[-1]
     return move.state, move.action
 
 
@@ -96,9 +98,9 @@ def library(case, run):
     save_figure(maze_tui.load_maze("book"), Path("figure.png"), force=True)  # Matplotlib's import
     yield "library: figure", timed(lambda: save_figure(run, Path("figure.png"), force=True))
     state, action = entry_of(run)
-    yield "library: an entry's history", timed(EntryHistory(run, "Q", state, action).go)
+    yield "library: an entry's history", timed(EntryHistory(run, Entry("Q", state, action)).go)
     yield "library: jump to the middle", timed(lambda: run.seek(run.steps // 2))
-    yield "library: Why", timed(lambda: run.explain(run.now.state))
+    yield "library: Why", timed(lambda: run.explain(run.position.state))
     never = parse_condition("reward > 1000", run)
     yield "library: search back through half", timed(Search(run, never, backward=True).go)
     if case.is_maze:

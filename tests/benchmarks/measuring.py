@@ -12,7 +12,9 @@ NAIVE, EMPTY, STOCK = (
 )
 PLAIN = [*STOCK, "--plain"]
 # Textual's own driver drops no frame of a glide, so beside it ours must not either.
-EVERY_FRAME = tuned("link.BYTES_PER_SECOND = link.WINDOW_BYTES = link.SLOW_SECONDS = 10**9")
+EVERY_FRAME = tuned(
+    "flow_control.BYTES_PER_SECOND = flow_control.WINDOW_BYTES = flow_control.SLOW_SECONDS = 10**9"
+)
 
 
 def row(name, measured, target, is_met):

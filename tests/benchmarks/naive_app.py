@@ -51,7 +51,7 @@ class Naive(App):
     def show(self):
         run, word = self.training, "paused" if self.paused else "running"
         self.query_one("#status").update(f"{word} · episode {run.episodes} · move {run.steps}")
-        lines = picture(run.maze, {run.now.state: "@"}).splitlines()
+        lines = picture(run.maze, {run.position.state: "@"}).splitlines()
         tall = [line for index, line in enumerate(lines) for _ in range(3 if index % 2 else 1)]
         self.query_one("#maze").update("\n".join(tall))
         table = self.query_one(DataTable)

@@ -293,8 +293,8 @@ def every_move(seconds=20):
     last, made = max((int(episode), int(move)) for episode, move in shown), []
     while not made or made[-1] < last:
         run.advance(1)
-        moves = run.now.current or run.now.previous
-        made.append((run.episodes + bool(run.now.current), len(moves)))
+        moves = run.position.current or run.position.previous
+        made.append((run.episodes + bool(run.position.current), len(moves)))
     measured = f"{len(shown)} of {len(made)}, at {speed:.1f} a second"
     yield row("moves shown, `--speed 4` at 2 kB/s", measured, "all", len(shown) == len(made))
     worst = max(delays)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from maze_tui import train
-from tests.helpers import LEARNER_FILE, cli, cli_json, needs, own_learner, refusal
+from tests.helpers import LEARNER_FILE, cli, cli_json, needs, refusal, user_learner
 from tests.studies.test_study import rows_of
 from tests.terminal import Terminal
 
@@ -81,7 +81,7 @@ def test_each_way_to_fail_gets_a_row_and_the_others_finish():
 
 
 def test_a_failed_contender_has_the_same_keys_and_alone_is_an_error():
-    failed, sound = cli_json(f"compare {own_learner('1 / 0')} sarsa --seeds 1")["contenders"]
+    failed, sound = cli_json(f"compare {user_learner('1 / 0')} sarsa --seeds 1")["contenders"]
     assert failed.keys() == sound.keys() and sound["error"] is None
     assert "mine.py:5" in failed["error"] and failed["solved_share"] is None
     assert "mine.py:5: ZeroDivisionError" in refusal("compare mine.py:Mine --seeds 1")

@@ -14,8 +14,8 @@ import maze_tui
 from maze_tui.cli import main
 from maze_tui.cli.parser import COMMANDS, Parser
 from maze_tui.training.autosave import RUNS
-from maze_tui.training.judging import stopping
-from tests.helpers import ROOT, cli, cli_json, own_learner, refusal
+from maze_tui.training.evaluation import stop_rule
+from tests.helpers import ROOT, cli, cli_json, refusal, user_learner
 from tests.terminal import PROGRAM
 
 
@@ -144,8 +144,8 @@ def test_a_closed_pipe_ends_train_quietly():
 
 
 def test_a_fault_of_ours_is_called_ours(monkeypatch):
-    monkeypatch.setattr(stopping.StopRule, "check", lambda *arguments: {}["oops"])
-    ran = cli(f"train --learner {own_learner()}")
+    monkeypatch.setattr(stop_rule.StopRule, "check", lambda *arguments: {}["oops"])
+    ran = cli(f"train --learner {user_learner()}")
     assert (ran.status, ran.err.count("\n")) == (70, 1) and "mine.py" not in ran.err
     assert "a fault in maze-tui" in ran.err and "KeyError: 'oops', at maze_tui/training" in ran.err
     assert RUNS.newest_first()

@@ -10,7 +10,7 @@ import pytest
 import maze_tui
 from maze_tui import load_run, train
 from maze_tui.training.autosave import RUNS
-from maze_tui.training.judging import stopping
+from maze_tui.training.evaluation import stop_rule
 from tests.helpers import cli, cli_json, needs, refusal
 from tests.terminal import Terminal
 
@@ -97,7 +97,7 @@ def test_an_endless_policy_is_null_in_json():
 
 
 def test_the_limit_ends_the_books_rule_on_a_large_maze_with_advice(monkeypatch):
-    monkeypatch.setattr(stopping, "MOVE_LIMIT", 200_000)
+    monkeypatch.setattr(stop_rule, "MOVE_LIMIT", 200_000)
     assert cli_json("train --maze random:16x16 --seed 1")["stopped_by"] == "limit"
     out = " ".join(cli("train --maze random:16x16 --seed 1").out.split())
     assert "too slowly" in out and "q-learning" in out

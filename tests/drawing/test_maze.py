@@ -10,9 +10,9 @@ from rich.style import Style
 
 from maze_tui.drawing.maze import MapPicture, draw_world
 from maze_tui.drawing.scales import Scale, Window
-from maze_tui.drawing.sheet import Sheet
+from maze_tui.drawing.text_buffer import TextBuffer
 from maze_tui.drawing.views import beside
-from maze_tui.training.judging.verdict import Verdict
+from maze_tui.training.evaluation.verdict import Verdict
 from maze_tui.training.run import Run
 from maze_tui.world.catalog import load_maze
 from maze_tui.world.layout import layout_of
@@ -32,11 +32,11 @@ class Map:
     """The whole map with cells of `size`. `inside` has no frame and no legend."""
 
     def __init__(self, scene, size=(12, 12), progress=1.0, **terminal):
-        ground, self.size = layout_of(scene.world).ground, size
+        ground, self.size = layout_of(scene.world).grid, size
         self.shape = rows, cols = ground.rows, ground.cols
         window = Window(Scale(*size, bool(ground.walls)), range(rows), range(cols), self.shape)
-        sheet = Sheet(200, **{"colours": 256} | terminal)
-        lines = [cells_of(line) for line in MapPicture(sheet, scene, window).lines(progress)]
+        buffer = TextBuffer(200, **{"colours": 256} | terminal)
+        lines = [cells_of(line) for line in MapPicture(buffer, scene, window).lines(progress)]
         width = cols * size[0] - bool(ground.walls)
         self.inside = [line[-1 - width : -1] for line in lines[1 : 1 + rows * size[1] // 2]]
         self.text = text_of(lines)
@@ -283,6 +283,6 @@ def test_a_cell_that_the_verdict_names_is_marked_and_brought_into_sight():
 
 
 def test_the_editors_camera_keeps_its_cursor_in_sight():
-    camera = draw_world(sheet := Sheet(40, 12), load_maze("random:64x64"), (0, 0), 4000, ())
+    camera = draw_world(buffer := TextBuffer(40, 12), load_maze("random:64x64"), (0, 0), 4000, ())
     assert camera[0] <= 62 < camera[0] + 10
-    assert any("reverse" in style for line in sheet.lines for _, style in line)
+    assert any("reverse" in style for line in buffer.lines for _, style in line)

@@ -20,12 +20,12 @@ from maze_tui.drawing.header import header_height
 from maze_tui.drawing.maze import MapPicture
 from maze_tui.drawing.result import draw_result
 from maze_tui.drawing.scales import window_in
-from maze_tui.drawing.scene import Entry, Source, StopRule
-from maze_tui.drawing.sheet import Sheet, width_of
+from maze_tui.drawing.scene import HistoryView, SourceLines, StopThreshold
+from maze_tui.drawing.text_buffer import TextBuffer, width_of
 from maze_tui.drawing.why import draw_explanation
-from maze_tui.learners.updates import Explanation, Table, Update
+from maze_tui.learners.updates import Entry, Explanation, Table, Update
 from maze_tui.training.curve import Curve
-from maze_tui.training.timeline import Fact
+from maze_tui.training.setting_labels import SettingLabel
 from maze_tui.world.gym_worlds import world_from_table
 from maze_tui.world.layout import layout_of
 from tests.helpers import TAXI, needs
@@ -33,7 +33,7 @@ from tests.pictures import Picture, cells_of, pane, scene_of, scene_with, text_o
 
 NAMES = ("up", "right", "down", "left")
 BARS = " ▁▂▃▄▅▆▇█"
-SOURCE = Source("agent.py", 19, [(n, f"\tstatement_{n}()") for n in range(11, 28)])
+SOURCE = SourceLines("agent.py", 19, [(n, f"\tstatement_{n}()") for n in range(11, 28)])
 WRITES = [Update(10 * n + 10, "Q", 0, 1, -n / 4, -(n + 1) / 4) for n in range(30)]
 CHAIN = world_from_table(
     "chain",
@@ -58,12 +58,12 @@ def with_curve(moves=(), changes=(), **fields):
     return replace(scene_of(trained()), curve=curve, episodes=len(moves), **fields)
 
 
-def assert_bars_are_true(sheet, values):
+def assert_bars_are_true(buffer, values):
     """Each of ten values has four columns that stand on the axis, as tall as its labels say."""
-    lines = [line[2:-2] for line in sheet.text.splitlines()[1:-2]]
+    lines = [line[2:-2] for line in buffer.text.splitlines()[1:-2]]
     columns = ["".join(column) for column in zip(*(line[6:] for line in lines), strict=True)]
     assert all(re.fullmatch(" *[▁-▇]?█*", column) and column.strip() for column in columns)
-    warp = (lambda n: math.log(abs(n))) if "log scale" in sheet.text else float
+    warp = (lambda n: math.log(abs(n))) if "log scale" in buffer.text else float
     high, low = (warp(float(lines[row][:5].replace("k", "e3"))) for row in (0, -1))
     wanted = [8 * len(lines) * (warp(n) - low) / (high - low) for n in values for _ in range(4)]
     assert [sum(map(BARS.index, column)) for column in columns] == pytest.approx(wanted, abs=1)
@@ -79,7 +79,7 @@ def test_the_table_has_three_decimals_and_a_bar_beside_each_chance():
 @pytest.mark.parametrize("episodes", [0, 3])
 def test_each_row_of_the_table_can_be_found_on_the_map(maze, episodes, size):
     scene = scene_of(trained(maze, "q-learning", episodes))
-    panes, cols = Picture(scene, *size).panes, layout_of(scene.world).ground.cols
+    panes, cols = Picture(scene, *size).panes, layout_of(scene.world).grid.cols
     rows = re.findall(r"[ ●](?:S(\d+) +)?(?:(\d+),(\d+) )|[ ●]S(\d+) ", panes["table"])
     assert len(set(rows)) == len(rows) > 2, panes["table"]
     for state, row, col, name in rows:
@@ -117,9 +117,14 @@ def test_a_long_table_follows_the_cursor_and_reads_only_the_rows_on_show():
 def test_no_unusual_setting_is_left_out_of_the_header(width, status):
     unusual = ["Q starts at 1", "ε 0.01", "η 0.1", "epsilon-decay 0.99", "planning-steps 50"]
     for count in range(len(unusual) + 1):
-        facts = [Fact("λ 0", False), *(Fact(text, True) for text in unusual[:count])]
-        scene = replace(scene_of(trained()), facts=facts, status=status, pace="5 moves/s")
-        lines = header_height(Sheet(width), scene)
+        setting_labels = [
+            SettingLabel("λ 0", False),
+            *(SettingLabel(text, True) for text in unusual[:count]),
+        ]
+        scene = replace(
+            scene_of(trained()), setting_labels=setting_labels, status=status, pace="5 moves/s"
+        )
+        lines = header_height(TextBuffer(width), scene)
         header = " ".join(pane("header", scene, width, lines).text.split())
         assert all(text in header for text in [*unusual[:count], "seed 7", status])
 
@@ -136,7 +141,10 @@ def test_a_name_with_wide_letters_and_combining_marks_keeps_the_status_in_place(
     [(6.4, "Σ 6.4; stops below 0.0001"), (9.997e-5, "Σ 0.00009997, below 0.0001")],
 )
 def test_the_change_is_in_plain_digits_on_the_right_side_of_the_threshold(change, words):
-    assert words in pane("table", with_curve([9], [change], stop_rule=StopRule("Σ", 1e-4))).text
+    assert (
+        words
+        in pane("table", with_curve([9], [change], stop_threshold=StopThreshold("Σ", 1e-4))).text
+    )
 
 
 def test_a_slip_is_told_with_what_was_chosen():
@@ -153,16 +161,16 @@ def test_an_exits_reward_is_shown_as_its_discounted_worth():
 
 
 def test_a_plain_axis_ends_at_zero_and_not_at_a_tiny_number():
-    draw_chart(sheet := Sheet(40, 9), [Series([0, 9], [1, 1e-12], "")], 9, may_be_log=False)
-    assert re.findall(r"(\S+)[▔▁]", sheet.text) == ["1", "0.5", "0"]
+    draw_chart(buffer := TextBuffer(40, 9), [Series([0, 9], [1, 1e-12], "")], 9, may_be_log=False)
+    assert re.findall(r"(\S+)[▔▁]", buffer.text) == ["1", "0.5", "0"]
 
 
 @given(st.lists(st.integers(4, 9000), min_size=10, max_size=10), st.integers(7, 25))
 @example([72, 4, 36, 100, 18, 9, 50, 4, 4, 4], 9)
 def test_bars_are_true_to_their_axis_which_says_if_it_is_logarithmic(moves, height):
-    assert_bars_are_true(sheet := pane("curve", with_curve(moves), 50, height), moves)
-    assert ("log scale" in sheet.text) == (max(moves) >= 50 * min(moves)) != (" 0▁" in sheet.text)
-    assert "shortest 4" in sheet.text
+    assert_bars_are_true(buffer := pane("curve", with_curve(moves), 50, height), moves)
+    assert ("log scale" in buffer.text) == (max(moves) >= 50 * min(moves)) != (" 0▁" in buffer.text)
+    assert "shortest 4" in buffer.text
 
 
 @needs("gymnasium")
@@ -174,8 +182,8 @@ def test_taxis_bars_of_negative_returns_are_true_too():
 @pytest.mark.parametrize("ascii", [False, True])
 def test_a_rising_line_ends_at_the_top_on_its_dotted_ceiling(ascii):
     series = Series([0, 50, 100], [-1000, -100, -10], "cyan")
-    draw_chart(sheet := Sheet(46, 9, ascii), [series], 100, -10)
-    *plot, labels = [line.ljust(46) for line in sheet.text.splitlines()]
+    draw_chart(buffer := TextBuffer(46, 9, ascii), [series], 100, -10)
+    *plot, labels = [line.ljust(46) for line in buffer.text.splitlines()]
     assert (plot[0][:5], plot[-1][:5], "log scale" in labels) == ("  -10", "-1500", True)
     assert [row for row, line in enumerate(plot) if line[6] != " "] == [0, 7]
     assert [row for row, line in enumerate(plot) if line[-1] != " "] == [0]
@@ -183,14 +191,16 @@ def test_a_rising_line_ends_at_the_top_on_its_dotted_ceiling(ascii):
 
 def test_a_level_that_the_curve_passes_still_runs_through_its_bars():
     series = Series([5, 10], [0, 1], "cyan", filled=True)
-    draw_chart(sheet := Sheet(26, 9), [series], 10, 0.82)
-    assert re.fullmatch(" {6}[\u2801-\u28ff]{20}", sheet.text.splitlines()[1])
+    draw_chart(buffer := TextBuffer(26, 9), [series], 10, 0.82)
+    assert re.fullmatch(" {6}[\u2801-\u28ff]{20}", buffer.text.splitlines()[1])
 
 
 def test_settings_can_stand_along_the_axis():
     series = Series([0, 1, 2], [1, 2, 3], "cyan")
-    draw_chart(sheet := Sheet(40, 8), [series], 2, x_labels=["0.1", "0.5", "0.9"], x_title="η")
-    assert sheet.text.splitlines()[-1].split() == ["η", "0.1", "0.5", "0.9"]
+    draw_chart(
+        buffer := TextBuffer(40, 8), [series], 2, x_labels=["0.1", "0.5", "0.9"], x_title="η"
+    )
+    assert buffer.text.splitlines()[-1].split() == ["η", "0.1", "0.5", "0.9"]
 
 
 @given(
@@ -200,15 +210,15 @@ def test_settings_can_stand_along_the_axis():
 )
 def test_any_numbers_make_a_chart_that_fits(values, level, filled):
     series = Series(range(1, len(values) + 1), values, "cyan", filled=filled)
-    draw_chart(sheet := Sheet(30, 9), [series], 6, level)
-    assert [width_of(line) for line in sheet.lines] == [30] * 9
+    draw_chart(buffer := TextBuffer(30, 9), [series], 6, level)
+    assert [width_of(line) for line in buffer.lines] == [30] * 9
 
 
 def test_signed_bars_go_their_own_way_on_one_scale():
     bars = {"mine": [0.05, -0.1, 0, 0], "best": [-0.05, 0.2, math.nan, 0]}
     explanation = Explanation("S3", "Last.", {"N": [4, 2, math.nan, 0]}, [0, 1, 2], "First.", bars)
-    draw_explanation(sheet := Sheet(110), explanation, NAMES)
-    _title, lead, _headings, up, right, down, sentence = sheet.text.splitlines()
+    draw_explanation(buffer := TextBuffer(110), explanation, NAMES)
+    _title, lead, _headings, up, right, down, sentence = buffer.text.splitlines()
     arms = [re.findall("(█*)│(█*)", line) for line in (up, right, down)]
     lengths = [[len(plus) - len(minus) for minus, plus in line] for line in arms]
     assert lengths == [[4, -4], [-8, 16], [0, 0]]
@@ -219,15 +229,15 @@ def test_signed_bars_go_their_own_way_on_one_scale():
 
 def test_printed_explanations_lose_no_column():
     columns = {f"column {n}": [n + 0.5] * 4 for n in range(12)}
-    draw_explanation(sheet := Sheet(60), Explanation("S0", "", columns, [1]), NAMES)
-    assert re.findall(r"\d+\.5", sheet.text) == [f"{n}.5" for n in range(12)]
+    draw_explanation(buffer := TextBuffer(60), Explanation("S0", "", columns, [1]), NAMES)
+    assert re.findall(r"\d+\.5", buffer.text) == [f"{n}.5" for n in range(12)]
 
 
 @pytest.mark.parametrize("ascii", [False, True])
 @pytest.mark.parametrize("cursor", range(8))
 def test_why_fits_whole_at_80x24_with_the_maze_and_the_table(cursor, ascii):
     scene = scene_of(trained(episodes=1), why=True, cursor=cursor, replayed=0)
-    picture, spell = Picture(scene, ascii=ascii), Sheet(0, ascii=ascii).spell
+    picture, spell = Picture(scene, ascii=ascii), TextBuffer(0, ascii=ascii).spell
     words = " ".join(picture.panes["why"].replace(spell("│"), " ").split())
     texts = [scene.explanation.lead, scene.explanation.sentence, *scene.explanation.bars]
     assert [text for text in texts if spell(text) not in words] == []
@@ -259,7 +269,9 @@ def test_a_scripts_line_and_output_show_beside_why_even_at_80x24():
 
 
 def test_an_entrys_history_has_its_chosen_write_and_a_curve_that_falls_with_it():
-    scene = scene_of(trained("book", "sarsa"), history=Entry("Q", 0, 1, WRITES, selected=20))
+    scene = scene_of(
+        trained("book", "sarsa"), history=HistoryView(Entry("Q", 0, 1), WRITES, selected=20)
+    )
     title, top, *rest = pane("history", scene).text.splitlines()
     assert "Q[0, right]: 30 writes" in title
     assert re.search(r"▶ +210 +-5.0000 +-5.2500", "\n".join(rest))
@@ -281,7 +293,7 @@ def test_an_entrys_history_has_its_chosen_write_and_a_curve_that_falls_with_it()
             "message": st.sampled_from([("Short.", ""), ("A long message. " * 20, "")]),
             "source": st.just(SOURCE),
             "output": st.just(["printed"] * 30),
-            "history": st.just(Entry("Q", 0, 1, WRITES)),
+            "history": st.just(HistoryView(Entry("Q", 0, 1), WRITES)),
         },
     ),
 )
@@ -296,14 +308,14 @@ def test_at_any_size_the_panes_stay_apart_and_on_the_screen(world, width, height
 
 
 def test_the_result_has_the_learners_own_table_and_a_map_of_arrows():
-    draw_result(sheet := Sheet(80), trained("cliff", "value-iteration", 1000), 40)
-    assert re.search(r"S36 +-13.000", sheet.text)
-    assert re.search("2█( → ){11} ↓ █\n3█ ↑S░+CLIFF░+ G █", sheet.text)
+    draw_result(buffer := TextBuffer(80), trained("cliff", "value-iteration", 1000), 40)
+    assert re.search(r"S36 +-13.000", buffer.text)
+    assert re.search("2█( → ){11} ↓ █\n3█ ↑S░+CLIFF░+ G █", buffer.text)
 
 
 def test_the_result_does_not_list_a_long_episode():
-    draw_result(sheet := Sheet(80), run := trained("cliff", "q-learning", 1), 40)
-    assert f"\nLast episode, {len(run.now.previous):,} moves\n" in sheet.text
+    draw_result(buffer := TextBuffer(80), run := trained("cliff", "q-learning", 1), 40)
+    assert f"\nLast episode, {len(run.position.previous):,} moves\n" in buffer.text
 
 
 def test_an_old_branch_is_named_and_leaves_the_bars_their_heights():
@@ -326,7 +338,7 @@ def test_noisy_old_branches_are_thin_lines_that_leave_no_holes_in_the_bars():
 def test_in_a_blur_the_table_stays_where_it_was():
     scene = scene_with("random:32x32", {"π": {"*": [0] * 4}}, state=700, first_row=100)
     assert "●S700" in pane("table", scene).text
-    assert " S100 " in pane("table", replace(scene, blurred=True)).text
+    assert " S100 " in pane("table", replace(scene, is_skipping_frames=True)).text
 
 
 @pytest.mark.filterwarnings("error")
@@ -336,27 +348,30 @@ def test_a_broken_learners_numbers_still_make_a_picture(row, size):
     explanation = Explanation("S3", "", {"Q": row}, range(4), bars={"change": row[::-1]})
     for view in "Q", "π":
         shown = replace(scene, view=view, why=True, explanation=explanation)
-        sheet, window = Sheet(*size, colours=256), window_in(scene.world, *size, has_shapes=True)
-        assert len(set(map(width_of, MapPicture(sheet, shown, window).lines()[:-1]))) == 1
+        buffer, window = (
+            TextBuffer(*size, colours=256),
+            window_in(scene.world, *size, has_shapes=True),
+        )
+        assert len(set(map(width_of, MapPicture(buffer, shown, window).lines()[:-1]))) == 1
         for name in "table", "why":
             assert set(map(width_of, pane(name, shown, *size).lines)) == {size[0]}
 
 
 def test_the_source_pane_never_cuts_the_line_that_matters():
     line = "Q[s, a] = " + " + ".join(f"term_{n}" for n in range(12))
-    scene = scene_of(trained(), why=True, source=Source("a.py", 2, [(1, "pass"), (2, line)]))
+    scene = scene_of(trained(), why=True, source=SourceLines("a.py", 2, [(1, "pass"), (2, line)]))
     assert "".join(line.split()) in re.sub(r"[\s│]", "", Picture(scene, 120, 35).panes["source"])
 
 
 def test_the_result_leaves_out_its_map_rather_than_scroll_its_seed_away():
-    draw_result(sheet := Sheet(80, 18), trained(), 40)
-    assert len(sheet.lines) <= 18 and "seed 7" in sheet.text and "█" not in sheet.text
+    draw_result(buffer := TextBuffer(80, 18), trained(), 40)
+    assert len(buffer.lines) <= 18 and "seed 7" in buffer.text and "█" not in buffer.text
 
 
 @needs("gymnasium")
 def test_a_world_with_no_map_gets_its_policy_printed_too():
     lake = load_maze("gym:FrozenLake-v1")
-    run = train(replace(lake, ground=None), "value-iteration")
-    draw_result(sheet := Sheet(100), run, 100)
-    policy = sheet.text.partition("π")[2].splitlines()
-    assert "V" in sheet.text and policy[2].split() == ["S0", "1.000", "0.000", "0.000", "0.000"]
+    run = train(replace(lake, grid=None), "value-iteration")
+    draw_result(buffer := TextBuffer(100), run, 100)
+    policy = buffer.text.partition("π")[2].splitlines()
+    assert "V" in buffer.text and policy[2].split() == ["S0", "1.000", "0.000", "0.000", "0.000"]

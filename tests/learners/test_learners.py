@@ -9,7 +9,7 @@ import pytest
 
 from maze_tui import DOWN, RIGHT, InputError, Maze, Planner, Run, load_maze, train
 from maze_tui.learners import LEARNERS
-from maze_tui.world.rules import LAKE
+from maze_tui.world.rules import LAKE_RULES
 
 VALUE_LEARNERS = ["q-learning", "sarsa", "dyna-q", "expected-sarsa"]
 CORRIDOR = Maze(4, "...G")
@@ -50,7 +50,7 @@ def test_q_learning_looks_at_the_best_next_action_and_sarsa_at_the_real_one():
 
 
 def test_sarsa_traces_pass_the_error_back_by_gamma_lambda():
-    maze = replace(CORRIDOR, rules=replace(LAKE, gamma=0.9))
+    maze = replace(CORRIDOR, rules=replace(LAKE_RULES, gamma=0.9))
     q = steered("sarsa", "rrr", maze, lambda_=0.5, initial_value=0).learner.q
     assert [row[RIGHT] for row in q[:3]] == pytest.approx([0.5 * 0.45**2, 0.5 * 0.45, 0.5])
 
@@ -62,7 +62,7 @@ def test_actor_critic_makes_the_textbook_update():
 
 
 def test_reinforce_credits_each_move_with_the_discounted_return_after_it():
-    maze = replace(CORRIDOR, rules=replace(LAKE, gamma=0.5, bump=False))
+    maze = replace(CORRIDOR, rules=replace(LAKE_RULES, gamma=0.5, bump=False))
     learner = steered("reinforce", "rrr", maze).learner
     assert learner.v[:3] == pytest.approx([0.025, 0.05, 0.1])
     assert learner.theta[1][RIGHT] == pytest.approx(1 + 0.1 * 0.5 * 0.5 * (1 - 0.5))
@@ -125,8 +125,8 @@ def snake(size, bank):
     [
         load_maze("random:32x32", maze_seed=1, loops=0.05),
         load_maze("random:12x20", maze_seed=2),
-        Maze(32, "." * 1023 + "G", rules=LAKE),
-        Maze(16, snake(16, "H"), rules=LAKE),
+        Maze(32, "." * 1023 + "G", rules=LAKE_RULES),
+        Maze(16, snake(16, "H"), rules=LAKE_RULES),
         Maze(16, snake(16, "H")),
         Maze(16, snake(16, "C")),
         load_maze("cliff"),

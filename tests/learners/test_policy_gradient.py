@@ -51,7 +51,7 @@ def test_an_episode_that_changes_nothing_does_not_stop_an_untrained_run():
 def test_a_steered_episode_is_learnt_from_even_after_the_stop():
     run = train(seed=7)
     run.play_episode("drdr")
-    assert run.stopped_by is None and "episode 4,217" in run.learner.explain(0).title
+    assert run.stopped_by is None and "episode 4,217" in run.explain(0).title
 
 
 @given(st.integers(0, 10**6), st.floats(0, 1.5), st.floats(0.1, 1.5))
@@ -59,7 +59,7 @@ def test_it_follows_the_formula_over_random_episodes(seed, eta, beta):
     run, theta = Run(seed=seed, eta=eta, beta=beta, episodes=15), np.array(THETA_0)
     while not run.stopped_by:
         run.finish_episode()
-        history = [(move.state, move.action) for move in run.now.previous]
+        history = [(move.state, move.action) for move in run.position.previous]
         theta = theta + eta * gradient_by_entry(theta, softmax_by_row(beta * theta), history)
         assert run.pi[:8] == pytest.approx(softmax_by_row(beta * theta), abs=1e-12)
 
@@ -126,7 +126,7 @@ def test_a_trapped_run_says_what_it_learnt_and_where_it_went_wrong():
 
 
 def test_why_gives_the_numbers_of_the_update():
-    columns = after("drdr").learner.explain(3).columns
+    columns = after("drdr").explain(3).columns
     right = {name: row[RIGHT] for name, row in columns.items()}
     assert right == pytest.approx(
         {

@@ -49,7 +49,7 @@ def test_it_learns_from_its_episodes_as_the_box_says(learner, world):
     second = plain.Plain(world, run.settings)
     while not run.stopped_by:
         run.finish_episode()
-        getattr(second, run.title.replace("-", "_"))(list(run.now.previous))
+        getattr(second, run.title.replace("-", "_"))(list(run.position.previous))
     name, expected = ("Q", second.q) if "Q" in run.tables() else ("θ", second.theta)
     assert_same(run, name, expected)
     is_idle = learner.startswith("policy") and world.name == "frozen-lake"

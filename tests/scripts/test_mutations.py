@@ -179,11 +179,14 @@ WRONG = {
 
 def styled(cases):
     styles = list(product(("cliff", "lake", "taxi"), TABLES))
-    turns, homes = cycle(styles[n * 8 % len(styles)] for n in range(len(styles))), cycle(HOMES)
+    config_changes, homes = (
+        cycle(styles[n * 8 % len(styles)] for n in range(len(styles))),
+        cycle(HOMES),
+    )
     return [
         pytest.param(Agent(world, table, next(homes)), name, id=f"{name}: {world}, {table}")
         for name in cases
-        for world, table in islice(turns, int(os.environ.get("STYLES", 1)))
+        for world, table in islice(config_changes, int(os.environ.get("STYLES", 1)))
     ]
 
 

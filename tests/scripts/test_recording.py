@@ -9,12 +9,14 @@ import numpy as np
 import pytest
 
 from maze_tui.errors import InputError
+from maze_tui.learners.updates import Entry
 from maze_tui.scripts import open_saved
 from maze_tui.scripts.recording import Recording
 from maze_tui.scripts.report import as_data
 from maze_tui.training.saved import save_run
-from maze_tui.training.searching.conditions import Search, parse_condition
-from maze_tui.training.searching.entry_history import EntryHistory
+from maze_tui.training.search.conditions import parse_condition
+from maze_tui.training.search.entry_history import EntryHistory
+from maze_tui.training.search.until import Search
 from tests.helpers import cli
 from tests.scripts.agents import Agent, diagnosed
 
@@ -50,7 +52,7 @@ def test_every_step_shows_the_move_and_the_table_that_the_script_had(recording, 
     for step in np.random.default_rng(0).permutation(len(diary)).tolist():
         state, action, reward, after, _episode, value, first_row = diary[step]
         recording.seek(step + 1)
-        move = (recording.now.current or recording.now.previous)[-1]
+        move = (recording.position.current or recording.position.previous)[-1]
         assert (move.state, move.action, move.reward, move.next_state) == (
             state,
             action,
@@ -94,8 +96,8 @@ def test_why_sets_yours_beside_the_textbooks(recording, diary):
 
 def test_conditions_and_histories_read_the_log(recording, diary):
     writes = [(n, row[5]) for n, row in enumerate(diary, 1) if row[:2] == [0, 1]]
-    history = EntryHistory(recording, "Q", 0, 1)
-    assert history.go() and [(each.step, each.after) for each in history.writes] == writes
+    history = EntryHistory(recording, Entry("Q", 0, 1))
+    assert history.go() and [(each.step, each.after) for each in history] == writes
     recording.advance()
     search = Search(recording, parse_condition("Q[0,down] changes", recording), backward=True)
     assert search.go() and recording.steps == writes[-1][0]

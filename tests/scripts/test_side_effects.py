@@ -213,8 +213,8 @@ def test_a_script_that_asks_is_seen_and_answered():
 
 
 def test_so_is_each_later_question_even_while_a_thread_prints():
-    prints = "while True: print(end=''); print('.', end=''); threading.Event().wait(0.05)"
-    thread = f"threading.Thread(target=exec, args=({prints!r}, vars()), daemon=True)"
+    fingerprints = "while True: print(end=''); print('.', end=''); threading.Event().wait(0.05)"
+    thread = f"threading.Thread(target=exec, args=({fingerprints!r}, vars()), daemon=True)"
     source = f"import threading\n{thread}.start()\n"
     Path("agent.py").write_text(
         f"{source}for n in range(3):\n exec({corridor(900)!r}); input(f'more {{n}}?')"

@@ -10,7 +10,7 @@ import pytest
 
 from maze_tui import Study, language, train
 from maze_tui.drawing.study_figure import study_figure
-from maze_tui.training.studies.trial import TrialRunner
+from maze_tui.studies.trial import TrialRunner
 from tests.helpers import cli, cli_json, needs
 
 
@@ -105,9 +105,7 @@ def test_a_failure_is_told_in_the_users_language_but_in_english_in_json(monkeypa
     monkeypatch.setattr(gettext, "translation", lambda *given, **named: Shouting())
     monkeypatch.setattr(language, "_catalog", Shouting())
     study = Study(["missing.py:Mine"], seeds=1)
-    (standing,) = study.standings
-    standing.fail(
-        0, TrialRunner(study.conditions, [pickle.dumps(standing.contender)], "ja")((0, 0))
-    )
-    assert "CANNOT READ" in standing.problem
+    (result,) = study.results
+    result.fail(0, TrialRunner(study.config, [pickle.dumps(result.contender)], "ja")((0, 0)))
+    assert "CANNOT READ" in result.problem
     assert "cannot read" in study.summary()["contenders"][0]["error"]

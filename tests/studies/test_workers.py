@@ -8,12 +8,12 @@ import pytest
 from loky.backend.process import LokyProcess
 
 from maze_tui import Study
-from tests.helpers import LEARNER_FILE, cli, own_learner
+from tests.helpers import LEARNER_FILE, cli, user_learner
 from tests.terminal import Terminal, descendants, process_stat, wait_until
 
 
 def test_a_slow_learner_is_not_taken_for_a_hung_one():
-    learner = own_learner("import time; time.sleep(0.1)")
+    learner = user_learner("import time; time.sleep(0.1)")
     study = Study([learner], seeds=1, episodes=5, max_moves=4, timeout=1).run()
     assert study.summary()["contenders"][0]["error"] is None
 

@@ -7,7 +7,7 @@ import pytest
 
 from maze_tui import Run, load_maze, train
 from maze_tui.learners import LEARNERS
-from maze_tui.training.judging import stopping
+from maze_tui.training.evaluation import stop_rule
 from maze_tui.training.report import outcome
 from maze_tui.world.catalog import BUILT_IN
 from tests.helpers import TAXI
@@ -60,8 +60,8 @@ def test_whatever_a_default_run_on_a_built_in_world_can_be_told_solves_it(name):
     ],
 )
 def test_an_unsolved_run_prints_advice_that_solves_most_seeds(maze, learner, monkeypatch):
-    monkeypatch.setattr(stopping, "EPISODE_LIMIT", 5500)
-    monkeypatch.setattr(stopping, "MOVE_LIMIT", 120_000)
+    monkeypatch.setattr(stop_rule, "EPISODE_LIMIT", 5500)
+    monkeypatch.setattr(stop_rule, "MOVE_LIMIT", 120_000)
     runs = [train(maze, learner, seed=seed) for seed in range(3)]
     advised = {run.seed: outcome(run, run.verdict()) for run in runs if run.stopped_by != "rule"}
     assert len(advised) >= 2

@@ -12,7 +12,7 @@ from maze_tui.training import curve
 @given(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 60)), max_size=6))
 def test_the_curves_sums_are_right_across_its_blocks_as_it_grows_and_is_cut(edits):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(curve, "BLOCK", 4)
+        patch.setattr(curve, "BLOCK_EPISODES", 4)
         kept, lengths = curve.Curve.empty(), []
         for added, cut in edits:
             new = [1 + (added + n) % 5 for n in range(added)]

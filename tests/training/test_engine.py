@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from maze_tui import InputError, Run, load_maze, load_run, save_run, train
 from maze_tui.learners import LEARNERS
 from maze_tui.training import engine
-from maze_tui.training.compiled.containers import Twister
-from tests.helpers import ROOT, cli_json, needing, needs, own_learner, state_of
+from maze_tui.training.compiled.containers import MersenneTwister
+from tests.helpers import ROOT, cli_json, needing, needs, state_of, user_learner
 from tests.strategies import mazes
 from tests.terminal import PROGRAM, wait_until
 
@@ -88,7 +88,7 @@ def test_the_books_run_is_the_same_compiled():
 @given(st.integers(0, 2**64), st.lists(st.integers(1, 1000), max_size=30))
 def test_the_twister_gives_the_standard_librarys_numbers(seed, stops):
     standard = random.Random(seed)
-    ours = Twister(standard)
+    ours = MersenneTwister(standard)
     ours.words, ours.outputs = ours.words.astype(int), ours.outputs.astype(int)
     for stop in stops:
         assert (ours.random(), ours.randrange(stop)) == (
@@ -123,7 +123,7 @@ def test_python_goes_on_while_a_kernel_loads_in_the_background(monkeypatch):
 
 @needs("numba")
 def test_a_users_learner_stays_interpreted():
-    run = train("book", own_learner(), seed=0, engine="compiled")
+    run = train("book", user_learner(), seed=0, engine="compiled")
     assert run.stopped_by == "rule" and not run.engine.is_compiled
 
 

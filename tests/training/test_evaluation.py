@@ -8,8 +8,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from maze_tui import Maze, Rules, Run, ValueLearner, load_maze, train
-from maze_tui.training.judging import stopping
-from maze_tui.training.judging.verdict import Verdict
+from maze_tui.training.evaluation import stop_rule
+from maze_tui.training.evaluation.verdict import Verdict
 from maze_tui.training.report import describe, is_solved, outcome, summary
 from maze_tui.world import chains, exact
 from tests import plain
@@ -225,7 +225,7 @@ def test_episodes_that_go_much_worse_than_the_judged_policy_are_mentioned():
 
 
 def test_a_lucky_moment_at_the_limit_is_not_called_solved(monkeypatch):
-    monkeypatch.setattr(stopping, "EPISODE_LIMIT", 60)
+    monkeypatch.setattr(stop_rule, "EPISODE_LIMIT", 60)
     run = train("book", "q-learning", seed=0)
     assert run.verdict().solved and not is_solved(run, run.verdict())
     assert said(run).startswith("Stopped") and "never held" in said(run)
@@ -247,7 +247,7 @@ def test_what_the_episodes_did_comes_before_what_the_frozen_policy_would(
     maze, learner, episodes, habit
 ):
     run = train(maze, learner, seed=1, episodes=episodes)
-    assert run.now.previous[-1].at_goal
+    assert run.position.previous[-1].at_goal
     places = [said(run).index(words) for words in ("reached the goal", "Q frozen", habit)]
     assert places == sorted(places)
 
@@ -290,7 +290,7 @@ def test_ties_that_a_learner_breaks_at_random_stay_shared():
 
 def test_what_the_maze_chose_is_in_the_header_and_the_json():
     run = Run("frozen-lake", "sarsa", seed=0)
-    assert {fact.text for fact in run.facts if fact.is_unusual} == {
+    assert {label.text for label in run.setting_labels if label.is_unusual} == {
         "η 0.1",
         "γ 0.99",
         "Q starts at 1",

@@ -27,12 +27,12 @@ DEEDS = st.one_of(
 
 def act(run, deed, number):
     if deed == "change":
-        run.change_world(CHANGED[run.first_maze.name][number % 2])
+        run.change_world(CHANGED[run.first_world.name][number % 2])
     elif deed == "fork":
-        option = next((name for name in ("eta", "gamma") if name in run.now.settings), None)
+        option = next((name for name in ("eta", "gamma") if name in run.position.settings), None)
         run.fork(**({option: (number + 1) / 8} if option else {"max_moves": 10 + number}))
     else:
-        actions = run.maze.actions[run.now.state]
+        actions = run.maze.actions[run.position.state]
         run.steer(actions[number % len(actions)])
 
 
@@ -49,7 +49,7 @@ def test_any_mix_of_deeds_gives_the_run_that_going_straight_through_does(
         return Run(maze, learner, seed=5, episodes=count, max_moves=60)
 
     run, log = new_run(), []
-    run.playhead.checkpoints.gap = 16
+    run.replayer.checkpoints.gap = 16
     for deed, number in deeds:
         if deed == "advance":
             run.advance(number)
@@ -88,18 +88,18 @@ def test_any_mix_of_deeds_gives_the_run_that_going_straight_through_does(
 
 def test_every_earlier_moment_comes_back_exactly():
     run = Run("frozen-lake", "dyna-q", seed=1, episodes=100)
-    run.playhead.checkpoints.gap = 32
+    run.replayer.checkpoints.gap = 32
     moments = [state_of(run)] + [state_of(run) for _, _ in zip(range(150), run, strict=False)]
     for step in reversed(range(150)):
         run.seek(step)
         assert state_of(run) == moments[step]
 
 
-@pytest.mark.parametrize("effort", [70, 10**9])
-def test_a_second_step_back_replays_little(effort, monkeypatch):
+@pytest.mark.parametrize("max_steps", [70, 10**9])
+def test_a_second_step_back_replays_little(max_steps, monkeypatch):
     run, replayed = Run("cliff", "q-learning", seed=0, episodes=1000), []
     run.advance(15_000)
-    while not run.seek(14_999, effort):
+    while not run.seek(14_999, max_steps):
         pass
     monkeypatch.setattr(type(run.learner), "choose", lambda self, s: replayed.append(s) or 0)
     run.seek(14_998)
@@ -118,7 +118,7 @@ def test_the_stop_is_the_same_after_a_rewind():
 def test_checkpoints_stay_bounded_in_a_long_run(monkeypatch):
     monkeypatch.setattr(checkpoints, "MAX_BYTES", 40_000)
     run = train(seed=0, episodes=100_000)
-    assert 4 <= len(run.playhead.checkpoints.kept) <= 12
+    assert 4 <= len(run.replayer.checkpoints.kept) <= 12
     run.seek_episode(77_777)
     assert state_of(run) == state_of(train(seed=0, episodes=77_777))
 
@@ -181,7 +181,7 @@ def test_an_episode_is_cut_off_when_a_change_takes_its_ground_away():
     run = Run("book", "sarsa", seed=0)
     run.steer(DOWN)
     run.change_world(replace(run.maze, tiles="...#....G", walls=frozenset()))
-    assert (run.episodes, run.now.state, list(run.curve.moves)) == (1, 0, [1])
+    assert (run.episodes, run.position.state, list(run.curve.moves)) == (1, 0, [1])
     assert run.learner.q[0][DOWN] == -math.inf
     with pytest.raises(InputError, match="same size"):
         run.change_world("cliff")

@@ -190,9 +190,9 @@ class OwnQ(ValueLearner):
 
 class OwnPlanner(Planner):
     def back_up(self, state):
-        worths = self.action_values(state)
-        self.store(state, max(worths), worths, "the best")
-        return worths.index(max(worths))
+        q_row = self.action_values(state)
+        self.store(state, max(q_row), q_row, "the best")
+        return q_row.index(max(q_row))
 
     def policy(self, state):
         return np.eye(4)[np.argmax(self.action_values(state))]
@@ -229,7 +229,7 @@ def test_a_subclass_of_a_base_goes_on_from_version_1_and_replays_the_same(kind):
     ids=["swelling", "empty", "cut"],
 )
 def test_a_bad_version_1_checkpoint_is_refused_on_opening(checkpoint, message, monkeypatch):
-    monkeypatch.setattr(archive, "MAX_BYTES", 1_000_000)
+    monkeypatch.setattr(archive, "MAX_ARCHIVE_BYTES", 1_000_000)
     Path("run").write_bytes((FIXTURES / "version-1-sarsa.mazerun").read_bytes())
     with zipfile.ZipFile("run", "a") as members:
         members.writestr("checkpoints/100.json.gz", checkpoint)
@@ -265,7 +265,7 @@ def test_a_save_replaces_only_its_own_past():
         (train(seed=2, episodes=30), "something else"),
         (train(seed=1, episodes=30, eta=0.1000001), "something else"),
         (forked, "something else"),
-        (train(seed=1, episodes=10), "gone further"),
+        (train(seed=1, episodes=10), "further on"),
     ]:
         with pytest.raises(InputError, match=why):
             save_run(other, "run")

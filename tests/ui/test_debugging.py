@@ -1,7 +1,14 @@
 """Running until a condition, an entry's history, and recordings, on the screen."""
 
+import re
+import time
+
 from maze_tui import Run, train
+from maze_tui.learners.updates import Entry
 from maze_tui.scripts import open_saved
+from maze_tui.training.autosave import RunSaver
+from maze_tui.ui import navigation
+from maze_tui.ui.controller import Controller
 from tests.helpers import buggy_script, cli, needs, playing
 from tests.terminal import Terminal
 
@@ -70,7 +77,7 @@ async def test_a_cell_with_no_entry_has_no_history():
     async with playing(train(seed=7, episodes=1)) as player:
         await player.until("episode")
         await player.press("j", "j", "j", "l", "l", "H")
-        assert player.app.controller.viewpoint.history is None and "never moves" in player.text
+        assert player.app.controller.view_state.history is None and "never moves" in player.text
 
 
 @needs("gymnasium")
@@ -85,7 +92,7 @@ async def test_a_recording_opens_at_its_first_finding_and_cannot_be_changed():
             assert shown in player.text
         await player.press("s")
         assert recording.steps == first.move + 1 and "Finding 1" not in player.text
-        assert f"Why? S{recording.now.current[-1].state}" in player.text
+        assert f"Why? S{recording.position.current[-1].state}" in player.text
         for key in "notc":
             await player.press(key)
             assert "This is a recording" in player.text
@@ -95,3 +102,16 @@ async def test_a_recording_opens_at_its_first_finding_and_cannot_be_changed():
         assert recording.steps == first.move
         await player.press("question_mark")
         assert "back a move" in player.text and "new seed" not in player.text
+
+
+def test_a_long_search_says_how_far_it_has_come():
+    run = train("cliff", "q-learning", seed=1, episodes=5000, engine="python")
+    controller = Controller(run, RunSaver(run), 5, paused=True)
+    navigation.open_history(controller, Entry("Q", 36, 0))
+    notices = []
+    while controller.pacer.is_jumping:
+        notices.append(controller.notice[0])
+        controller.tick(time.monotonic())
+    counts = [re.fullmatch(rf"Searched ([\d,]+) of {run.steps:,} moves…", n)[1] for n in notices]
+    counts = [int(count.replace(",", "")) for count in counts]
+    assert counts == sorted(counts) and 0 < counts[-1] < run.steps and not controller.notice[0]

@@ -9,7 +9,7 @@ import pytest
 from maze_tui.learners import LEARNERS
 from maze_tui.scripts import open_saved
 from maze_tui.training.autosave import RUNS
-from tests.helpers import buggy_script, needs, own_learner
+from tests.helpers import buggy_script, needs, user_learner
 from tests.terminal import PROGRAM, Terminal
 
 ARROWS = [f"\x1b[{modifier}{way}" for way in "ABCD" for modifier in ("", "1;2")]
@@ -61,7 +61,7 @@ def test_nothing_crashes_or_hangs_and_pi_stays_a_distribution(index, learner):
 
 
 def test_nothing_crashes_or_hangs_with_a_learner_that_prints():
-    let_loose("own", "--learner", own_learner("print(move)"), "--seed", 1)
+    let_loose("own", "--learner", user_learner("print(move)"), "--seed", 1)
 
 
 @needs("gymnasium")

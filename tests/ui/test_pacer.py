@@ -20,9 +20,9 @@ def watched(run, seconds, speed=None):
         delay = controller.tick(now)
         if controller.pacer.frame_due:
             controller.pacer.frame_due = False
-            yield now - start, controller.scene()
+            yield now - start, controller.next_scene()
         now += delay + 1e-6
-    yield now - start, controller.scene()
+    yield now - start, controller.next_scene()
 
 
 @pytest.mark.parametrize("seed", [7, 1, 2])
@@ -61,14 +61,14 @@ def test_a_pause_in_mid_speed_up_shows_the_present_and_the_pace_goes_on_after_it
     now = controller.pacer._next_beat
     while run.episodes < 100:
         now += controller.tick(now) + 1e-6
-    assert controller.scene().recent_episode
+    assert controller.next_scene().recent_episode
     controller.pacer.pause()
-    scene = controller.scene()
+    scene = controller.next_scene()
     assert not scene.recent_episode and list(scene.moves) == list(
-        run.now.current or run.now.previous
+        run.position.current or run.position.previous
     )
     controller.pacer.resume()
-    assert "speeds up" in controller.scene().pace and controller.scene().recent_episode
+    assert "speeds up" in controller.next_scene().pace and controller.next_scene().recent_episode
 
 
 async def test_why_ends_a_fast_forward_so_as_to_explain_the_move_on_show():
@@ -76,7 +76,7 @@ async def test_why_ends_a_fast_forward_so_as_to_explain_the_move_on_show():
         await player.press("f")
         await player.until(lambda: player.run.steps > 3)
         await player.press("w")
-        assert not player.app.controller.pacer.is_blurred
+        assert not player.app.controller.pacer.is_skipping_frames
 
 
 @pytest.mark.parametrize("speed", [25, 50, 200, 1000, 10_000])
@@ -111,12 +111,12 @@ def test_a_speed_that_the_link_holds_back_is_not_claimed():
             now += seconds_a_frame
             while controller.tick(now) <= 0:
                 pass
-        assert controller.scene().pace == pace
+        assert controller.next_scene().pace == pace
 
 
 def test_a_time_lapse_starts_slowly_and_ends_on_time():
     lapse = time_lapse.TimeLapse(Run(seed=7, engine="python"), seconds=15)
-    lapse.scout_ahead(10**6)
+    lapse.look_ahead(10**6)
     total = train(seed=7, engine="python").steps
     targets = [lapse.target for lapse.elapsed in (1, 14.9, 15)]
     assert 0 < targets[0] < total / 100

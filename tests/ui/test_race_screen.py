@@ -18,7 +18,7 @@ async def test_a_race_ends_exports_and_opens_the_worst_seed(monkeypatch):
         assert '* marks the value on which "solved" is judged' in player.text
         await player.press("x", "enter")
         assert Path("race.png").read_bytes().startswith(b"\x89PNG")
-        worst = player.app.screen.study.standings[1].worst
+        worst = player.app.screen.study.results[1].worst
         await player.press("down", "enter")
         run = player.run
         assert (run.spec.name, run.seed, run.episodes) == ("sarsa", worst.seed, 500)

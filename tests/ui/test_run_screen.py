@@ -10,11 +10,11 @@ import pytest
 from maze_tui import Run, load_maze, load_run, train
 from maze_tui.learners import LEARNERS
 from maze_tui.training.autosave import RUNS, RunSaver
-from maze_tui.ui import pacer, travel
+from maze_tui.ui import navigation, pacer
 from maze_tui.ui.controller import Controller
 from maze_tui.ui.screens.run import RunScreen
 from maze_tui.world.gym_worlds import world_from_table
-from tests.helpers import needs, own_learner, playing, state_of
+from tests.helpers import needs, playing, state_of, user_learner
 from tests.terminal import Terminal
 from tests.ui.test_editor_screen import EDIT
 
@@ -64,7 +64,7 @@ async def test_s_makes_one_move_and_e_finishes_the_episode():
         assert "●S1" in player.text
         assert "S0 → S1 chose right, which had a chance of 0.50" in player.prose
         await player.press("space", "e")
-        assert (player.run.episodes, player.run.now.current) == (1, [])
+        assert (player.run.episodes, player.run.position.current) == (1, [])
         assert "paused" in player.lines[0] and "▲" in player.text and "▼" in player.text
         assert f"move {player.run.steps}" in player.lines[0]
 
@@ -264,7 +264,7 @@ async def test_in_a_large_maze_the_view_and_the_table_follow_the_agent():
         run.steer(maze.toward_goal(state))
     async with playing(run) as player:
         assert player.text.count("●") == 2 and "G" in player.text and "cropped" in player.text
-        assert f"●{maze.place(run.now.state)}" in player.text
+        assert f"●{maze.place(run.position.state)}" in player.text
         await player.until("expected moves:")
 
 
@@ -287,20 +287,20 @@ async def test_a_smaller_terminal_sheds_the_curve_then_the_detail(size, shown, s
 
 
 async def test_a_fault_in_a_users_learner_pauses_the_run_and_shows_the_line():
-    run = Run(learner=own_learner("1 / (7 - move.next_state)"), seed=1)
+    run = Run(learner=user_learner("1 / (7 - move.next_state)"), seed=1)
     async with playing(run, paused=False, speed=math.inf) as player:
         await player.until("mine.py:5: ZeroDivisionError: division by zero, in: 1 / (7 - move")
         assert "paused" in player.lines[0] and "●S4" in player.text
         broken_at = run.steps
         await player.press("b")
         assert run.steps == broken_at - 1
-        own_learner("pass")
+        user_learner("pass")
         await player.press("r", "space")
         await player.until("solved")
 
 
 async def test_a_learner_that_cannot_be_drawn_can_be_rewound():
-    run = Run(learner=own_learner("self.q[0] = None if move.ended else self.q[0]"), episodes=5)
+    run = Run(learner=user_learner("self.q[0] = None if move.ended else self.q[0]"), episodes=5)
     async with playing(run) as player:
         await player.press("e")
         assert "mine.py" in player.text and "error" in player.lines[-3]
@@ -310,7 +310,7 @@ async def test_a_learner_that_cannot_be_drawn_can_be_rewound():
 
 def test_r_reloads_a_learners_helper_and_its_prints_get_a_pane():
     Path("helper.py").write_text("WORD = '[b]first'")
-    learner = own_learner("import helper; print(helper.WORD, move.state)")
+    learner = user_learner("import helper; print(helper.WORD, move.state)")
     with Terminal("--learner", learner, "--paused") as terminal:
         terminal.wait_for("q quit")
         terminal.press("s", "[b]first 0")
@@ -320,8 +320,8 @@ def test_r_reloads_a_learners_helper_and_its_prints_get_a_pane():
 
 
 async def test_r_with_a_broken_file_keeps_the_run():
-    async with playing(run := Run(learner=own_learner())) as player:
-        own_learner("if")
+    async with playing(run := Run(learner=user_learner())) as player:
+        user_learner("if")
         await player.press("s", "r")
         assert "SyntaxError" in player.text and player.run is run and run.steps == 1
 
@@ -344,8 +344,8 @@ async def test_a_key_in_a_blur_is_answered_before_anything_is_replayed(monkeypat
             if player.app.main.scene.status == "paused":
                 events.append("paused")
 
-        def explain(state, is_blurred):
-            if not is_blurred:
+        def explain(state, is_skipping_frames):
+            if not is_skipping_frames:
                 events.append("why")
 
         monkeypatch.setattr(player.app, "paint", paint)
@@ -360,12 +360,12 @@ def test_a_long_replay_for_why_is_done_in_slices(monkeypatch):
     run = Run("random:20x20", "q-learning", seed=1, engine="python")
     run.advance(10_000)
     controller = Controller(run, RunSaver(run), speed=5, paused=True)
-    controller.viewpoint.cursor, controller.viewpoint.why = run.now.current[-1].state, True
-    scene = controller.scene()
+    controller.view_state.cursor, controller.view_state.why = run.position.current[-1].state, True
+    scene = controller.next_scene()
     assert not scene.shows_changes and "Replaying" in scene.explanation.sentence
     while not controller.pacer.frame_due:
         controller.tick(time.monotonic())
-    scene = controller.scene()
+    scene = controller.next_scene()
     assert scene.shows_changes and scene.explanation.title == run.explain(scene.cursor).title
     assert scene.explanation.columns and run.steps == 10_000
 
@@ -392,7 +392,7 @@ async def test_a_world_with_other_actions_can_be_steered_but_not_edited():
     async with playing(run) as player:
         await player.press("t", "up", "enter")
         await player.pick("pickup")
-        assert [run.maze.action_names[move.action] for move in run.now.current] == [
+        assert [run.maze.action_names[move.action] for move in run.position.current] == [
             "north",
             "pickup",
         ]
@@ -405,8 +405,8 @@ async def test_steering_shows_where_the_next_episode_starts():
     run = Run("gym:Taxi-v4", "q-learning", seed=1, max_moves=5)
     async with playing(run) as player:
         await player.press("e", "t")
-        assert run.now.state != run.now.previous[0].state
-        row, col = divmod(run.now.state // 20, 5)  # as Gymnasium encodes it
+        assert run.position.state != run.position.previous[0].state
+        row, col = divmod(run.position.state // 20, 5)  # as Gymnasium encodes it
         assert f"●{row},{col}" in player.text and "Episode 2 · move 0" in player.text
 
 
@@ -417,7 +417,7 @@ async def test_in_a_world_with_no_map_the_cursor_goes_down_the_table():
         await player.press("down", "down")
         assert "S1" in player.highlighted
         await player.press("t", "right", "down", "enter")
-        assert run.now.state == 1
+        assert run.position.state == 1
 
 
 @pytest.mark.parametrize(
@@ -434,6 +434,6 @@ def test_only_a_large_maze_at_full_speed_or_a_far_jump_may_load_the_compiler(
     for far_seconds, is_far in (60, False), (0, True):
         monkeypatch.setattr(pacer, "FAR_SECONDS", far_seconds)
         controller.pacer.pause()
-        travel.to_episode(controller, lambda now: 10**6)
+        navigation.to_episode(controller, lambda now: 10**6)
         controller.tick(time.monotonic())
         assert run.engine.may_load == is_far

@@ -7,7 +7,7 @@ import pytest
 
 from maze_tui import Run, load_run, save_run, train
 from maze_tui.training.autosave import RUNS
-from tests.helpers import needs, own_learner, playing, state_of
+from tests.helpers import needs, playing, state_of, user_learner
 from tests.terminal import Terminal
 
 
@@ -110,7 +110,7 @@ async def test_an_older_planner_is_listed_with_its_sweeps():
 
 async def test_an_older_run_never_loads_a_learner_that_the_user_has_not_named():
     RUNS.prepare()
-    save_run(train(learner=own_learner(), episodes=1), path := RUNS.new_path())
+    save_run(train(learner=user_learner(), episodes=1), path := RUNS.new_path())
     async with playing(size=(300, 24)) as player:
         await player.press("m")
         await player.pick("older runs")

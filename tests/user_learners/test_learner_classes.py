@@ -24,11 +24,10 @@ from maze_tui import (
     save_run,
     train,
 )
-from maze_tui.learners.spec import LearnerSpec
-from maze_tui.training.own.sandbox import restoring
+from maze_tui.training.learner_spec import LearnerSpec
 from maze_tui.training.report import summary
 from maze_tui.training.stepping import Stepper
-from tests.helpers import LEARNER_FILE, own_learner, state_of
+from tests.helpers import LEARNER_FILE, state_of, user_learner
 
 
 class Hoarder(Learner):
@@ -238,29 +237,26 @@ ORDINARY = {
 
 @pytest.mark.parametrize("kind", ORDINARY)
 def test_ordinary_state_seeds_rewinds_and_resumes_into_the_very_same_run(kind):
-    learner = ORDINARY[kind]
+    learner = LearnerSpec.of(ORDINARY[kind]).isolated()  # each run gets the globals as they are now
 
     def new_run():
         return Run("cliff", learner, seed=1, episodes=12, max_moves=50)
 
-    with restoring(LearnerSpec.of(learner)):
-        (straight := new_run()).advance()
-        expected = state_of(straight)
+    (straight := new_run()).advance()
+    expected = state_of(straight)
     outside = random.getstate()
-    with restoring(LearnerSpec.of(learner)):
-        run = new_run()
-        run.playhead.checkpoints.gap = 64
-        for step in 300, 290, 100, 0, 220:
-            run.seek(step)
-            assert run.explain(36).sentence and run.verdict()
-        run.advance()
-        assert state_of(run) == expected and not run.diverged
-        run.seek(150)
-        run.verdict()
-        save_run(run, "run")
-    with restoring(LearnerSpec.of(learner)):
-        (run := load_run("run", learner)).advance()
-        assert state_of(run) == expected and not run.diverged
+    run = new_run()
+    run.replayer.checkpoints.gap = 64
+    for step in 300, 290, 100, 0, 220:
+        run.seek(step)
+        assert run.explain(36).sentence and run.verdict()
+    run.advance()
+    assert state_of(run) == expected and not run.diverged
+    run.seek(150)
+    run.verdict()
+    save_run(run, "run")
+    (run := load_run("run", learner)).advance()
+    assert state_of(run) == expected and not run.diverged
     assert random.getstate() == outside
 
 
@@ -277,13 +273,13 @@ def test_a_table_that_is_not_listed_is_found_and_explained():
 
 
 def test_a_fault_in_our_engine_is_not_blamed_on_the_learner(monkeypatch):
-    monkeypatch.setattr(Stepper, "counts_for_calm", lambda self, last: 1 / 0)
+    monkeypatch.setattr(Stepper, "can_converge", lambda self, last: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        train(learner=own_learner(), seed=0, stop_epsilon=1e9)
+        train(learner=user_learner(), seed=0, stop_epsilon=1e9)
 
 
 def test_a_replay_prints_nothing_again(capsys):
-    run = Run(learner=own_learner("print('moved')"), seed=0)
+    run = Run(learner=user_learner("print('moved')"), seed=0)
     run.advance(5)
     run.seek(3)
     run.explain(0)
@@ -302,7 +298,7 @@ def test_an_interrupt_inside_the_learner_leaves_a_run_that_can_be_saved_without_
     with pytest.raises(KeyboardInterrupt):
         run.advance()
     save_run(run, "run")
-    assert load_run("run", Interrupted).now.state == 7 and os.read(pipe[0], 9) == b"x"
+    assert load_run("run", Interrupted).position.state == 7 and os.read(pipe[0], 9) == b"x"
 
 
 class Sweeps(Planner):
@@ -337,22 +333,31 @@ class KeepsAGlobal(ValueLearner):
 
 
 def test_a_copy_shares_no_global_and_no_class_attribute_with_its_original():
-    with restoring(LearnerSpec.of(KeepsAGlobal)):
-        expected = state_of(train("book", KeepsAGlobal, seed=1, episodes=6))
-    with restoring(LearnerSpec.of(KeepsAGlobal)):
-        run = Run("book", KeepsAGlobal, seed=1, episodes=6)
-        run.advance(10)
-        twin = run.copy()
-        twin.advance()
-        assert (len(KeepsAGlobal.seen), run.steps) == (10, 10) and run.learner.q == SHARED_Q
-        run.advance()
-        assert state_of(run) == state_of(twin) == expected
+    expected = state_of(train("book", LearnerSpec.of(KeepsAGlobal).isolated(), seed=1, episodes=6))
+    run = Run("book", KeepsAGlobal, seed=1, episodes=6)
+    run.advance(10)
+    twin = run.copy()
+    twin.advance()
+    assert (len(KeepsAGlobal.seen), run.steps) == (10, 10) and run.learner.q == SHARED_Q
+    run.advance()
+    assert state_of(run) == state_of(twin) == expected
 
 
 def test_a_class_in_the_main_script_can_be_copied_with_a_lock_and_a_log():
     source = LEARNER_FILE.format(line="with lock: log.writerow([move.state])")
     source += "import csv, multiprocessing, sys, threading, maze_tui\n"
     source += "lock, log = threading.Lock(), csv.writer(sys.stderr)\n"
-    source += "print(maze_tui.train(learner=Mine, episodes=5).copy().verdict().maze.name)"
+    source += "print(maze_tui.train(learner=Mine, episodes=5).copy().verdict().world.name)"
     Path("main.py").write_text(source)
     assert subprocess.run([sys.executable, "main.py"], capture_output=True).stdout == b"book\n"
+
+
+def test_a_copy_and_a_rewind_share_no_global_array_with_the_first_run():
+    learner = LearnerSpec.of(ORDINARY["a global table"]).isolated()
+    run = Run("cliff", learner, seed=1, episodes=5, max_moves=50)
+    run.advance(40)
+    expected = state_of(run)
+    run.copy().advance()
+    assert state_of(run) == expected
+    run.seek(0)
+    assert not run.learner.row(36).any()

@@ -30,8 +30,8 @@ class Mine(ValueLearner):
             {line}
         self.update(move, max(self.q[move.next_state]))
 """
-IMPATIENT = tuned("guard.ALARMS_UNTIL_STUCK = 8")
-NEVER_GIVES_UP = tuned("guard.ALARMS_UNTIL_STUCK = 10**6")
+IMPATIENT = tuned("watchdog.ALARMS_UNTIL_STUCK = 8")
+NEVER_GIVES_UP = tuned("watchdog.ALARMS_UNTIL_STUCK = 10**6")
 SPINS, SLEEPS, PAUSES = "spin()", "time.sleep(1000)", "breakpoint()"
 
 
@@ -108,7 +108,7 @@ def test_breakpoint_gives_pdb_and_c_gives_the_screen_back():
 
 
 def test_a_long_think_at_the_prompt_prints_nothing():
-    many_alarms = tuned("guard.ALARM_SECONDS = 0.001; guard.ALARMS_UNTIL_STUCK = 10**6")
+    many_alarms = tuned("watchdog.ALARM_SECONDS = 0.001; watchdog.ALARMS_UNTIL_STUCK = 10**6")
     with at_fourth_move(PAUSES, many_alarms) as terminal:
         terminal.wait_for("(Pdb)")
         terminal.watch(1)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from maze_tui import load_run
-from tests.helpers import cli_json, own_learner
+from tests.helpers import cli_json, user_learner
 from tests.terminal import PROGRAM, Terminal, wait_until
 
 STUCK = {
@@ -19,7 +19,7 @@ STUCK = {
 
 @pytest.mark.parametrize("how", STUCK)
 def test_the_first_signal_ends_a_stuck_learner_and_the_printed_command_goes_on(how):
-    learner = own_learner(
+    learner = user_learner(
         "import os, time\n"
         "        self.count = getattr(self, 'count', 0) + 1\n"
         "        if self.count == 50 and 'STUCK' in os.environ:\n"
@@ -58,7 +58,7 @@ def test_the_first_signal_ends_a_learner_that_never_finishes_loading():
 
 
 def test_sigterm_ends_train_at_the_prompt_of_pdb():
-    learner = own_learner("if move.at_goal: breakpoint()")
+    learner = user_learner("if move.at_goal: breakpoint()")
     with Terminal("train", "--seed", 1, "--learner", learner, "--save", "run") as terminal:
         terminal.wait_for("(Pdb)")
         terminal.wait_until_quiet()  # readline misses a signal between its prompt and its wait

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maze_tui import InputError, Rules, load_maze
-from maze_tui.world.formats import parse_sketch
+from maze_tui.world.formats import parse_maze
 from maze_tui.world.formats.writing import maze_text
 from tests.helpers import cli, cli_json, refusal
 from tests.strategies import mazes
@@ -149,7 +149,7 @@ def test_a_bad_file_gets_one_line_that_says_where_and_why(text, message):
 @given(mazes())
 def test_what_is_written_reads_back_the_same(maze):
     for each in maze, replace(maze, rules=Rules()):
-        assert parse_sketch(maze_text(each)).playable() == each
+        assert parse_maze(maze_text(each)).playable() == each
 
 
 @given(
@@ -161,7 +161,7 @@ def test_what_is_written_reads_back_the_same(maze):
 )
 def test_any_text_is_a_solvable_maze_or_a_clear_error(text):
     try:
-        assert parse_sketch(text).playable().shortest_steps > 0
+        assert parse_maze(text).playable().shortest_steps > 0
     except InputError as error:
         assert str(error).startswith("maze:")
 
@@ -171,7 +171,7 @@ def test_a_typing_slip_is_a_solvable_maze_or_a_clear_error(text, data):
     at = data.draw(st.integers(0, len(text)))
     typed = text[:at] + data.draw(st.text("+-| #SG01,\nx", max_size=2)) + text[at + 1 :]
     try:
-        assert parse_sketch(typed).playable().shortest_steps > 0
+        assert parse_maze(typed).playable().shortest_steps > 0
     except InputError as error:
         assert str(error).startswith("maze:")
 

@@ -53,11 +53,11 @@ def test_a_world_has_its_environments_table_and_map(gymnasium, name, options):
             assert moves[0].direction == action
         for move in world.moves_from(state):
             cell, heading = layout.cell_of(state), layout.headings[move.direction]
-            entered = cell if heading is None else layout.ground.neighbours[cell][heading]
+            entered = cell if heading is None else layout.grid.neighbours[cell][heading]
             assert layout.entered(move) == entered or (
                 options.get("is_rainy") and move.next_state == state
             )
-            assert move.at_goal == (move.ended and layout.ground.tiles[entered] != "H")
+            assert move.at_goal == (move.ended and layout.grid.tiles[entered] != "H")
             assert not (move.ended and world.table[move.next_state])
     assert world_from_data(json.loads(json.dumps(world_data(world)))) == world
     assert pickle.loads(pickle.dumps(world)) == world
@@ -69,7 +69,7 @@ def test_taxis_states_are_read_as_gymnasium_reads_them(gymnasium):
     for state in range(500):
         row, col, passenger, destination = taxi.decode(state)
         assert layout.cell_of(state) == 5 * row + col
-        assert layout.errand(state) == ([*stands, None][passenger], stands[destination])
+        assert layout.taxi_task(state) == ([*stands, None][passenger], stands[destination])
     assert layout.describe(taxi.encode(3, 1, 2, 0)) == "taxi at 3,1, passenger at Y, going to R"
 
 
@@ -95,7 +95,7 @@ def test_a_stored_world_opens_without_gymnasium():
         "import json, sys; sys.modules['gymnasium'] = None\n"
         "from maze_tui.world.storage import world_from_data\n"
         "from maze_tui.world.layout import layout_of\n"
-        "print(layout_of(world_from_data(json.load(sys.stdin))).ground.cols)"
+        "print(layout_of(world_from_data(json.load(sys.stdin))).grid.cols)"
     )
     data = json.dumps(world_data(load_maze("gym:Taxi-v4")))
     ran = subprocess.run([sys.executable, "-c", script], input=data, text=True, capture_output=True)

@@ -55,8 +55,8 @@ def test_built_in_worlds_have_their_published_optimum(name, value):
 
 def test_slips_are_sampled_at_their_rate():
     run = Run("frozen-lake", "random-walk", seed=0, episodes=1000)
-    turns = Counter((move.direction - move.action) % 4 for move in run)
-    assert [turns[turn] / run.steps for turn in range(4)] == pytest.approx(
+    config_changes = Counter((move.direction - move.action) % 4 for move in run)
+    assert [config_changes[turn] / run.steps for turn in range(4)] == pytest.approx(
         [1 / 3, 1 / 3, 0, 1 / 3], abs=0.02
     )
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from maze_tui import DOWN, LEFT, RIGHT, UP, InputError, Maze, Rules, load_maze
 from maze_tui.world.catalog import BUILT_IN, BUILT_IN_FOLDER
-from maze_tui.world.formats import parse_sketch
+from maze_tui.world.formats import parse_maze
 from maze_tui.world.formats.writing import maze_text
 from maze_tui.world.maze import EXIT, JUMP, REWARD, Payout
 from maze_tui.world.mdp import World
@@ -116,7 +116,7 @@ def rich_mazes(draw):
 
 @given(rich_mazes())
 def test_what_is_written_or_stored_comes_back_the_same(maze):
-    assert parse_sketch(maze_text(maze)).settled() == maze
+    assert parse_maze(maze_text(maze)).settled() == maze
     assert world_from_data(json.loads(json.dumps(world_data(maze)))) == maze
     assert pickle.loads(pickle.dumps(maze)) == maze
 

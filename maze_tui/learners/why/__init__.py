@@ -1,1 +1,1 @@
-"""Updates put into words. Every number comes from the stream of update records."""
+"""The explanations behind `w`: updates in words. Every number comes from the update log."""

@@ -1,4 +1,4 @@
-"""Why, for the learners that move Q toward a target."""
+"""The explanation of an update that moves Q toward a target."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -6,21 +6,33 @@ from math import isnan, nan
 
 from maze_tui.language import N_, _
 from maze_tui.learners.causes import Planned, Target, Trace
-from maze_tui.learners.updates import Explanation, Lesson, Update
+from maze_tui.learners.updates import Explanation, StepUpdates, Update
 from maze_tui.learners.why.writes import entry_name, explain_writes, shift
 from maze_tui.world.mdp import World
 
-HEADINGS = ("r", "γⁿ", "ahead", N_("target"), "Q was", N_("error"), "η", "Q now", N_("trace"))
+UPDATE_HEADINGS = (
+    "r",
+    "γⁿ",
+    "ahead",
+    N_("target"),
+    "Q was",
+    N_("error"),
+    "η",
+    "Q now",
+    N_("trace"),
+)
 
 
 def explain_values(
-    maze: World, state: int, lessons: Sequence[Lesson], departures: Sequence[str]
+    world: World, state: int, recent: Sequence[StepUpdates], departures: Sequence[str]
 ) -> Explanation:
     """A line for each action's latest update, and a sentence on the latest of all."""
-    updates = [each for lesson in lessons for each in lesson.updates if each.table != "π"]
+    updates = [
+        each for step_updates in recent for each in step_updates.updates if each.table != "π"
+    ]
     noted = [each for each in updates if isinstance(each.cause, Target | Planned | Trace)]
     if not noted or (noted[-1] is not updates[-1] and noted[-1].table == updates[-1].table):
-        return _with(explain_writes(maze, state, lessons), departures)
+        return _with(explain_writes(world, state, recent), departures)
     last = noted[-1]
     latest_updates = {each.action: each for each in updates if each.table == last.table}
     latest = {action: _numbers(each) for action, each in latest_updates.items()}
@@ -28,16 +40,16 @@ def explain_values(
     factors = {name: _shared_factor(name, latest.values()) for name in ("γⁿ", "η")}
     columns = {
         heading.replace("Q", last.table): [
-            latest[a].get(heading, nan) if a in latest else nan for a in range(maze.action_count)
+            latest[a].get(heading, nan) if a in latest else nan for a in range(world.action_count)
         ]
-        for heading in HEADINGS
+        for heading in UPDATE_HEADINGS
         if factors.get(heading, heading) == heading
         and any(not isnan(numbers.get(heading, nan)) for numbers in latest.values())
     }
-    entry = entry_name(maze, last.table, state, last.action)
+    entry = entry_name(world, last.table, state, last.action)
     formulas = (_formula(each, factors) for each in (last, *latest_updates.values()))
     title = " · ".join(filter(None, dict.fromkeys(formulas)))
-    reason = _reason(maze, last)
+    reason = _reason(world, last)
     sentence = f"{reason} {shift(entry, last.before, last.after)}"
     return _with(Explanation(f"S{state} · {title}", sentence, columns, sorted(latest)), departures)
 
@@ -66,7 +78,7 @@ def _numbers(update: Update) -> dict[str, float]:
 
 
 def _shared_factor(name: str, lines: Iterable[dict[str, float]]) -> str:
-    """Its value, if it is the same on all `lines`, or else its name."""
+    """Return the factor's value, if it is the same on all `lines`, or else its name."""
     values = {numbers[name] for numbers in lines if name in numbers}
     return f"{values.pop():.4g}" if len(values) == 1 else name
 
@@ -82,9 +94,9 @@ def _formula(update: Update, factors: dict[str, str]) -> str:
     return _("target = r + {discount}·V(s′) · Q ← Q + {eta}·(target − Q)", **fields)
 
 
-def _reason(maze: World, update: Update) -> str:
+def _reason(world: World, update: Update) -> str:
     """What went into the formula."""
-    cause, action = update.cause, _(maze.action_names[update.action])
+    cause, action = update.cause, _(world.action_names[update.action])
     if isinstance(cause, Trace):
         return _(
             "A later move had the error {error:.5g}. Going {action} from here has a share of "

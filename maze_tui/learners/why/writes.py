@@ -1,10 +1,10 @@
-"""The Why that any learner gets: the move, and each entry's old and new value."""
+"""The explanation that any learner gets: the move, and each entry's old and new value."""
 
 from collections.abc import Iterable, Sequence
 from math import nan
 
 from maze_tui.language import N_, _
-from maze_tui.learners.updates import Explanation, Lesson, Row, Update
+from maze_tui.learners.updates import Explanation, Row, StepUpdates, Update
 from maze_tui.text import significant
 from maze_tui.world.mdp import World
 
@@ -13,15 +13,15 @@ _SYMBOLS = {"ahead": "V(s′)", "worth": "Q(s,a)"}
 
 
 def heading_of(column: str) -> str:
-    """Columns' names are keys in JSON, so they are translated only where they are drawn."""
+    """Translate a column's name, where it is drawn. The name itself is a key in JSON."""
     table, _space, when = column.rpartition(" ")
     if table and when in _OF_ANY_TABLE:
         return _(_OF_ANY_TABLE[when], table=table)
     return _SYMBOLS.get(column) or _(column)
 
 
-def entry_name(maze: World, table: str, state: int, action: int | None = None) -> str:
-    way = "" if action is None else f", {_(maze.action_names[action])}"
+def entry_name(world: World, table: str, state: int, action: int | None = None) -> str:
+    way = "" if action is None else f", {_(world.action_names[action])}"
     return f"{table}(S{state}{way})"
 
 
@@ -37,10 +37,10 @@ def shift(entry: str, was: float, now: float) -> str:
 
 
 def was_and_now(
-    maze: World, table: str, updates: Iterable[Update], unwritten: Row | None = None
+    world: World, table: str, updates: Iterable[Update], unwritten: Row | None = None
 ) -> dict[str, list[float]]:
     """Two columns: each entry before the first of `updates`, and after the last."""
-    was = [nan] * maze.action_count if unwritten is None else list(map(float, unwritten))
+    was = [nan] * world.action_count if unwritten is None else list(map(float, unwritten))
     now, written = was.copy(), [each for each in updates if each.table == table]
     for update in reversed(written):
         was[update.action] = update.before
@@ -54,14 +54,14 @@ def unchanged(state: int, title: str = "") -> Explanation:
     return Explanation(title or f"S{state}", sentence)
 
 
-def explain_writes(maze: World, state: int, lessons: Sequence[Lesson]) -> Explanation:
-    if not lessons:
+def explain_writes(world: World, state: int, recent: Sequence[StepUpdates]) -> Explanation:
+    if not recent:
         return unchanged(state)
-    episode, move, updates = lessons[-1]
+    episode, move, updates = recent[-1]
     sentences = [
         _(
             "The agent went {action} from S{state} to S{after}, and got {reward:.5g}.",
-            action=_(maze.action_names[move.action]),
+            action=_(world.action_names[move.action]),
             state=move.state,
             after=move.next_state,
             reward=move.reward + 0.0,
@@ -73,10 +73,10 @@ def explain_writes(maze: World, state: int, lessons: Sequence[Lesson]) -> Explan
         written = [update for update in updates if update.table == table]
         largest = max(written, key=lambda update: abs(update.after - update.before))
         if largest.is_by_action:
-            columns |= was_and_now(maze, table, written)
+            columns |= was_and_now(world, table, written)
             actions.update(update.action for update in written)
         if table != "π" or len(sentences) == 1:
-            name = entry_name(maze, table, state, largest.action if largest.is_by_action else None)
+            name = entry_name(world, table, state, largest.action if largest.is_by_action else None)
             sentences.append(shift(name, largest.before, largest.after))
     title = _(
         "S{state} · episode {episode:,} · what the learner wrote", state=state, episode=episode

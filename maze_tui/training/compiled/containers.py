@@ -1,4 +1,4 @@
-"""What stands in, in compiled code, for a list that grows, a list of tuples, and `Random`."""
+"""The stand-ins, in compiled code, for a list that grows, a list of tuples, and `Random`."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from maze_tui.world.arrays import outcome_array
 from maze_tui.world.mdp import World
 
-WORDS = 624
+STATE_WORDS = 624
 
 
-class Log:
-    """Compiled code cannot make room, so `reserve` must come first."""
+class GrowingArray:
+    """An array with `append`. Compiled code cannot make room, so `reserve` must come first."""
 
     def __init__(self, items: NDArray[Any]) -> None:
         self.items, self.length = items, len(items)
@@ -50,7 +50,9 @@ class Log:
             raw[: self.length] = raw[gone : gone + self.length]
 
 
-class Ragged:
+class RaggedArray:
+    """Rows of different lengths, in one padded array."""
+
     def __init__(self, rows: Sequence[Sequence[int]]) -> None:
         self.counts = np.array([len(row) for row in rows], dtype=np.int32)
         width = self.counts.max()
@@ -60,7 +62,7 @@ class Ragged:
         return self.padded[row][: self.counts[row]]
 
 
-class Twister:
+class MersenneTwister:
     """The Mersenne Twister, giving just the numbers that `random.Random` would."""
 
     def __init__(self, rng: Random) -> None:
@@ -73,13 +75,13 @@ class Twister:
 
     def twist(self) -> None:
         words = self.words
-        for at in range(WORDS - 397):
+        for at in range(STATE_WORDS - 397):
             words[at] = words[at + 397] ^ self.mix(words[at], words[at + 1])
-        for at in range(WORDS - 397, WORDS - 1):
-            words[at] = words[at + 397 - WORDS] ^ self.mix(words[at], words[at + 1])
-        words[WORDS - 1] = words[396] ^ self.mix(words[WORDS - 1], words[0])
+        for at in range(STATE_WORDS - 397, STATE_WORDS - 1):
+            words[at] = words[at + 397 - STATE_WORDS] ^ self.mix(words[at], words[at + 1])
+        words[STATE_WORDS - 1] = words[396] ^ self.mix(words[STATE_WORDS - 1], words[0])
         outputs = self.outputs
-        for at in range(WORDS):
+        for at in range(STATE_WORDS):
             outputs[at] = _tempered(words[at])
         self.place = 0
 
@@ -88,7 +90,7 @@ class Twister:
         return (joined >> 1) ^ (-(joined & 1) & 0x9908B0DF)
 
     def word(self) -> int:
-        if self.place >= WORDS:
+        if self.place >= STATE_WORDS:
             self.twist()
         self.place += 1
         return np.int64(self.outputs[self.place - 1])  # type: ignore[return-value]
@@ -121,7 +123,7 @@ class WorldArrays:
     """What learners and the loop read of a world."""
 
     def __init__(self, world: World) -> None:
-        self.table, self.actions = outcome_array(world), Ragged(world.actions)
+        self.table, self.actions = outcome_array(world), RaggedArray(world.actions)
         self.states, self.action_count = np.array(world.states), world.action_count
         self.slips = bool(world.slips)
 

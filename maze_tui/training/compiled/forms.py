@@ -6,7 +6,7 @@ from typing import Any, overload
 
 import numpy as np
 
-from maze_tui.training.compiled.containers import Log, Twister
+from maze_tui.training.compiled.containers import GrowingArray, MersenneTwister
 from maze_tui.world.arrays import Records, as_moves, as_records
 from maze_tui.world.mdp import Move
 
@@ -34,14 +34,14 @@ class RecordedMoves(Sequence[Move]):
 
 
 def use_arrays(stepper: Any) -> None:
-    """An empty list is taken for one that grows."""
+    """Turn the lists of a stepper and its learner into arrays. An empty one is one that grows."""
     moves = stepper.moves
-    stepper.moves = Log(as_records(moves) if isinstance(moves, list) else moves[:])
-    stepper.rng = stepper.learner.rng = Twister(stepper.rng)
+    stepper.moves = GrowingArray(as_records(moves) if isinstance(moves, list) else moves[:])
+    stepper.rng = stepper.learner.rng = MersenneTwister(stepper.rng)
     for owner in stepper, stepper.learner:
         for name, value in vars(owner).items():
             if isinstance(value, list):
-                setattr(owner, name, np.array(value) if value else Log(np.zeros(0)))
+                setattr(owner, name, np.array(value) if value else GrowingArray(np.zeros(0)))
 
 
 def use_lists(stepper: Any) -> None:
@@ -51,5 +51,5 @@ def use_lists(stepper: Any) -> None:
     stepper.learner.rng = stepper.rng
     for owner in stepper, stepper.learner:
         for name, value in vars(owner).items():
-            if isinstance(value, np.ndarray | Log):
+            if isinstance(value, np.ndarray | GrowingArray):
                 setattr(owner, name, value[:].tolist())

@@ -29,7 +29,7 @@ from numba.extending import (
 )
 from numba.np.arrayobj import populate_array
 
-from maze_tui.training.compiled.mirror import SLOT, Array, Layout
+from maze_tui.training.compiled.mirror import SLOT, Array, StructLayout
 
 OPTIONS: dict[str, Any] = {"forceinline": True, "error_model": "numpy"}
 _SCALARS = {"?7x": types.boolean, "q": types.int64, "d": types.float64}
@@ -39,14 +39,14 @@ _WORD = ir.IntType(64)
 class Instance(types.Type):  # type: ignore[misc]
     """The address of a mirror's slots."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: StructLayout) -> None:
         self.kind = layout.kind
         self.fields = {name: (slot, _type_of(form)) for name, slot, form in layout.fields}
         super().__init__(f"{self.kind.__name__}_{sha256(repr(layout).encode()).hexdigest()[:16]}")
 
 
-def _type_of(form: str | Array | Layout) -> Any:
-    if isinstance(form, Layout):
+def _type_of(form: str | Array | StructLayout) -> Any:
+    if isinstance(form, StructLayout):
         return Instance(form)
     if isinstance(form, Array):
         is_text = form.dtype == np.uint8
@@ -62,6 +62,8 @@ def _unbox(kind: Instance, address: Any, context: Any) -> Any:
 
 
 class _Attributes(AttributeTemplate):  # type: ignore[misc]
+    """The Numba types of an `Instance`'s attributes and methods."""
+
     key = Instance
 
     def generic_resolve(self, owner: Instance, name: str) -> Any:
@@ -74,7 +76,7 @@ class _Attributes(AttributeTemplate):  # type: ignore[misc]
 
 
 def _no_note(self: object, table: str, state: int, action: int, cause: object) -> None:
-    """Nobody watches compiled code."""
+    """Stand in for `note_cause`, since nobody listens to compiled code."""
 
 
 def _method(owner: Instance, name: str) -> Any:
@@ -100,6 +102,8 @@ def _template_of(name: str) -> type:
     """How a call of the method `name` is typed and lowered."""
 
     class Method(AbstractTemplate):  # type: ignore[misc]
+        """The Numba signature of a call of that method."""
+
         key = (Instance, name)
 
         def generic(self, arguments: Any, keywords: Any) -> Any:

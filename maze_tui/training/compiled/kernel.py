@@ -11,11 +11,16 @@ from typing import Any
 import numba
 
 from maze_tui.training.compiled.instances import OPTIONS, Instance
-from maze_tui.training.compiled.mirror import Layout
+from maze_tui.training.compiled.mirror import StructLayout
 
 Kernel = Callable[[int, int, int], None]  # a stepper's address, and the arguments of `play`
 _PACKAGE = Path(__file__).parents[2]
-_SOURCES = ("learners/*.py", "training/stepping.py", "training/compiled/*.py", "world/mdp.py")
+_SOURCES = (
+    "learners/**/*.py",
+    "training/stepping.py",
+    "training/compiled/*.py",
+    "world/mdp.py",
+)
 
 
 def _play(stepper: Any, halt: int, until_episode: int) -> None:
@@ -23,7 +28,7 @@ def _play(stepper: Any, halt: int, until_episode: int) -> None:
 
 
 @cache
-def kernel_for(layout: Layout) -> Kernel:
+def kernel_for(layout: StructLayout) -> Kernel:
     if numba.config.DISABLE_JIT:
         raise RuntimeError("NUMBA_DISABLE_JIT is set")
     stepper = Instance(layout)

@@ -8,29 +8,38 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from maze_tui.learners.base import Learner
-from maze_tui.training.compiled.containers import Log, Ragged, Twister, WorldArrays, world_arrays
+from maze_tui.training.compiled.containers import (
+    GrowingArray,
+    MersenneTwister,
+    RaggedArray,
+    WorldArrays,
+    world_arrays,
+)
+from maze_tui.training.compiled.sampler import ArraySampler
 from maze_tui.training.stepping import Stepper
 from maze_tui.world.mdp import World
 
 SLOT = 8  # bytes
-MIRRORED = (Stepper, Learner, Log, Ragged, Twister, WorldArrays)
+MIRRORED = (Stepper, Learner, ArraySampler, GrowingArray, RaggedArray, MersenneTwister, WorldArrays)
 _SCALARS: dict[str, Any] = {"?7x": bool | np.bool_, "q": int | np.integer, "d": float}
 
 
 class Array(NamedTuple):
-    """Its slots hold its address, then its shape. Text is an array of bytes."""
+    """The type of an array attribute, whose slots hold its address and shape. Text is bytes."""
 
     dtype: np.dtype[Any]
     dimensions: int
 
 
-class Layout(NamedTuple):
+class StructLayout(NamedTuple):
+    """Where each attribute of an object lies among its mirror's slots."""
+
     kind: type
     fields: tuple[tuple[str, int, Any], ...]  # name, first slot, and a code, an Array or a Layout
 
 
 class Mirror:
-    """Arrays are shared with the object. Numbers are copied, by `push` and `pull`."""
+    """An object's attributes in memory. Arrays are shared; `push` and `pull` copy the numbers."""
 
     def __init__(self, owner: object, made: "dict[int, Mirror] | None" = None) -> None:
         self._owner, self._made = owner, {} if made is None else made
@@ -48,9 +57,12 @@ class Mirror:
                 slots += described[1]
         self._slots = array("q", slots)
         self._numbers.pack_into(self._slots, 0, *map(attributes.get, codes))
-        self.layout, self.address = Layout(type(owner), tuple(fields)), self._slots.buffer_info()[0]
+        self.layout, self.address = (
+            StructLayout(type(owner), tuple(fields)),
+            self._slots.buffer_info()[0],
+        )
 
-    def _describe(self, value: object) -> tuple[Array | Layout, list[int]] | None:
+    def _describe(self, value: object) -> tuple[Array | StructLayout, list[int]] | None:
         if isinstance(value, str):
             value = np.array(list(value.encode()), dtype=np.uint8)
         elif isinstance(value, World):
@@ -66,11 +78,13 @@ class Mirror:
 
     @cached_property
     def _changing(self) -> "list[Mirror]":
-        return [m for m in self._made.values() if not isinstance(m._owner, WorldArrays | Ragged)]
+        return [
+            m for m in self._made.values() if not isinstance(m._owner, WorldArrays | RaggedArray)
+        ]
 
     def make_room(self, items: int) -> bool:
-        """In every log. If this returns False, one has moved, and a new mirror is needed."""
-        logs = [each._owner for each in self._changing if type(each._owner) is Log]
+        """Reserve room in each growing array. False means that one moved: make a new mirror."""
+        logs = [each._owner for each in self._changing if type(each._owner) is GrowingArray]
         return sum(log.reserve(items) for log in logs) == 0
 
     def push(self) -> None:

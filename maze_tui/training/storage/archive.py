@@ -19,7 +19,7 @@ from maze_tui.world.arrays import MOVE
 
 FORMAT = "maze-tui run"
 VERSION = 2
-MAX_BYTES = 500_000_000
+MAX_ARCHIVE_BYTES = 500_000_000
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -34,6 +34,8 @@ _DAMAGE = (
 
 
 class Archive(NamedTuple):
+    """The contents of a saved file."""
+
     head: dict[str, Any]  # JSON's types
     arrays: dict[str, NDArray[Any]]
 
@@ -45,7 +47,7 @@ def write_archive(archive: Archive, path: Path) -> None:
         for name, array in arrays.items()
     }
     head = json.dumps({"format": FORMAT, "version": VERSION, **archive.head, "arrays": forms})
-    if len(head) + sum(array.nbytes for array in arrays.values()) > MAX_BYTES:
+    if len(head) + sum(array.nbytes for array in arrays.values()) > MAX_ARCHIVE_BYTES:
         raise _too_large(path)
     with replacing(path) as file, zipfile.ZipFile(file, "w") as members:
         members.writestr("run.json", head, zipfile.ZIP_DEFLATED, compresslevel=1)
@@ -59,12 +61,12 @@ def _little_endian(array: NDArray[Any]) -> bytes:
 
 
 def read_archive(path: Path, with_arrays: bool = True) -> Archive:
-    """Of a version 1 file, it gives each other member as its bytes, unpacked."""
+    """Read a saved file. Of version 1, each member but the head comes as its unpacked bytes."""
     foreign = InputError(_("{path} is not a saved run, or it is truncated or damaged", path=path))
     with explained("read", path), path.open("rb") as file:
         with damage_reported(path, foreign):
             members = zipfile.ZipFile(file)
-            if sum(member.file_size for member in members.infolist()) > MAX_BYTES:
+            if sum(member.file_size for member in members.infolist()) > MAX_ARCHIVE_BYTES:
                 raise _too_large(path)
             head = json.loads(_read(members, "run.json"))
             if head["format"] != FORMAT:
@@ -90,7 +92,7 @@ def read_archive(path: Path, with_arrays: bool = True) -> Archive:
 
 
 def _read(members: zipfile.ZipFile, name: str) -> bytes:
-    """No more than it claims to hold, which is what the limit was checked against."""
+    """Read no more of a member than it claims to hold, which is what was checked."""
     member = members.getinfo(name)
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ValueError(f"{name} is packed in an unknown way")
@@ -106,9 +108,9 @@ def _array(members: zipfile.ZipFile, name: str, kind: str, shape: list[int]) -> 
 
 
 def _unpacked_members(members: zipfile.ZipFile, path: Path) -> dict[str, NDArray[Any]]:
-    """Version 1 packed each checkpoint once more. They are measured before any is kept."""
+    """Return version 1's members. Its packed checkpoints are measured before any is kept."""
     packed = {name: _read(members, name) for name in members.namelist() if name != "run.json"}
-    room = MAX_BYTES
+    room = MAX_ARCHIVE_BYTES
     for name, data in packed.items():
         unpacker = zlib.decompressobj(wbits=31)
         while name.endswith(".gz") and not unpacker.eof:
@@ -126,13 +128,17 @@ def _unpacked_members(members: zipfile.ZipFile, path: Path) -> dict[str, NDArray
 
 def _too_large(path: Path) -> InputError:
     return InputError(
-        _("{path} is over the limit of {limit:,} bytes for a saved run", path=path, limit=MAX_BYTES)
+        _(
+            "{path} is over the limit of {limit:,} bytes for a saved run",
+            path=path,
+            limit=MAX_ARCHIVE_BYTES,
+        )
     )
 
 
 @contextmanager
 def damage_reported(path: Path, instead: InputError | None = None) -> Iterator[None]:
-    """For code that takes a file's word for it."""
+    """Turn the errors of code that takes a file's word for it into one line."""
     try:
         yield
     except InputError:

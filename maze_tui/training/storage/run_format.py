@@ -2,23 +2,24 @@
 
 import copy
 from dataclasses import asdict
+from random import Random
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from maze_tui.errors import InputError
-from maze_tui.learners.options import Settings, settle
-from maze_tui.training.checkpoints import Checkpoint
+from maze_tui.learners.options import Settings, resolve_settings
+from maze_tui.training import version_1_values
+from maze_tui.training.checkpoints import NEARBY, Checkpoint
 from maze_tui.training.curve import Curve
+from maze_tui.training.evaluation.stop_rule import StopRule
 from maze_tui.training.history import Branch, History
-from maze_tui.training.judging.stopping import StopRule
-from maze_tui.training.moment import Moment
-from maze_tui.training.origin import Origin
-from maze_tui.training.own import plain_data
-from maze_tui.training.playhead import Playhead
+from maze_tui.training.live_replayer import LiveReplayer
+from maze_tui.training.run_config import RunConfig
 from maze_tui.training.stepping import Stepper
 from maze_tui.training.storage.archive import Archive
+from maze_tui.training.trainer_state import TrainerState
 from maze_tui.world.arrays import MOVE, as_records
 from maze_tui.world.mdp import World
 from maze_tui.world.storage import world_data, world_from_data
@@ -26,30 +27,30 @@ from maze_tui.world.storage import world_data, world_from_data
 SAVED_CHECKPOINTS, SAVED_BYTES = 16, 4_000_000
 
 
-def archive_of(playhead: Playhead, count: int | None, stopped_by: str | None) -> Archive:
-    """It calls none of a user's learner's methods, so a stuck one can be saved."""
-    origin, history, spec = playhead.origin, playhead.history, playhead.origin.spec
-    if spec.is_built_in or playhead.is_settled:
-        playhead.take_fingerprint()
+def archive_of(replayer: LiveReplayer, count: int | None, stopped_by: str | None) -> Archive:
+    """Return a run's archive. A user's learner is not called, so a stuck one can be saved."""
+    config, history, spec = replayer.config, replayer.history, replayer.config.spec
+    replayer.take_fingerprint()
+    checkpoints = _worth_saving(replayer)
     # Views, to spare memory. The curve cannot grow until they are let go.
     arrays = {f"curve/{name}": np.asarray(c) for name, c in history.curve._asdict().items()}
     head = {
         "kind": "run",
         "info": {
-            "maze": origin.maze.name,
+            "maze": config.world.name,
             "learner": spec.name,
             "is_built_in": spec.is_built_in,
-            "seed": origin.seed,
+            "seed": config.seed,
             "episodes": len(history.curve.moves),
-            "steps": max(history.frontier, playhead.steps),
+            "steps": max(history.frontier, replayer.steps),
             "stopped_by": stopped_by,
         },
-        "class": spec.kind.__name__,
-        "maze": world_data(origin.maze),
-        "settings": origin.settings,
+        "class": spec.learner_class.__name__,
+        "maze": world_data(config.world),
+        "settings": config.settings,
         "count": count,
-        "step": playhead.steps,
-        "rule": asdict(playhead.rule or StopRule()),
+        "step": replayer.steps,
+        "rule": asdict(replayer.rule),
         "history": {
             "frontier": history.frontier,
             "ending": history.ending,
@@ -57,28 +58,29 @@ def archive_of(playhead: Playhead, count: int | None, stopped_by: str | None) ->
             "steered": sorted(map(list, history.steered.items())),
             "forks": [[step, each] for step, each in sorted(history.forks.items())],
             "changes": [[step, world_data(each)] for step, each in sorted(history.changes.items())],
-            "prints": list(history.prints.items()),
+            "prints": list(history.fingerprints.items()),
             "branches": history.branches,
         },
-        "checkpoints": [_stored(each, playhead, arrays) for each in _worth_saving(playhead)],
+        "checkpoints": [_stored(each, replayer, arrays) for each in checkpoints],
     }
     return Archive(head, arrays)
 
 
-def _worth_saving(playhead: Playhead) -> list[Checkpoint]:
-    checkpoints = playhead.checkpoints
-    if not playhead.origin.spec.is_built_in:
-        return [each for each in checkpoints.kept.values() if each.plain is not None]
-    now = Checkpoint.of(playhead.now)
-    chosen = checkpoints.thinned(max(1, min(SAVED_CHECKPOINTS, SAVED_BYTES // now.size)))
-    # One that lies a little way back lets Why open at once.
-    chosen |= {each.step: each for each in checkpoints.before(now.step - 1000)[:1]}
-    return list((chosen | {now.step: now}).values())
+def _worth_saving(replayer: LiveReplayer) -> list[Checkpoint]:
+    checkpoints = replayer.checkpoints
+    if not replayer.trainer.adapter.can_checkpoint:
+        return list(checkpoints.kept.values())  # from a version 1 file, if any
+    replayer.recover()
+    present = Checkpoint.of(replayer.trainer)
+    chosen = checkpoints.thinned(max(1, min(SAVED_CHECKPOINTS, SAVED_BYTES // present.size)))
+    if nearby := checkpoints.latest(present.step - NEARBY):  # it lets Why open at once
+        chosen[nearby.step] = nearby
+    return list((chosen | {present.step: present}).values())
 
 
-def _stored(checkpoint: Checkpoint, playhead: Playhead, arrays: dict[str, NDArray[Any]]) -> Any:
-    """Its arrays are added to `arrays`."""
-    origin, changes, moves = playhead.origin, playhead.history.changes, checkpoint.moves
+def _stored(checkpoint: Checkpoint, replayer: LiveReplayer, arrays: dict[str, NDArray[Any]]) -> Any:
+    """Return a checkpoint as JSON's types, and add its arrays to `arrays`."""
+    config, changes, moves = replayer.config, replayer.history.changes, checkpoint.moves
     values = {
         **{f"stepper/{name}": value for name, value in checkpoint.stepper.items()},
         **{f"learner/{name}": value for name, value in checkpoint.learner.items()},
@@ -95,7 +97,7 @@ def _stored(checkpoint: Checkpoint, playhead: Playhead, arrays: dict[str, NDArra
     in_force = (
         at
         for at in changes
-        if origin.discounted(changes[at], checkpoint.settings) == checkpoint.maze
+        if config.discounted(changes[at], checkpoint.settings) == checkpoint.world
     )
     return {
         "settings": checkpoint.settings,
@@ -112,15 +114,15 @@ def world_in(data: dict[str, Any]) -> World:
         raise ValueError(str(error)) from None
 
 
-def load_into(playhead: Playhead, archive: Archive) -> None:
-    """Raises a standard error, such as ValueError, if the archive contradicts itself."""
-    origin, head, log = playhead.origin, archive.head, archive.head["history"]
+def load_into(replayer: LiveReplayer, archive: Archive) -> None:
+    """Load the history and checkpoints. A contradiction raises an error such as ValueError."""
+    config, head, log = replayer.config, archive.head, archive.head["history"]
     curve = Curve.empty()
     curve.extend(*(archive.arrays[f"curve/{name}"] for name in Curve._fields))
-    history = playhead.history = History(
+    history = replayer.history = History(
         curve,
         {int(step): int(action) for step, action in log["steered"]},
-        {int(step): _settings(origin, each) for step, each in log["forks"]},
+        {int(step): _settings(config, each) for step, each in log["forks"]},
         {int(step): world_in(each) for step, each in log["changes"]},
         {int(step): dict(each) for step, each in log["prints"]},
         [Branch(list(map(int, ends)), list(map(float, means))) for ends, means in log["branches"]],
@@ -128,31 +130,32 @@ def load_into(playhead: Playhead, archive: Archive) -> None:
         log["ending"] and str(log["ending"]),
         bool(log["drops_update"]),
     )
-    playhead.rule = StopRule(**{name: int(number) for name, number in head["rule"].items()})
+    replayer.rule = StopRule(**{name: int(number) for name, number in head["rule"].items()})
     _require(
         len(curve.moves) == len(curve.returns) == len(curve.changes)
         and curve.steps_in(len(curve.moves)) <= history.frontier
     )
     _require(0 <= head["step"] <= head["info"]["steps"] and 0 not in curve.moves)
-    fresh = playhead.now
+    fresh = replayer.trainer
     for stored in head["checkpoints"]:
-        checkpoint = _checkpoint(stored, archive, playhead, fresh)
-        playhead.checkpoints.kept[checkpoint.step] = checkpoint
-    _require(not origin.spec.is_built_in or head["step"] in playhead.checkpoints.kept)
-    playhead.due_at = int(head["step"])
+        checkpoint = _checkpoint(stored, archive, replayer, fresh)
+        replayer.checkpoints.kept[checkpoint.step] = checkpoint
+    _require(not fresh.adapter.can_checkpoint or head["step"] in replayer.checkpoints.kept)
 
 
-def _settings(origin: Origin, given: Settings) -> Settings:
-    return settle(origin.spec.title, origin.spec.options, given, origin.maze)
+def _settings(config: RunConfig, given: Settings) -> Settings:
+    return resolve_settings(config.spec.title, config.spec.options, given, config.world)
 
 
-def _checkpoint(stored: Any, archive: Archive, playhead: Playhead, fresh: Moment) -> Checkpoint:
-    """Compiled code checks no index, so everything is checked here."""
-    origin, history = playhead.origin, playhead.history
-    settings = _settings(origin, stored["settings"])
-    world = origin.maze if stored["change"] is None else history.changes[stored["change"]]
+def _checkpoint(
+    stored: Any, archive: Archive, replayer: LiveReplayer, fresh: TrainerState
+) -> Checkpoint:
+    """Return a stored checkpoint. Compiled code checks no index, so all are checked here."""
+    config, history = replayer.config, replayer.history
+    settings = _settings(config, stored["settings"])
+    world = config.world if stored["change"] is None else history.changes[stored["change"]]
     maze, folder = (
-        origin.discounted(world, settings),
+        config.discounted(world, settings),
         f"checkpoints/{stored['numbers']['stepper/steps']}/",
     )
     values = stored["numbers"] | {
@@ -160,7 +163,7 @@ def _checkpoint(stored: Any, archive: Archive, playhead: Playhead, fresh: Moment
         for name, array in archive.arrays.items()
         if name.startswith(folder)
     }
-    names = fresh.learner.saved if origin.spec.is_built_in else ()
+    names = fresh.learner.saved if fresh.adapter.can_checkpoint else ()
     stepper = _like(fresh.stepper, Stepper.saved, values, "stepper")
     learner, moves = _like(fresh.learner, names, values, "learner"), values["moves"]
     _require(moves.dtype == MOVE and len(moves) == stepper["steps"] - stepper["previous_began"])
@@ -176,9 +179,9 @@ def _checkpoint(stored: Any, archive: Archive, playhead: Playhead, fresh: Moment
     ):
         _require(((moves[field] >= 0) & (moves[field] < limit)).all())
     for packed in (stored["plain"] or {}).values():
-        plain_data.unpack(packed, maze)
+        version_1_values.unpack(packed, maze)
     rng = (3, values["rng"], values["spare"])
-    fresh.stepper.rng.setstate((3, tuple(rng[1].tolist()), rng[2]))
+    Random(0).setstate((3, tuple(rng[1].tolist()), rng[2]))
     if names:
         restored = copy.copy(fresh.learner)
         vars(restored).update(learner)

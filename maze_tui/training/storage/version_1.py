@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from maze_tui.learners import LEARNERS
-from maze_tui.learners.dyna_q import ENDED, UNKNOWN
+from maze_tui.learners.dyna_q import UNKNOWN
+from maze_tui.learners.value import TERMINAL
 from maze_tui.training.curve import Curve
-from maze_tui.training.own.plain_data import numbered_move, unpack
 from maze_tui.training.storage.archive import Archive
 from maze_tui.training.storage.run_format import world_in
+from maze_tui.training.version_1_values import numbered_move, unpack
 from maze_tui.world.arrays import as_records
 from maze_tui.world.mdp import World
 
@@ -31,7 +32,7 @@ def info_of(head: dict[str, Any]) -> dict[str, Any]:
 
 def migrated(old: Archive) -> Archive:
     head, log, now, info = old.head, old.head["history"], old.head["now"], info_of(old.head)
-    maze, name = world_in(head["maze"]), info["learner"]
+    world, name = world_in(head["maze"]), info["learner"]
     arrays = {
         f"curve/{column}": old.arrays[f"curve/{column}"].view(f"<{empty.typecode}")
         for column, empty in Curve.empty()._asdict().items()
@@ -42,8 +43,8 @@ def migrated(old: Archive) -> Archive:
         for member, data in old.arrays.items()
         if member.startswith("checkpoints/") and info["is_built_in"]
     )
-    checkpoints = [_checkpoint(each, name, maze, arrays) for each in earlier]
-    checkpoints.append(_checkpoint(now, name, maze, arrays))
+    checkpoints = [_checkpoint(each, name, world, arrays) for each in earlier]
+    checkpoints.append(_checkpoint(now, name, world, arrays))
     episodes, is_ruled = len(arrays["curve/moves"]), log["ending"] == "rule"
     new = {
         "kind": "run",
@@ -67,9 +68,9 @@ def migrated(old: Archive) -> Archive:
     return Archive(new, arrays)
 
 
-def _checkpoint(moment: dict[str, Any], name: str, maze: World, arrays: dict[str, Any]) -> Any:
+def _checkpoint(moment: dict[str, Any], name: str, world: World, arrays: dict[str, Any]) -> Any:
     numbers = [*moment["previous"], *moment["current"]]
-    known = {number: numbered_move(number, maze) for number in set(numbers)}
+    known = {number: numbered_move(number, world) for number in set(numbers)}
     steps = moment["began"] + len(moment["current"])
     values = {
         "moves": as_records([known[number] for number in numbers]),
@@ -77,25 +78,25 @@ def _checkpoint(moment: dict[str, Any], name: str, maze: World, arrays: dict[str
         "spare": moment["rng"][1],
         "stepper/steps": steps,
         "stepper/previous_began": moment["began"] - len(moment["previous"]),
-        "stepper/state": known[numbers[-1]].next_state if moment["current"] else maze.start,
+        "stepper/state": known[numbers[-1]].next_state if moment["current"] else world.start,
         **{f"stepper/{key}": moment[key] for key in ("began", "episodes", "changed_at", "visits")},
     }
     if kind := LEARNERS.get(name):
-        learnt = _learnt(moment["learner"], kind.saved, maze)
+        learnt = _learnt(moment["learner"], kind.saved, world)
         values |= {f"learner/{key}": learnt[key] for key in kind.saved}
         if kind.plans:
-            values["stepper/state"] = maze.states[len(moment["current"])]
+            values["stepper/state"] = world.states[len(moment["current"])]
     for key in [key for key, value in values.items() if isinstance(value, list | np.ndarray)]:
         arrays[f"checkpoints/{steps}/{key}"] = np.array(values.pop(key))
     plain = None if kind else moment["learner"]
     return {"settings": moment["settings"], "change": None, "numbers": values, "plain": plain}
 
 
-def _learnt(packed: dict[str, Any], saved: tuple[str, ...], maze: World) -> dict[str, Any]:
+def _learnt(packed: dict[str, Any], saved: tuple[str, ...], world: World) -> dict[str, Any]:
     """What each built-in learner kept then, as it is kept now."""
     wanted = {*saved, "waiting", "model"}
-    learnt = {name: unpack(value, maze) for name, value in packed.items() if name in wanted}
-    entries, width = maze.cells * maze.action_count, maze.action_count
+    learnt = {name: unpack(value, world) for name, value in packed.items() if name in wanted}
+    entries, width = world.cells * world.action_count, world.action_count
     if "q" in learnt:
         learnt["has_updated"] = packed["latest"] is not None
     if "v_before" in saved:
@@ -113,10 +114,10 @@ def _learnt(packed: dict[str, Any], saved: tuple[str, ...], maze: World) -> dict
             "traces": [*traces.values()] + [0.0] * spare,
         }
     if "model" in learnt:
-        rewards, leads_to = np.zeros((maze.cells, width)), np.full((maze.cells, width), UNKNOWN)
+        rewards, leads_to = np.zeros((world.cells, width)), np.full((world.cells, width), UNKNOWN)
         for move in learnt["model"]:
             rewards[move.state, move.action] = move.reward
-            leads_to[move.state, move.action] = ENDED if move.ended else move.next_state
+            leads_to[move.state, move.action] = TERMINAL if move.ended else move.next_state
         pairs = [move.state * width + move.action for move in learnt["model"]]
         learnt |= {
             "time": 1,  # a time of 0 would mean that the move was never tried

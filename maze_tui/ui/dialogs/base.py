@@ -13,12 +13,12 @@ from textual.widgets import Input, Static
 from maze_tui.errors import InputError
 from maze_tui.language import _
 from maze_tui.text import spelled, wrapped
-from maze_tui.ui.keys import Result
+from maze_tui.ui.keys import ScreenResult
 from maze_tui.ui.terminal import TerminalApp
 
 
-class Hint(Static):
-    """Textual breaks lines only at spaces, which Japanese does not have."""
+class HintLine(Static):
+    """A text that wraps in Japanese too. Textual breaks lines only at spaces."""
 
     text = ""
 
@@ -34,7 +34,9 @@ class Hint(Static):
         return Content("\n".join(wrapped(self.text, max(2, self.size.width))))
 
 
-class Dialog(ModalScreen[Result]):
+class Dialog(ModalScreen[ScreenResult]):
+    """The base of dialogs. Define `contents` and `answer`."""
+
     CSS_PATH = Path(__file__).with_suffix(".tcss")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss", priority=True),
@@ -48,7 +50,7 @@ class Dialog(ModalScreen[Result]):
         self.heading = heading
 
     def literal(self, text: str) -> Content:
-        """Never markup, whatever the text holds."""
+        """Return `text` as content that is never markup, whatever it holds."""
         return Content(spelled(text, self.app.ascii, self.app.wide_shapes))
 
     def compose(self) -> ComposeResult:
@@ -56,7 +58,7 @@ class Dialog(ModalScreen[Result]):
             box.border_title = self.literal(self.heading)
             box.border_subtitle = self.literal(self.key_hints)
             yield from self.contents()
-            yield Hint(id="hint")
+            yield HintLine(id="hint")
 
     @property
     def key_hints(self) -> str:
@@ -65,12 +67,15 @@ class Dialog(ModalScreen[Result]):
     def contents(self) -> ComposeResult:
         raise NotImplementedError
 
-    def answer(self) -> Result:
-        """An InputError is shown, and the dialog stays open."""
+    def answer(self) -> ScreenResult:
+        """Return the answer.
+
+        If this raises InputError, that is shown, and the dialog stays open.
+        """
         raise NotImplementedError
 
     def hint(self, text: str, is_problem: bool = False) -> None:
-        for line in self.query(Hint):
+        for line in self.query(HintLine):
             line.set_class(is_problem, "problem").show(self.literal(text).plain)
 
     def action_accept(self) -> None:

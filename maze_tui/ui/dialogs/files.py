@@ -1,17 +1,17 @@
 """Asking where to write a file, and asking again before anything is lost."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from maze_tui.errors import InputError
-from maze_tui.files import check_writable, holds_data, user_path
+from maze_tui.files import OverwriteError, check_writable, user_path
 from maze_tui.language import N_, _
 from maze_tui.text import printable
-from maze_tui.training.autosave import RunSaver
-from maze_tui.training.run import Run
+from maze_tui.training.saved import check_save
 from maze_tui.training.timeline import Timeline
 from maze_tui.ui.dialogs.form import Field, Form, Values
-from maze_tui.ui.dialogs.menu import Entry, Menu
+from maze_tui.ui.dialogs.menu import Menu, MenuItem
 from maze_tui.ui.keys import Asking
 
 FILE = N_("file")
@@ -37,13 +37,11 @@ def ask_where(
         path = yield Form(heading, [Field(FILE, printable(name), hint)], parse)
         try:
             check(path, False)
-        except InputError:
-            if not holds_data(path):
-                raise
-        else:
             return path, False
-        keep = Entry(_("Keep it"), _("pick another name"), False)
-        overwrite = Entry(_("Overwrite it"), _("what it holds now is lost"), True)
+        except OverwriteError:
+            pass
+        keep = MenuItem(_("Keep it"), _("pick another name"), False)
+        overwrite = MenuItem(_("Overwrite it"), _("what it holds now is lost"), True)
         if (yield Menu(_("{path} exists", path=path), [keep, overwrite])):
             return path, True
         name = str(path)
@@ -57,9 +55,7 @@ def ask_for_figure(name: str) -> Asking[tuple[Path, bool]]:
 
 
 def ask_for_run_file(timeline: Timeline) -> Asking[tuple[Path, bool]]:
-    def check(path: Path, force: bool) -> None:
-        RunSaver(timeline, path, force=force)
-
-    name = "recording.mazerun" if not isinstance(timeline, Run) else f"run-{timeline.seed}.mazerun"
+    name = f"run-{timeline.seed}.mazerun" if timeline.can_change else "recording.mazerun"
+    check = partial(check_save, timeline)
     hint = _("The app also saves by itself. maze-tui --resume opens the latest run.")
     return (yield from ask_where(_("Save the run"), name, hint, check))

@@ -14,13 +14,13 @@ from textual.widgets import Input, Static
 
 from maze_tui.language import _
 from maze_tui.ui.dialogs.base import Dialog, text_entry
-from maze_tui.ui.keys import Result
+from maze_tui.ui.keys import ScreenResult
 
 Values = dict[str, str]
 
 
 class Field(NamedTuple):
-    """The name and the choices are English ids. They are translated where they are shown."""
+    """One row of a form. Its name and choices are English ids, translated where they are shown."""
 
     name: str
     value: str
@@ -29,7 +29,10 @@ class Field(NamedTuple):
 
 
 class Choice(Static, can_focus=True):
-    """One of some words. All of them are on show, in columns if they need several lines."""
+    """A widget to pick one of some words.
+
+    All are on show, in columns if they need several lines.
+    """
 
     def __init__(self, field: Field) -> None:
         super().__init__(name=field.name, classes="field")
@@ -61,7 +64,9 @@ class Choice(Static, can_focus=True):
         self.refresh()
 
 
-class Form(Dialog[Result]):
+class Form(Dialog[ScreenResult]):
+    """A dialog with a text entry or a choice for each field."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,shift+tab", "app.focus_previous", priority=True),
         Binding("down,tab", "app.focus_next", priority=True),
@@ -70,7 +75,7 @@ class Form(Dialog[Result]):
     ]
 
     def __init__(
-        self, heading: str, fields: Sequence[Field], parse: Callable[[Values], Result]
+        self, heading: str, fields: Sequence[Field], parse: Callable[[Values], ScreenResult]
     ) -> None:
         """`parse` makes the answer from what was typed. It changes nothing."""
         super().__init__(heading)
@@ -106,5 +111,5 @@ class Form(Dialog[Result]):
         widgets = [each for each in self.query(".field") if isinstance(each, Input | Choice)]
         return {widget.name or "": widget.value.strip() for widget in widgets}
 
-    def answer(self) -> Result:
+    def answer(self) -> ScreenResult:
         return self.parse(self.values)

@@ -14,7 +14,9 @@ from maze_tui.language import _
 from maze_tui.ui.dialogs.base import Dialog
 
 
-class Entry(NamedTuple):
+class MenuItem(NamedTuple):
+    """One line of a menu, and the answer that it gives."""
+
     name: str
     about: str
     answer: object
@@ -22,22 +24,25 @@ class Entry(NamedTuple):
 
 
 class Menu(Dialog[Any]):
+    """A dialog whose answer is that of the item picked."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("k,up", "move(-1)", priority=True),
         Binding("j,down", "move(1)", priority=True),
     ]
 
-    def __init__(self, heading: str, entries: Sequence[Entry]) -> None:
+    def __init__(self, heading: str, entries: Sequence[MenuItem]) -> None:
         super().__init__(heading)
         self.entries = entries
 
     def labels(self) -> list[Content | None]:
-        """Two columns. None is a line between groups."""
+        """Return each item's two columns. None is a line between groups."""
         names = [self.literal(entry.name).plain for entry in self.entries]
         width = max(map(cell_len, names), default=0) + 2
         labels: list[Content | None] = []
         for name, entry in zip(names, self.entries, strict=True):
-            labels += [None] * entry.starts_group
+            if entry.starts_group:
+                labels.append(None)
             about = self.literal(entry.about)
             labels.append(Content(set_cell_size(name, width)) + about)
         return labels

@@ -1,11 +1,11 @@
-"""The learner and its options."""
+"""The dialog under `o`: the learner and its options."""
 
 from textual.containers import Vertical
 
 from maze_tui.language import N_, _
 from maze_tui.learners import LEARNERS
 from maze_tui.learners.options import Option
-from maze_tui.learners.spec import LearnerSpec
+from maze_tui.training.learner_spec import LearnerSpec
 from maze_tui.training.run import Run
 from maze_tui.ui.dialogs.form import Field, Form, Values
 
@@ -13,15 +13,17 @@ LEARNER = N_("learner")
 
 
 class OptionsForm(Form[LearnerSpec]):
+    """A form whose fields follow the learner that is picked."""
+
     def __init__(self, run: Run, also: LearnerSpec | None) -> None:
-        self.world, self.spec = run.first_maze, run.current_spec
+        self.world, self.spec = run.first_world, run.current_spec
         self.specs = {name: LearnerSpec.of(name) for name in LEARNERS}
         self.specs |= {spec.name: spec for spec in (also, self.spec) if spec}
         super().__init__(_("Options"), self._fields(), self._parse)
 
     def _fields(self) -> list[Field]:
         spec, settings = self.spec, self.spec.settings_on(self.world)
-        summary = _(spec.kind.summary) or _("Your own learner")
+        summary = _(spec.learner_class.summary) or _("Your own learner")
         hint = _("{summary}. Another learner starts a new run.", summary=summary)
         return [Field(LEARNER, spec.name, hint, list(self.specs))] + [
             Field(option.name, option.show(settings[option.name]), _hint(option), option.choices)

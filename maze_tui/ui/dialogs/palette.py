@@ -10,24 +10,24 @@ from textual.widgets import Input, OptionList
 
 from maze_tui.language import _
 from maze_tui.ui.dialogs.base import text_entry
-from maze_tui.ui.dialogs.menu import Entry, Menu
+from maze_tui.ui.dialogs.menu import Menu, MenuItem
 from maze_tui.ui.keys import HELP, PALETTE, QUIT, Key
 
 
-class Palette(Menu):
-    """Its answer is a Key."""
+class CommandPalette(Menu):
+    """A menu of commands with a search field. Its answer is a Key."""
 
     def __init__(self, keys: Sequence[Key]) -> None:
         plain = {HELP.action, PALETTE.action, QUIT.action}
         self.commands = [
-            Entry(key.shown, _(key.help), key)
+            MenuItem(key.shown, _(key.help), key)
             for key in keys
             if key.help and len(key.arguments) < 2 and key.action not in plain
         ]
         for key in filter(lambda key: key.action == "speed", keys):
             self.commands += [
-                Entry("+", _("faster"), key),
-                Entry("-", _("slower"), key._replace(arguments=key.arguments[1:])),
+                MenuItem("+", _("faster"), key),
+                MenuItem("-", _("slower"), key._replace(arguments=key.arguments[1:])),
             ]
         super().__init__(_("Commands: type to search"), self.commands)
 
@@ -51,8 +51,8 @@ class Palette(Menu):
         return super().answer()
 
 
-def _searched(entry: Entry) -> str:
-    """In English too, which a reader of Japanese may type with the input method off."""
+def _searched(entry: MenuItem) -> str:
+    """Return the text to search. It has the English too, for when the input method is off."""
     key = entry.answer
     assert isinstance(key, Key)
     return " ".join([entry.about, _(key.keywords), key.help, key.keywords]).lower()

@@ -18,7 +18,7 @@ from maze_tui.training.saved import SavedInfo
 from maze_tui.ui.captions import episode_count
 from maze_tui.ui.dialogs.files import FILE, typed_path
 from maze_tui.ui.dialogs.form import Field, Form, Values
-from maze_tui.ui.dialogs.menu import Entry, Menu
+from maze_tui.ui.dialogs.menu import Menu, MenuItem
 from maze_tui.ui.keys import Asking
 from maze_tui.world.catalog import BUILT_IN, load_maze, parse_size
 from maze_tui.world.formats import read_draft
@@ -26,21 +26,25 @@ from maze_tui.world.generator import open_maze, random_maze
 from maze_tui.world.maze import Maze
 from maze_tui.world.mdp import World
 
-SIZE, MAZE_SEED, LEGEND = N_("size"), N_("maze seed"), N_("legend")
+SIZE_FIELD, MAZE_SEED_FIELD, LEGEND_FIELD = N_("size"), N_("maze seed"), N_("legend")
 LOOPS = Option(N_("loops"), 0.0, high=1)
 
 
 class Draft(NamedTuple):
+    """A maze to open in the editor."""
+
     maze: Maze
 
 
 class OlderRun(NamedTuple):
+    """An automatic save to open."""
+
     path: Path
     info: SavedInfo
 
 
 class Section(NamedTuple):
-    """One of the book's: its maze, and its learner with its settings."""
+    """A section of the book: its maze, and its learner with its settings."""
 
     world: str
     learner: str
@@ -71,17 +75,19 @@ SECTIONS = {
 
 def pick_world(current: World) -> Asking[Pick]:
     entries = [
-        Entry(_(name), _(about), partial(Section, *section))
+        MenuItem(_(name), _(about), partial(Section, *section))
         for name, (about, section) in SECTIONS.items()
     ]
     entries += [
-        Entry(_("worlds…"), _("the cliff, the lake and others from textbooks"), _world_menu, True),
-        Entry(_("random…"), _("make a random maze"), _random_form),
-        Entry(_("file…"), _("read a maze from a file, or from Gymnasium"), _file_form),
-        Entry(_("drafts…"), _("open a maze that was left in the editor"), _draft_menu),
-        Entry(_("older runs…"), _("open a run that was saved by itself"), _older_menu),
-        Entry(_("edit"), _("change this maze in the editor"), partial(_draft_of, current)),
-        Entry(_("new…"), _("draw a maze in the editor"), _new_form),
+        MenuItem(
+            _("worlds…"), _("the cliff, the lake and others from textbooks"), _world_menu, True
+        ),
+        MenuItem(_("random…"), _("make a random maze"), _random_form),
+        MenuItem(_("file…"), _("read a maze from a file, or from Gymnasium"), _file_form),
+        MenuItem(_("drafts…"), _("open a maze that was left in the editor"), _draft_menu),
+        MenuItem(_("older runs…"), _("open a run that was saved by itself"), _older_menu),
+        MenuItem(_("edit"), _("change this maze in the editor"), partial(_draft_of, current)),
+        MenuItem(_("new…"), _("draw a maze in the editor"), _new_form),
     ]
     chosen: Callable[[], Pick | Form[Pick] | Menu] = yield Menu(
         _("The book's sections, and other mazes"), entries
@@ -96,7 +102,7 @@ def pick_world(current: World) -> Asking[Pick]:
 
 
 def _world_menu() -> Menu:
-    return Menu(_("Worlds"), [Entry(name, _(about), name) for name, about in BUILT_IN.items()])
+    return Menu(_("Worlds"), [MenuItem(name, _(about), name) for name, about in BUILT_IN.items()])
 
 
 def _draft_of(world: World) -> Draft:
@@ -106,28 +112,28 @@ def _draft_of(world: World) -> Draft:
 
 
 def _draft_menu() -> Menu:
-    entries = [Entry(_date_of(path), "", path) for path in DRAFTS.newest_first()]
+    entries = [MenuItem(_date_of(path), "", path) for path in DRAFTS.newest_first()]
     if not entries:
         raise InputError(_("There is no draft yet."))
     return Menu(_("Drafts"), entries)
 
 
 def _size_field() -> Field:
-    return Field(SIZE, "6x8", _("Rows x columns."))
+    return Field(SIZE_FIELD, "6x8", _("Rows x columns."))
 
 
 def _size(values: Values) -> tuple[int, int]:
-    return parse_size(values[SIZE])
+    return parse_size(values[SIZE_FIELD])
 
 
 def _random_form() -> Form[Pick]:
     def parse(values: Values) -> Pick:
-        seed, loops = values[MAZE_SEED], values[LOOPS.name]
+        seed, loops = values[MAZE_SEED_FIELD], values[LOOPS.name]
         return random_maze(*_size(values), int(SEED.parse(seed)), float(LOOPS.parse(loops)))
 
     fields = [
         _size_field(),
-        Field(MAZE_SEED, str(new_seed()), _("The same seed gives the same maze.")),
+        Field(MAZE_SEED_FIELD, str(new_seed()), _("The same seed gives the same maze.")),
         Field(LOOPS.name, "0", _("The share of its walls to remove, from 0 to 1.")),
     ]
     return Form(_("A random maze"), fields, parse)
@@ -137,11 +143,15 @@ def _file_form() -> Form[Pick]:
     def parse(values: Values) -> Pick:
         is_gym = values[FILE].startswith("gym:")
         source = values[FILE] if is_gym else typed_path(values)
-        return load_maze(source, legend=values[LEGEND].strip("'") or None)
+        return load_maze(source, legend=values[LEGEND_FIELD].strip("'") or None)
 
     fields = [
         Field(FILE, "", _("A maze file. Or a Gymnasium world, such as gym:Taxi-v4.")),
-        Field(LEGEND, "", _("Only if it is needed: what characters mean, as in X=wall,a=exit 1.")),
+        Field(
+            LEGEND_FIELD,
+            "",
+            _("Only if it is needed: what characters mean, as in X=wall,a=exit 1."),
+        ),
     ]
     return Form(_("Open a maze"), fields, parse)
 
@@ -157,7 +167,7 @@ def _older_menu() -> Menu:
         seed = [] if info.seed is None else [_("seed {seed}", seed=info.seed)]
         plans = info.is_built_in and info.learner in LEARNERS and LEARNERS[info.learner].plans
         about = " · ".join([*names, *seed, episode_count(info.episodes, plans)])
-        entries.append(Entry(_date_of(path, "%m-%d %H:%M"), about, OlderRun(path, info)))
+        entries.append(MenuItem(_date_of(path, "%m-%d %H:%M"), about, OlderRun(path, info)))
     if not entries:
         raise InputError(_("There is no older run yet."))
     return Menu(_("Older runs"), entries)

@@ -9,10 +9,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from maze_tui.drawing.sheet import BAD, PLAIN, Sheet
+from maze_tui.drawing.text_buffer import BAD, PLAIN, TextBuffer
 from maze_tui.errors import InputError
 from maze_tui.language import _
-from maze_tui.ui.keys import Asking, Key, Result
+from maze_tui.ui.keys import Asking, Key, ScreenResult
 from maze_tui.ui.terminal import Pane, TerminalApp
 
 
@@ -25,29 +25,31 @@ def bindings(keys: Sequence[Key]) -> list[BindingType]:
     ]
 
 
-class KeyScreen(Screen[Result]):
+class KeyScreen(Screen[ScreenResult]):
+    """The base of screens. A key in `KEYS` calls its `action_` method, and then `redraw`."""
+
     KEYS: ClassVar[list[Key]] = []
     app: TerminalApp
 
     def redraw(self) -> None:
         raise NotImplementedError
 
-    def tell(self, text: str, style: str = PLAIN) -> None:
+    def show_notice(self, text: str, style: str = PLAIN) -> None:
         """Show a notice, until the next key."""
         raise NotImplementedError
 
     def failed(self, error: InputError) -> None:
-        self.tell(str(error), BAD)
+        self.show_notice(str(error), BAD)
 
     def export(self, name: str, save: Callable[[Path, bool], None]) -> Asking[None]:
         """Ask where the figure goes, and `save(path, force)` it."""
         from maze_tui.ui.dialogs.files import ask_for_figure
 
         path, force = yield from ask_for_figure(name)
-        self.tell(_("Drawing the figure…"))
+        self.show_notice(_("Drawing the figure…"))
         self.redraw()  # loading Matplotlib takes a second
         save(path, force)
-        self.tell(_("Saved to {path}.", path=path))
+        self.show_notice(_("Saved to {path}.", path=path))
 
     def on_resize(self) -> None:
         self.redraw()
@@ -56,7 +58,7 @@ class KeyScreen(Screen[Result]):
         self.redraw()
 
     async def action_press(self, row: int, variant: int) -> None:
-        self.tell("")
+        self.show_notice("")
         await self._go_on(self._act(self.KEYS[row], variant))
 
     def _act(self, key: Key, variant: int = 0) -> Asking[None]:
@@ -88,7 +90,7 @@ class KeyScreen(Screen[Result]):
         self.dismiss()
 
 
-class SheetScreen(KeyScreen[Result]):
+class BufferScreen(KeyScreen[ScreenResult]):
     """A screen of one pane."""
 
     DEFAULT_CSS = "SheetScreen > Pane { width: 100%; height: 100%; }"
@@ -101,18 +103,18 @@ class SheetScreen(KeyScreen[Result]):
     def compose(self) -> ComposeResult:
         yield self.pane
 
-    def draw(self, sheet: Sheet) -> None:
+    def draw(self, buffer: TextBuffer) -> None:
         raise NotImplementedError
 
-    def tell(self, text: str, style: str = PLAIN) -> None:
+    def show_notice(self, text: str, style: str = PLAIN) -> None:
         self.notice = (text, style)
 
     def redraw(self) -> None:
-        sheet = blank_sheet(self.app)
-        self.draw(sheet)
-        self.pane.show(sheet.lines)
+        buffer = blank_buffer(self.app)
+        self.draw(buffer)
+        self.pane.show(buffer.lines)
         self.app.paint()
 
 
-def blank_sheet(app: TerminalApp) -> Sheet:
-    return Sheet(app.size.width, app.size.height, app.ascii, app.colours, app.wide_shapes)
+def blank_buffer(app: TerminalApp) -> TextBuffer:
+    return TextBuffer(app.size.width, app.size.height, app.ascii, app.colours, app.wide_shapes)

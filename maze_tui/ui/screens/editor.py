@@ -8,26 +8,26 @@ from typing import ClassVar
 
 from maze_tui.drawing.header import BAD_CHIP, BAR, GOOD_CHIP, draw_keys, draw_title
 from maze_tui.drawing.maze import draw_world
-from maze_tui.drawing.sheet import Sheet, Span
+from maze_tui.drawing.text_buffer import Span, TextBuffer
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _, ngettext
 from maze_tui.learners.options import Option
 from maze_tui.training.autosave import DraftSaver, option_words
 from maze_tui.ui.dialogs.files import ask_where
 from maze_tui.ui.dialogs.form import Field, Form, Values
-from maze_tui.ui.dialogs.menu import Entry, Menu
+from maze_tui.ui.dialogs.menu import Menu, MenuItem
 from maze_tui.ui.keys import (
-    ARROWS,
+    ARROW_KEYS,
     DIRECTIONS,
-    SHIFTED_ARROWS,
+    SHIFTED_ARROW_KEYS,
     Asking,
     Key,
     always,
     footer,
     grouped,
 )
-from maze_tui.ui.screens.base import SheetScreen, bindings
-from maze_tui.ui.screens.pages import HelpfulScreen
+from maze_tui.ui.screens.base import BufferScreen, bindings
+from maze_tui.ui.screens.pages import ScreenWithHelp
 from maze_tui.world import editing
 from maze_tui.world.formats.writing import check_maze_output, write_maze
 from maze_tui.world.maze import BLOCK, CLIFF, GOAL, HOLE, Maze
@@ -35,26 +35,35 @@ from maze_tui.world.playable import check_playable
 
 UNDO_DEPTH = 500
 AMOUNT = Option(N_("amount"), 1.0, low=-1e9, high=1e9)
-KIND, EXIT, REWARD, NOTHING = N_("kind"), N_("exit"), N_("reward"), N_("nothing")
+KIND, EXIT_CHOICE, REWARD_CHOICE, NOTHING_CHOICE = (
+    N_("kind"),
+    N_("exit"),
+    N_("reward"),
+    N_("nothing"),
+)
 DRAWING_HINTS = ("point", "wall", "block", "start", "goal", "hole", "cliff")
 OTHER_HINTS = ("pay", "undo", "train", "save", "close", "help")
 
 
-class Outcome(Enum):
+class EditorAction(Enum):
+    """What the user wants done with the maze on leaving the editor."""
+
     LEFT = auto()
     START_AGAIN = auto()
     GO_ON = auto()
 
 
-Edited = tuple[Maze, Outcome]
+Edited = tuple[Maze, EditorAction]
 
 
-class Editor(SheetScreen[Edited], HelpfulScreen[Edited]):
+class Editor(BufferScreen[Edited], ScreenWithHelp[Edited]):
+    """The screen on which a maze is drawn."""
+
     KEYS: ClassVar = [
         *grouped(
             N_("Draw"),
             Key(
-                ARROWS,
+                ARROW_KEYS,
                 "point",
                 "↑↓←→",
                 N_("move the cursor (hjkl too)"),
@@ -63,7 +72,7 @@ class Editor(SheetScreen[Edited], HelpfulScreen[Edited]):
                 DIRECTIONS,
             ),
             Key(
-                SHIFTED_ARROWS,
+                SHIFTED_ARROW_KEYS,
                 "wall",
                 "HJKL",
                 N_("wall on that side (shift+↑ too)"),
@@ -97,7 +106,7 @@ class Editor(SheetScreen[Edited], HelpfulScreen[Edited]):
         self.maze, self.drafts, self.may_go_on = maze, drafts, may_go_on
         self.earlier: list[tuple[Maze, int]] = []
         self.cursor, self.camera = maze.start, (0, 0)
-        self.payout = (EXIT, 1.0)  # the last one placed
+        self.payout = (EXIT_CHOICE, 1.0)  # the last one placed
         drafts.new_draft()
 
     @property
@@ -106,20 +115,20 @@ class Editor(SheetScreen[Edited], HelpfulScreen[Edited]):
             "The pale green line is the shortest route. Drafts are saved as you go. m lists them."
         )
 
-    def draw(self, sheet: Sheet) -> None:
-        maze, page = self.maze, sheet.part(sheet.width - 2)
+    def draw(self, buffer: TextBuffer) -> None:
+        maze, page = self.maze, buffer.part(buffer.width - 2)
         place = _("cursor {place}", place=maze.place(self.cursor))
         details = f"{maze.rows}x{maze.cols} · {place}"
-        draw_title(sheet, _("Maze editor"), details, sheet.line(self._route()))
+        draw_title(buffer, _("Maze editor"), details, buffer.line(self._route()))
         (notice := page.part()).wrap(*self.notice)
         notice.fill_to(max(1, min(3, len(notice.lines))))
-        picture = page.part(height=max(0, sheet.room - 2 - len(notice.lines)))
+        picture = page.part(height=max(0, buffer.room - 2 - len(notice.lines)))
         self.camera = draw_world(picture, maze, self.camera, self.cursor, maze.shortest_route)
         picture.fill_to(picture.height)
-        sheet.paste(picture, margin=1)
-        sheet.paste(notice, margin=1)
+        buffer.paste(picture, margin=1)
+        buffer.paste(notice, margin=1)
         for hints in DRAWING_HINTS, OTHER_HINTS:
-            draw_keys(sheet, footer(self.KEYS, hints))
+            draw_keys(buffer, footer(self.KEYS, hints))
 
     def _route(self) -> Span:
         if self.maze.shortest_route:
@@ -162,10 +171,10 @@ class Editor(SheetScreen[Edited], HelpfulScreen[Edited]):
 
     def action_pay(self) -> Asking[None]:
         kind, amount = self.payout = yield _payout_form(*self.payout)
-        if kind == NOTHING:
+        if kind == NOTHING_CHOICE:
             self._change(editing.clear(self.maze, self.cursor))
         else:
-            place = editing.place_exit if kind == EXIT else editing.place_reward
+            place = editing.place_exit if kind == EXIT_CHOICE else editing.place_reward
             self._change(place(self.maze, self.cursor, amount))
 
     def action_start(self) -> None:
@@ -182,11 +191,15 @@ class Editor(SheetScreen[Edited], HelpfulScreen[Edited]):
 
     def action_train(self) -> Asking[None]:
         check_playable(self.maze)
-        outcome = Outcome.START_AGAIN
+        outcome = EditorAction.START_AGAIN
         if self.may_go_on:
             entries = [
-                Entry(_("Start again"), _("a new run, with nothing learnt"), Outcome.START_AGAIN),
-                Entry(_("Go on"), _("the same run keeps what it has learnt"), Outcome.GO_ON),
+                MenuItem(
+                    _("Start again"), _("a new run, with nothing learnt"), EditorAction.START_AGAIN
+                ),
+                MenuItem(
+                    _("Go on"), _("the same run keeps what it has learnt"), EditorAction.GO_ON
+                ),
             ]
             outcome = yield Menu(_("Train on this maze"), entries)
         self.dismiss((self.maze, outcome))
@@ -197,10 +210,10 @@ class Editor(SheetScreen[Edited], HelpfulScreen[Edited]):
         path, _force = yield from ask_where(_("Save the maze"), "my-maze.txt", "", check)
         write_maze(self.maze, path)
         command = shlex.join(["maze-tui", *option_words("--maze", path)])
-        self.tell(_("Saved. To open it: {command}", command=command))
+        self.show_notice(_("Saved. To open it: {command}", command=command))
 
     def action_close(self) -> None:
-        self.dismiss((self.maze, Outcome.LEFT) if self.earlier else None)
+        self.dismiss((self.maze, EditorAction.LEFT) if self.earlier else None)
 
 
 def _payout_form(kind: str, amount: float) -> Form[tuple[str, float]]:
@@ -210,6 +223,6 @@ def _payout_form(kind: str, amount: float) -> Form[tuple[str, float]]:
     hint = _("An exit ends the episode. A reward is paid on entering, and the episode goes on.")
     fields = [
         Field(AMOUNT.name, f"{amount:g}", hint),
-        Field(KIND, kind, hint, (EXIT, REWARD, NOTHING)),
+        Field(KIND, kind, hint, (EXIT_CHOICE, REWARD_CHOICE, NOTHING_CHOICE)),
     ]
     return Form(_("Exit or reward"), fields, parse)

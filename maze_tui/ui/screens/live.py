@@ -9,29 +9,31 @@ from dataclasses import replace
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from maze_tui.drawing.layout import Needs, needs_of
+from maze_tui.drawing.layout import LayoutRequest, request_layout
 from maze_tui.drawing.maze import looking_at
 from maze_tui.drawing.panes import PANES
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.sheet import PLAIN
 from maze_tui.drawing.table import first_row_of
+from maze_tui.drawing.text_buffer import PLAIN
 from maze_tui.errors import InputError, LearnerError
 from maze_tui.ui import captions
 from maze_tui.ui.controller import Controller
-from maze_tui.ui.keys import Hint, footer
-from maze_tui.ui.panes.scene_panes import MapPane, ScenePane
-from maze_tui.ui.screens.base import blank_sheet
-from maze_tui.ui.screens.pages import HelpfulScreen
+from maze_tui.ui.keys import FooterHint, footer
+from maze_tui.ui.scene_panes import MapPane, ScenePane
+from maze_tui.ui.screens.base import blank_buffer
+from maze_tui.ui.screens.pages import ScreenWithHelp
 
-WORDS = ("header", "caption", "footer")  # they answer a key, and are cheap
+TEXT_PANES = ("header", "caption", "footer")  # they answer a key, and are cheap
 # Seconds between two drawings: at a high speed, and while the agent walks a recent episode.
-RESTS_IN_A_BLUR = {"curve": 0.7, "map": 0.4}
-RESTS_IN_A_LAPSE = {"curve": 0.7, "table": 0.35, "why": 0.7}
+INTERVALS_AT_HIGH_SPEED = {"curve": 0.7, "map": 0.4}
+INTERVALS_IN_A_LAPSE = {"curve": 0.7, "table": 0.35, "why": 0.7}
 GLIDE_STAGES, GLIDE_SECONDS = 3, 0.055  # for each stage
 LINK_POLL_SECONDS = 0.01
 
 
-class LiveScreen(HelpfulScreen[None]):
+class LiveScreen(ScreenWithHelp[None]):
+    """The panes of the main screen, and the loop that advances and redraws them."""
+
     DEFAULT_CSS = """
     #body, #side, #map, #table, #curve, #why, #history, #script { width: 1fr; height: 1fr; }
     #body, #notes, #caption, #problem { margin: 0 1; }
@@ -45,9 +47,9 @@ class LiveScreen(HelpfulScreen[None]):
         self.controller, self.map = controller, MapPane("map")
         self.panes = {name: ScenePane(name) for name in PANES} | {"map": self.map}
         self._boxes: dict[str, Widget] = {}
-        self._needs: tuple[Needs, object] | None = None  # and the size that they were met in
+        self._request: tuple[LayoutRequest, object] | None = None  # and the screen's size
         self._wake = asyncio.Event()
-        self._answers_in_a_blur = False
+        self._answers_at_once = False
         self._glide_stage, self._glide_at = GLIDE_STAGES, math.inf
 
     def compose(self) -> ComposeResult:
@@ -66,14 +68,14 @@ class LiveScreen(HelpfulScreen[None]):
     def on_mount(self) -> None:
         self.run_worker(self._keep_pace())
 
-    def tell(self, text: str, style: str = PLAIN) -> None:
-        self.controller.tell(text, style)
+    def show_notice(self, text: str, style: str = PLAIN) -> None:
+        self.controller.show_notice(text, style)
 
     def failed(self, error: InputError) -> None:
         self.controller.failed(error)
 
     async def _keep_pace(self) -> None:
-        """Other screens hold the run, so that a dialog acts on the moment at which it opened."""
+        """Tick for ever. Other screens hold the run, so a dialog acts on the step it opened at."""
         while True:
             now = time.monotonic()
             if now < self.app.busy_until:
@@ -105,10 +107,10 @@ class LiveScreen(HelpfulScreen[None]):
         self.map.show_agent(stage / GLIDE_STAGES)
 
     async def action_press(self, row: int, variant: int) -> None:
-        """In a blur a key is answered at once. What takes time follows in the next frame."""
-        self._answers_in_a_blur = self.controller.pacer.is_blurred
+        """Act on a key. At high speed it is answered at once, and the rest drawn next frame."""
+        self._answers_at_once = self.controller.pacer.is_skipping_frames
         await super().action_press(row, variant)
-        self._answers_in_a_blur = False
+        self._answers_at_once = False
 
     def redraw(self) -> None:
         if self.app.is_leaving:
@@ -118,32 +120,40 @@ class LiveScreen(HelpfulScreen[None]):
         if pacer.is_jumping and not pacer.is_jumping_far and hasattr(self, "scene"):
             pacer.frame_due = False
             return
-        is_quick = pacer.frame_due = self._answers_in_a_blur
+        is_quick = pacer.frame_due = self._answers_at_once
         try:
-            scene = controller.scene(is_quick)
+            scene = controller.next_scene(is_quick)
             self._draw(
-                scene, captions.hints(pacer, controller.viewpoint, controller.final), is_quick
+                scene, captions.hints(pacer, controller.view_state, controller.final), is_quick
             )
         except LearnerError as error:
             self._draw(controller.broken_scene(error), ["back", "reset", "close"], is_quick=False)
         self.app.paint()
 
-    def _draw(self, scene: Scene, hints: list[Hint], is_quick: bool) -> None:
-        """In a quick frame only the words are drawn. The rest follows in the next."""
-        screen, now, earlier = blank_sheet(self.app), time.monotonic(), getattr(self, "scene", None)
-        needs = needs_of(scene, screen)
-        has_moved = self._needs != (needs, self.app.size)
+    def _draw(self, scene: Scene, hints: list[FooterHint], is_quick: bool) -> None:
+        """Draw the panes. A quick frame has only the words, and the rest follows in the next."""
+        screen, now, earlier = (
+            blank_buffer(self.app),
+            time.monotonic(),
+            getattr(self, "scene", None),
+        )
+        request = request_layout(scene, screen)
+        has_moved = self._request != (request, self.app.size)
         if has_moved:
-            self._lay_out(needs)
+            self._lay_out(request)
         self.scene = scene = self._scrolled(
-            scene, needs, footer(self.KEYS, [*hints, "help", "quit"])
+            scene, request, footer(self.KEYS, [*hints, "help", "quit"])
         )
         pacer = self.controller.pacer
-        rests = RESTS_IN_A_BLUR if scene.blurred else RESTS_IN_A_LAPSE if pacer.is_blurred else {}
+        rests: dict[str, float] = {}
+        if scene.is_skipping_frames:
+            rests = INTERVALS_AT_HIGH_SPEED
+        elif pacer.is_skipping_frames:
+            rests = INTERVALS_IN_A_LAPSE
         if not is_quick:
             self._glide_at = math.inf
         for name, pane in self.panes.items():
-            if is_quick and not has_moved and name not in WORDS:
+            if is_quick and not has_moved and name not in TEXT_PANES:
                 pane.rest_until = 0.0
             elif pane.size and (has_moved or name not in rests or now >= pane.rest_until):
                 pane.draw(scene, screen.part(*pane.size))
@@ -153,7 +163,7 @@ class LiveScreen(HelpfulScreen[None]):
                     self._glide(1 if is_gliding else GLIDE_STAGES)
 
     def _may_glide(self, earlier: Scene | None, scene: Scene) -> bool:
-        """Only from one move to the very next, and only if the link has room for it."""
+        """Return whether to animate: from one move to the very next, if the link has room."""
         return (
             earlier is not None
             and earlier.walked_episode == scene.walked_episode
@@ -163,26 +173,26 @@ class LiveScreen(HelpfulScreen[None]):
             and self.app.has_spare_bandwidth
         )
 
-    def _scrolled(self, scene: Scene, needs: Needs, keys: list[tuple[str, str]]) -> Scene:
-        """With the map and the table moved, if they have to be, to keep the focus in sight."""
-        viewpoint, has_places = self.controller.viewpoint, False
-        if needs.window:
-            self.map.window = looking_at(scene, needs.window)
-            viewpoint.camera = self.map.window.camera
-            has_places = needs.window.has_places
+    def _scrolled(self, scene: Scene, request: LayoutRequest, keys: list[tuple[str, str]]) -> Scene:
+        """Return `scene` with its map and table moved, if need be, to keep the focus in sight."""
+        view_state, has_places = self.controller.view_state, False
+        if request.window:
+            self.map.window = looking_at(scene, request.window)
+            view_state.camera = self.map.window.camera
+            has_places = request.window.has_places
         scene = replace(scene, keys=keys, has_places=has_places)
         if size := self.panes["table"].size:
-            viewpoint.first_row = first_row_of(scene, *size)
+            view_state.first_row = first_row_of(scene, *size)
         return scene
 
-    def _lay_out(self, needs: Needs) -> None:
+    def _lay_out(self, request: LayoutRequest) -> None:
         """Give each pane what it needs. The CSS shares out the rest."""
-        self._needs, widgets = (needs, self.app.size), self.panes | self._boxes
+        self._request, widgets = (request, self.app.size), self.panes | self._boxes
         for name, widget in widgets.items():
-            height = needs.heights.get(name, 0)
+            height = request.heights.get(name, 0)
             widget.display = height != 0
             widget.styles.height = height or None
-            widget.styles.width = needs.widths.get(name)
+            widget.styles.width = request.widths.get(name)
         for name, box in self._boxes.items():
-            box.styles.layout = "horizontal" if name in needs.rows else "vertical"
+            box.styles.layout = "horizontal" if name in request.rows else "vertical"
         self.app.lay_out_now(self, self._boxes.values())

@@ -4,13 +4,12 @@ import shlex
 
 from maze_tui.errors import InputError
 from maze_tui.language import _
-from maze_tui.learners.spec import LearnerSpec
-from maze_tui.training.run import Run
-from maze_tui.ui import changes, travel
+from maze_tui.training.learner_spec import LearnerSpec
+from maze_tui.ui import changes, navigation
 from maze_tui.ui.controller import Controller
 from maze_tui.ui.dialogs.worlds import Draft, OlderRun, Section, pick_world
 from maze_tui.ui.keys import Asking
-from maze_tui.ui.screens.editor import Editor, Outcome
+from maze_tui.ui.screens.editor import Editor, EditorAction
 from maze_tui.world.catalog import load_maze
 from maze_tui.world.maze import Maze
 
@@ -30,18 +29,18 @@ def open_something(controller: Controller) -> Asking[None]:
 def _edit(controller: Controller, maze: Maze) -> Asking[None]:
     run, world = controller.timeline, controller.timeline.maze
     fits = isinstance(world, Maze) and (world.rows, world.cols) == (maze.rows, maze.cols)
-    may_go_on = isinstance(run, Run) and run.steps > 0 and fits
+    may_go_on = run.can_change and run.steps > 0 and fits
     maze, outcome = yield Editor(maze, controller.drafts, may_go_on)
-    if outcome is Outcome.GO_ON:
+    if outcome is EditorAction.GO_ON:
         changes.change_world(controller, maze)
-    elif outcome is Outcome.START_AGAIN:
+    elif outcome is EditorAction.START_AGAIN:
         changes.train_on(controller, maze)
-    if not controller.save() and outcome is Outcome.LEFT:
-        controller.tell(_("The draft is kept. It is listed under m."))
+    if not controller.save() and outcome is EditorAction.LEFT:
+        controller.show_notice(_("The draft is kept. It is listed under m."))
 
 
 def _reopen(controller: Controller, older: OlderRun) -> None:
-    """A saved file never runs code by itself: a user's learner must be one that they have named."""
+    """Open an older run. A file never runs code: its learner must be one that the user named."""
     from maze_tui.scripts import open_saved
 
     info, own = older.info, controller.first_spec
@@ -56,4 +55,4 @@ def _reopen(controller: Controller, older: OlderRun) -> None:
         )
     learner = own.reloaded() if own and needs_learner else None
     controller.show(lambda: open_saved(older.path, learner), paused=True, slot=older.path)
-    travel.open_at(controller)
+    navigation.open_at(controller)

@@ -7,37 +7,37 @@ from functools import partial
 from typing import ClassVar
 
 from maze_tui.drawing.header import draw_keys, draw_title, status_chip
-from maze_tui.drawing.sheet import FAINT, Sheet
-from maze_tui.drawing.standings import (
+from maze_tui.drawing.study_chart import draw_study_chart
+from maze_tui.drawing.study_table import (
     TREND_NOTES,
-    draw_standings,
+    draw_study_table,
     judged_note,
     study_notes,
     study_title,
 )
-from maze_tui.drawing.study_chart import draw_study_chart
+from maze_tui.drawing.text_buffer import FAINT, TextBuffer
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _
 from maze_tui.learners import LEARNERS
+from maze_tui.studies.study import Study
 from maze_tui.text import cells_in
 from maze_tui.training.run import Run
-from maze_tui.training.studies.study import Study
 from maze_tui.ui.dialogs.form import Field, Form, Values
 from maze_tui.ui.keys import UP_AND_DOWN, Asking, Key, always, footer, grouped
-from maze_tui.ui.screens.base import SheetScreen, bindings
-from maze_tui.ui.screens.pages import HelpfulScreen
+from maze_tui.ui.screens.base import BufferScreen, bindings
+from maze_tui.ui.screens.pages import ScreenWithHelp
 
 USUAL_RIVALS = ("q-learning", "sarsa")
 SEED_COUNT, RIVAL_SEED_COUNT = 100, 20
 FEW_CELLS = 16  # on which rivals finish in Python sooner than a first compilation would
 FIXED_EPISODES = 500  # where falls are possible, or a rival may never stop
 LEAST_CHART = 6  # lines
-POLL_SECONDS, REDRAW_SECONDS = 0.005, 0.4
-CONTENDERS, SEEDS, EPISODES = N_("contenders"), N_("seeds"), N_("episodes")
+WORKER_POLL_SECONDS, RACE_REDRAW_SECONDS = 0.005, 0.4
+CONTENDERS_FIELD, SEEDS_FIELD, EPISODES_FIELD = N_("contenders"), N_("seeds"), N_("episodes")
 
 
-class RaceScreen(SheetScreen[Run], HelpfulScreen[Run]):
-    """Its answer is a contender's worst seed, as a run at its start."""
+class RaceScreen(BufferScreen[Run], ScreenWithHelp[Run]):
+    """The screen of a study. Its answer is a contender's worst seed, as a run at its start."""
 
     KEYS: ClassVar = [
         *grouped(
@@ -57,11 +57,11 @@ class RaceScreen(SheetScreen[Run], HelpfulScreen[Run]):
         self.source = run
         self.has_rivals = bool(rivals)
         if rivals:
-            engine = "python" if run.first_maze.cells <= FEW_CELLS else ""
+            engine = "python" if run.first_world.cells <= FEW_CELLS else ""
             self._begin(self._study(rivals, RIVAL_SEED_COUNT, FIXED_EPISODES, engine))
         else:
             others = [name for name in USUAL_RIVALS if name != run.spec.name]
-            episodes = run.count or (FIXED_EPISODES if run.first_maze.has_hazards else None)
+            episodes = run.count or (FIXED_EPISODES if run.first_world.has_hazards else None)
             self._begin(self._study([run.current_spec.text, *others], SEED_COUNT, episodes))
 
     def _study(
@@ -74,7 +74,7 @@ class RaceScreen(SheetScreen[Run], HelpfulScreen[Run]):
         run = self.source
         return Study(
             contenders,
-            run.first_maze,
+            run.first_world,
             seeds=seeds,
             episodes=episodes,
             changes=run.changes,
@@ -93,7 +93,7 @@ class RaceScreen(SheetScreen[Run], HelpfulScreen[Run]):
         return _(TREND_NOTES) if self.shows_trends else study_notes(self.study)
 
     def on_mount(self) -> None:
-        self.poller = self.set_interval(POLL_SECONDS, self._poll)
+        self.poller = self.set_interval(WORKER_POLL_SECONDS, self._poll)
 
     def on_unmount(self) -> None:
         self.study.stop()
@@ -111,58 +111,60 @@ class RaceScreen(SheetScreen[Run], HelpfulScreen[Run]):
         if not study.is_running:
             self.poller.pause()
         finished, drawn_at = self._drawn
-        if not study.is_running or (study.finished > finished and now > drawn_at + REDRAW_SECONDS):
+        if not study.is_running or (
+            study.finished > finished and now > drawn_at + RACE_REDRAW_SECONDS
+        ):
             self._drawn = (study.finished, now)
             self.redraw()
 
-    def draw(self, sheet: Sheet) -> None:
-        study, page = self.study, sheet.part(sheet.width - 2, 0)
-        chip = status_chip(sheet, "running")
+    def draw(self, buffer: TextBuffer) -> None:
+        study, page = self.study, buffer.part(buffer.width - 2, 0)
+        chip = status_chip(buffer, "running")
         if not study.is_running:
             chip = status_chip(
-                sheet, *(("solved", _("finished")) if study.done else ("stopped", ""))
+                buffer, *(("solved", _("finished")) if study.done else ("stopped", ""))
             )
-        draw_title(sheet, _("Race"), study_title(study), chip)
-        draw_standings(table := page.inside_frame(), study, self.selected, self.shows_trends)
+        draw_title(buffer, _("Race"), study_title(study), chip)
+        draw_study_table(table := page.inside_frame(), study, self.selected, self.shows_trends)
         count = _("{done:,} of {count:,} runs", done=study.finished, count=study.size)
         page.add_framed(
             _("Median of the seeds"),
             table.lines,
             [count],
-            [judged_note(study)] * (not self.shows_trends),
+            [] if self.shows_trends else [judged_note(study)],
         )
-        (notice := sheet.part(page.width)).wrap(
+        (notice := buffer.part(page.width)).wrap(
             *(self.notice if self.notice[0] else (study.hint, FAINT))
         )
         notice.fill_to(min(3, len(notice.lines)))
-        page.height = sheet.room - 1 - len(notice.lines)
+        page.height = buffer.room - 1 - len(notice.lines)
         if page.room >= LEAST_CHART:
             title, legend = draw_study_chart(chart := page.inside_frame(), study)
             page.add_framed(
                 title or _("Learning curves"),
                 chart.lines,
                 [legend],
-                [legend] * (cells_in(title + legend) + 10 > page.width),
+                [legend] if cells_in(title + legend) + 10 > page.width else [],
             )
         page.fill_to(page.height)
-        sheet.paste(page, margin=1)
-        sheet.paste(notice, margin=1)
+        buffer.paste(page, margin=1)
+        buffer.paste(notice, margin=1)
         hints = ("select", "open_worst", "options", "export", "close", "help")
-        draw_keys(sheet, footer(self.KEYS, hints))
+        draw_keys(buffer, footer(self.KEYS, hints))
 
     def action_select(self, by: int) -> None:
-        self.selected = (self.selected + by) % len(self.study.standings)
+        self.selected = (self.selected + by) % len(self.study.results)
 
     def action_open_worst(self) -> None:
-        standing = self.study.standings[self.selected]
-        if not standing.trials:
+        result = self.study.results[self.selected]
+        if not result.trials:
             raise InputError(_("None of its seeds has finished yet."))
-        self.dismiss(self.study.replay(standing))
+        self.dismiss(self.study.replay(result))
 
     def action_options(self) -> Asking[None]:
         def parse(values: Values) -> Study:
-            seeds, episodes = values[SEEDS], values[EPISODES]
-            return self._study(_words(values[CONTENDERS]), seeds, episodes or None)
+            seeds, episodes = values[SEEDS_FIELD], values[EPISODES_FIELD]
+            return self._study(_words(values[CONTENDERS_FIELD]), seeds, episodes or None)
 
         study = self.study
         names = _(
@@ -170,10 +172,12 @@ class RaceScreen(SheetScreen[Run], HelpfulScreen[Run]):
             names=", ".join(LEARNERS),
         )
         fields = [
-            Field(CONTENDERS, shlex.join(each.name for each in study.standings), names),
-            Field(SEEDS, str(len(study.seeds)), _("How many, counted from 0.")),
+            Field(CONTENDERS_FIELD, shlex.join(each.name for each in study.results), names),
+            Field(SEEDS_FIELD, str(len(study.seeds)), _("How many, counted from 0.")),
             Field(
-                EPISODES, str(study.episodes or ""), _("Leave it empty to run each to its stop.")
+                EPISODES_FIELD,
+                str(study.episodes or ""),
+                _("Leave it empty to run each to its stop."),
             ),
         ]
         self._begin((yield Form(_("Set up the race"), fields, parse)))

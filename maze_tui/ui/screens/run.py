@@ -11,9 +11,9 @@ from maze_tui.language import N_, _
 from maze_tui.training.autosave import option_words
 from maze_tui.training.run import Run, new_seed
 from maze_tui.training.saved import save_run
-from maze_tui.training.timeline import ENDLESS
-from maze_tui.ui import captions, changes, travel
-from maze_tui.ui.keys import ARROWS, DIRECTIONS, HELP, PALETTE, QUIT, Asking, Key, grouped
+from maze_tui.training.stepping import UNLIMITED
+from maze_tui.ui import captions, changes, navigation
+from maze_tui.ui.keys import ARROW_KEYS, DIRECTIONS, HELP, PALETTE, QUIT, Asking, Key, grouped
 from maze_tui.ui.screens.base import bindings
 from maze_tui.ui.screens.live import LiveScreen
 from maze_tui.ui.screens.pages import text_page
@@ -23,6 +23,8 @@ HISTORY_MOVES = {0: (-1, 0), 1: (0, 1), 2: (1, 0), 3: (0, -1)}  # by direction: 
 
 
 class RunScreen(LiveScreen):
+    """The main screen, with its keys."""
+
     KEYS: ClassVar = [
         *grouped(
             N_("The main keys"),
@@ -65,7 +67,7 @@ class RunScreen(LiveScreen):
             Key("u", "until", "u", N_("run until a condition holds"), N_("until")),
             Key("enter", "go_there", "enter", N_("to what went wrong")),
             Key(
-                ARROWS,
+                ARROW_KEYS,
                 "point",
                 "↑↓←→",
                 N_("move the cursor (hjkl too)"),
@@ -90,8 +92,8 @@ class RunScreen(LiveScreen):
 
     @property
     def offered_keys(self) -> list[Key]:
-        is_run = isinstance(self.controller.timeline, Run)
-        return [key for key in self.KEYS if is_run or key.action not in FOR_RUNS_ONLY]
+        can_change = self.controller.timeline.can_change
+        return [key for key in self.KEYS if can_change or key.action not in FOR_RUNS_ONLY]
 
     @property
     def legend(self) -> str:
@@ -103,7 +105,7 @@ class RunScreen(LiveScreen):
 
     def action_pause(self) -> None:
         pacer = self.controller.pacer
-        if pacer.is_jumping and self.controller.viewpoint.history:
+        if pacer.is_jumping and self.controller.view_state.history:
             self.controller.close()  # half a history would mislead
         elif pacer.is_running or pacer.is_jumping:
             pacer.pause()
@@ -120,63 +122,70 @@ class RunScreen(LiveScreen):
 
     def action_step(self) -> None:
         self._check_unfinished()
-        travel.to_step(self.controller, lambda now: now.steps + 1)
+        navigation.to_step(self.controller, lambda timeline: timeline.steps + 1)
 
     def action_episode(self) -> None:
         self._check_unfinished()
-        travel.to_episode(self.controller, lambda now: now.episodes + 1)
+        navigation.to_episode(self.controller, lambda timeline: timeline.episodes + 1)
 
     def action_back(self) -> None:
-        travel.to_step(self.controller, lambda now: now.steps - 1)
+        navigation.to_step(self.controller, lambda timeline: timeline.steps - 1)
 
     def action_back_episode(self) -> None:
-        travel.to_episode(self.controller, lambda run: run.episodes - (not run.now.current))
+        navigation.to_episode(
+            self.controller, lambda run: run.episodes - (not run.position.current)
+        )
 
     def action_go_to(self) -> Asking[None]:
         from maze_tui.ui.dialogs.moments import episode_form
 
         episode = yield episode_form(self.controller.timeline)
-        travel.to_episode(self.controller, lambda now: episode)
+        navigation.to_episode(self.controller, lambda timeline: episode)
 
     def action_until(self) -> Asking[None]:
         from maze_tui.ui.dialogs.moments import condition_form
 
         controller = self.controller
-        text, backward = yield condition_form(controller.timeline, *controller.viewpoint.condition)
-        travel.until(controller, text, backward)
+        text, backward = yield condition_form(controller.timeline, *controller.view_state.condition)
+        navigation.until(controller, text, backward)
 
     def action_go_there(self) -> Asking[None]:
-        controller, history = self.controller, self.controller.viewpoint.history
+        controller, history = self.controller, self.controller.view_state.history
         if history:
             if history.writes:
-                travel.to_step(controller, lambda now: history.writes[history.selected].step)
-        elif controller.viewpoint.steering:
+                navigation.to_step(
+                    controller, lambda timeline: history.writes[history.selected].step
+                )
+        elif controller.view_state.steering:
             yield from self._steer(None)
-        elif not isinstance(controller.timeline, Run):
-            travel.to_next_finding(controller)
+        elif not controller.timeline.can_change:
+            navigation.to_next_finding(controller)
         elif captions.went_wrong(controller.timeline, controller.final):
-            travel.to_turning_point(controller)
+            navigation.to_turning_point(controller)
 
     def action_reset(self) -> None:
-        if isinstance(run := self.controller.timeline, Run):
+        if self.controller.timeline.can_change:
+            run = self.controller.run
             changes.restart(self.controller, run.current_spec, run.seed)
         else:
-            travel.to_step(self.controller, lambda now: 0)
+            navigation.to_step(self.controller, lambda timeline: 0)
 
     def action_new_seed(self) -> None:
         run = self.controller.run
         changes.restart(self.controller, run.current_spec, new_seed(run.seed))
 
     def action_point(self, direction: int) -> Asking[None]:
-        viewpoint, world = self.controller.viewpoint, self.controller.timeline.maze
-        if viewpoint.history:
-            travel.move_in_history(self.controller, viewpoint.history, *HISTORY_MOVES[direction])
-        elif viewpoint.steering:
+        view_state, world = self.controller.view_state, self.controller.timeline.maze
+        if view_state.history:
+            navigation.move_in_history(
+                self.controller, view_state.history, *HISTORY_MOVES[direction]
+            )
+        elif view_state.steering:
             yield from self._steer(changes.action_toward(world, direction))
         elif (cursor := self.controller.cursor) is None:
-            viewpoint.cursor = self.scene.agent
+            view_state.cursor = self.scene.agent
         else:
-            viewpoint.cursor = beside(world, cursor, direction)
+            view_state.cursor = beside(world, cursor, direction)
 
     def _steer(self, action: int | None) -> Asking[None]:
         if action is None:
@@ -198,26 +207,28 @@ class RunScreen(LiveScreen):
             self._open((yield AddingScreen(controller.run, controller.cursor)))
         else:
             controller.pacer.take_over()  # so that the move on show is the move just made
-            controller.viewpoint.toggle_why()
+            controller.view_state.toggle_why()
 
     def action_close(self) -> None:
         self.controller.close()
 
     def action_view(self) -> None:
-        viewpoint, names = self.controller.viewpoint, view_names(self.controller.timeline)
-        shown = names.index(viewpoint.view) if viewpoint.view in names else 0
-        viewpoint.view = names[(shown + 1) % len(names)]
-        self.controller.remark(view_caption(viewpoint.view))
+        view_state, names = self.controller.view_state, view_names(self.controller.timeline)
+        shown = names.index(view_state.view) if view_state.view in names else 0
+        view_state.view = names[(shown + 1) % len(names)]
+        self.controller.remark(view_caption(view_state.view))
 
     def action_history(self) -> None:
-        if self.controller.viewpoint.history:
+        if self.controller.view_state.history:
             self.controller.close()
         else:
-            travel.open_history_at(self.controller, self.scene)
+            navigation.open_history_at(self.controller, self.scene)
 
     def action_idea(self) -> Asking[None]:
         run = self.controller.run
-        text = _(run.spec.kind.background) or _("This learner has no `background` to show.")
+        text = _(run.spec.learner_class.background) or _(
+            "This learner has no `background` to show."
+        )
         yield text_page(run.title, text)
 
     def action_options(self) -> Asking[None]:
@@ -237,9 +248,9 @@ class RunScreen(LiveScreen):
         self._open((yield RaceScreen(self.controller.run, ())))
 
     def _open(self, worst: Run) -> None:
-        """A run that was picked in a race, at its end."""
+        """Show a run that was picked in a race, at its end."""
         self.controller.show(lambda: worst, paused=True)
-        travel.to_step(self.controller, lambda now: ENDLESS)
+        navigation.to_step(self.controller, lambda timeline: UNLIMITED)
 
     def action_export(self) -> Asking[None]:
         from maze_tui.drawing.figure import save_figure
@@ -251,9 +262,9 @@ class RunScreen(LiveScreen):
 
         controller = self.controller
         if not controller.save() and controller.saver.chosen:
-            self.tell(_("Saved to {path}.", path=controller.saver.chosen))
+            self.show_notice(_("Saved to {path}.", path=controller.saver.chosen))
             return
         path, force = yield from ask_for_run_file(controller.timeline)
         save_run(controller.timeline, path, force)
         command = shlex.join(["maze-tui", *option_words("--resume", path)])
-        self.tell(_("Saved. To open it: {command}", command=command))
+        self.show_notice(_("Saved. To open it: {command}", command=command))

@@ -14,15 +14,17 @@ from textual.binding import Binding, BindingType
 from textual.reactive import Reactive
 
 from maze_tui.text import half_width
-from maze_tui.ui.terminal.host import Host
+from maze_tui.ui.terminal.host import HostApp
 from maze_tui.ui.terminal.internals import events_in
 
 if sys.platform != "win32":
     from maze_tui.ui.terminal.driver import Terminal
-    from maze_tui.ui.terminal.guard import Guard
+    from maze_tui.ui.terminal.watchdog import Watchdog
 
 
-class TerminalApp(Host):
+class TerminalApp(HostApp):
+    """An app on our own driver, which ctrl+c, ctrl+z and signals always reach."""
+
     ENABLE_COMMAND_PALETTE = False
     # The terminal's own colours, dark or light. Set later, it would have all CSS parsed again.
     theme = Reactive("ansi-dark", init=False)
@@ -40,15 +42,15 @@ class TerminalApp(Host):
 
     @contextmanager
     def guarding(
-        self, own_files: Callable[[], Collection[str]], on_output: Callable[[str], None]
+        self, user_files: Callable[[], Collection[str]], on_output: Callable[[str], None]
     ) -> Iterator[None]:
-        """Goes round `watch_until_exit`. After that, a learner that is slow ends the block."""
+        """Guard against a stuck learner. Wrap `watch_until_exit`, and whatever follows it."""
         self._on_output = on_output
         if sys.platform == "win32":
             yield
             return
-        self._selector = guard = Guard(self, own_files)
-        with guard.watching():
+        self._selector = watchdog = Watchdog(self, user_files)
+        with watchdog.watching():
             yield
 
     def watch_until_exit(self) -> int:
@@ -66,9 +68,9 @@ class TerminalApp(Host):
         try:
             await self.run_async(mouse=False)
         finally:
-            if not self.has_kept:  # a crash
-                self.is_leaving = self.has_kept = True
-                self.keep()
+            if not self.has_saved:  # a crash
+                self.is_leaving = self.has_saved = True
+                self.save_work()
             left_over = asyncio.all_tasks() - {asyncio.current_task()}
             for task in left_over:
                 task.cancel()
@@ -85,7 +87,7 @@ class TerminalApp(Host):
         await super().on_event(event)
 
     def _as_meant(self, key: events.Key) -> events.Event:
-        """With an input method left on, ｑ is q. But in a text field it is text."""
+        """Return the key as meant: with an input method on, ｑ is q, except in a text field."""
         typed = key.character or ""
         meant = half_width(typed)
         if meant == typed or len(meant) > 1 or not meant.isascii():
@@ -95,7 +97,7 @@ class TerminalApp(Host):
         return events_in(meant)[0].set_sender(self)
 
     async def action_quit(self) -> None:
-        """Textual's own ctrl+q comes here, even from a dialog. Bind `app.leave` instead."""
+        """Ignore Textual's own ctrl+q, which comes even from a dialog. Bind `app.leave` instead."""
 
     def action_leave(self) -> None:
         self.leave(0)
@@ -104,6 +106,6 @@ class TerminalApp(Host):
         self.leave(128 + signal.SIGINT)
 
     def action_stop_job(self) -> None:
-        self.keep()
+        self.save_work()
         if suspend := getattr(self.terminal, "suspend", None):
             suspend()

@@ -15,29 +15,31 @@ from textual import events
 from textual.constants import ESCAPE_DELAY
 from textual.geometry import Size
 
-from maze_tui.ui.terminal.host import Host
+from maze_tui.ui.terminal.flow_control import FlowControl
+from maze_tui.ui.terminal.frame_differ import FrameDiffer
+from maze_tui.ui.terminal.host import HostApp
 from maze_tui.ui.terminal.internals import FrameDriver
-from maze_tui.ui.terminal.keys import KeyReader
-from maze_tui.ui.terminal.link import Link
+from maze_tui.ui.terminal.key_reader import KeyReader
 from maze_tui.ui.terminal.modes import ENTER, LEAVE, STDIN, STDOUT, Modes, in_background
-from maze_tui.ui.terminal.wire import Wire
 
 SHAPES = "─π●→"  # a cell each, unless the terminal is set up for East Asian text
 FIRST_ANSWER_SECONDS = 2.5  # a terminal that takes longer is taken to give none
-PATIENCE_AFTER_KEY, PATIENCE_AFTER_SIGNAL = 8.0, 1.5  # seconds to wait for a stalled link
+TIMEOUT_AFTER_KEY, TIMEOUT_AFTER_SIGNAL = 8.0, 1.5  # seconds to wait for a stalled link
 SPLIT_ANSWER_SECONDS = 1.0
 TYPING_SECONDS = 0.004
 
 
 class Terminal(FrameDriver):
-    def __init__(self, app: Host, **options: Any) -> None:
+    """A Textual driver that sends frame differences, as fast as the link takes them."""
+
+    def __init__(self, app: HostApp, **options: Any) -> None:
         super().__init__(app, **options)
         self.app = app
         self.is_ours = False
         self.keys: deque[events.Key | events.Paste] = deque()  # the first is being dealt with
         self._modes = Modes()
-        self._wire = Wire(app.abilities)
-        self._link = Link(STDOUT, self._render, self._hang_up)
+        self._differ = FrameDiffer(app.capabilities)
+        self._flow = FlowControl(STDOUT, self._render, self._hang_up)
         self._reader = KeyReader()
         self._decode = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode
         self._waking: asyncio.TimerHandle | None = None
@@ -61,7 +63,7 @@ class Terminal(FrameDriver):
             self.app.crash(context["exception"])
 
     def take_terminal_soon(self) -> None:
-        """`kill` wakes a stopped job to end it, so its signal must be seen first."""
+        """Take the terminal shortly. `kill` wakes a stopped job, so its signal comes first."""
         if self._waking:
             self._waking.cancel()
         self._waking = self._loop.call_later(0.05, self._take_terminal)
@@ -79,10 +81,10 @@ class Terminal(FrameDriver):
         if not self.is_ours:
             self.is_ours, self._asked_at = True, time.monotonic()
             self._loop.add_reader(STDIN, self.read)
-            self._link.send(ENTER)
+            self._flow.send(ENTER)
             # The first answer also tells how wide the shapes were drawn.
-            self._link.ask(b"\x1b[H" + (b"" if self.app.ascii else SHAPES.encode()))
-            self._link.send(b"\r\x1b[K")
+            self._flow.ask(b"\x1b[H" + (b"" if self.app.ascii else SHAPES.encode()))
+            self._flow.send(b"\r\x1b[K")
         self._resized()
 
     def stop_application_mode(self) -> None:
@@ -90,31 +92,32 @@ class Terminal(FrameDriver):
             return
         self.is_ours = False
         self._loop.remove_reader(STDIN)
-        self._link.rest()
-        self._link.send(LEAVE)
+        self._flow.rest()
+        self._flow.send(LEAVE)
         self._await_answers()
         self._loop.remove_writer(STDOUT)
         self._modes.restore()
 
     def _await_answers(self) -> None:
-        """An answer that came after we had gone would be typed into the shell."""
-        link, began = self._link, time.monotonic()
-        while (link.unsent or link.unanswered) and not self.app.hung_up:
-            deadline = began + (
-                PATIENCE_AFTER_SIGNAL if self.app.is_hurried else PATIENCE_AFTER_KEY
-            )
-            if not (link.answers or link.unsent):
+        """Wait for the terminal's last answers, which would otherwise be typed into the shell."""
+        flow, began = self._flow, time.monotonic()
+        while (flow.unsent or flow.unanswered) and not self.app.hung_up:
+            deadline = began + (TIMEOUT_AFTER_SIGNAL if self.app.is_hurried else TIMEOUT_AFTER_KEY)
+            if not (flow.answers or flow.unsent):
                 deadline = min(deadline, self._asked_at + FIRST_ANSWER_SECONDS)
             timeout = deadline - time.monotonic()
             if timeout <= 0:
                 break
-            if select.select([STDIN], [STDOUT] * bool(link.unsent), [], min(timeout, 0.1))[1]:
-                link.send()
+            if select.select([STDIN], [STDOUT] if flow.unsent else [], [], min(timeout, 0.1))[1]:
+                flow.send()
             self.read()
-        link.unanswered.clear()
+        flow.unanswered.clear()
 
     def suspend(self) -> None:
-        """As ctrl+z would. Where no shell could bring us back, the system ignores it."""
+        """Stop the job, as ctrl+z would.
+
+        Where no shell could bring us back, the system ignores it.
+        """
         self.stop_application_mode()
         self._loop.remove_signal_handler(signal.SIGTSTP)
         os.killpg(os.getpgrp(), signal.SIGTSTP)
@@ -133,8 +136,8 @@ class Terminal(FrameDriver):
             self._hang_up()
             return
         size = Size(columns or 80, lines or 24)
-        self._wire = Wire(self.app.abilities)
-        self._link.hurry()
+        self._differ = FrameDiffer(self.app.capabilities)
+        self._flow.hurry()
         self.app.post_message(events.Resize(size, size))
         if size == self.app.size:
             self.frame_changed()
@@ -156,7 +159,7 @@ class Terminal(FrameDriver):
             self._escaping.cancel()
         self._heard(self._reader.feed(self._decode(data)))
         if self._reader.holds_escape:  # if an answer is due, it will soon show what this Esc is
-            is_answer_due = self._link.answers and self._link.unanswered
+            is_answer_due = self._flow.answers and self._flow.unanswered
             delay = SPLIT_ANSWER_SECONDS if is_answer_due else ESCAPE_DELAY
             self._escaping = self._loop.call_later(
                 delay, lambda: self._heard([self._reader.take_escape()])
@@ -165,9 +168,9 @@ class Terminal(FrameDriver):
     def _heard(self, heard: Iterable[events.Event]) -> None:
         for event in heard:
             if isinstance(event, events.CursorPosition):
-                if not self._link.answers and event.y == 0 and event.x > len(SHAPES):
+                if not self._flow.answers and event.y == 0 and event.x > len(SHAPES):
                     self._loop.call_soon(self._adapt_to_wide_shapes)
-                self._link.answered()
+                self._flow.answered()
             elif isinstance(event, events.Key | events.Paste) and self.is_ours:
                 self.keys.append(event)
                 if len(self.keys) == 1:
@@ -175,14 +178,14 @@ class Terminal(FrameDriver):
 
     def _adapt_to_wide_shapes(self) -> None:
         self.app.wide_shapes = True
-        self._wire = Wire(self.app.abilities)
-        self._link.hurry()
+        self._differ = FrameDiffer(self.app.capabilities)
+        self._flow.hurry()
         self.app.call_later(self.app.terminal_changed)
         self.app.call_later(self.frame_changed)
 
     def _deliver(self) -> None:
-        """One key at a time. In a burst, Textual would send later keys to a closing dialog."""
-        self._link.hurry()
+        """Post one key at a time. In a burst, Textual would send later keys to a closing dialog."""
+        self._flow.hurry()
         self.app.give_way()
         self.app.post_message(self.keys[0].set_sender(self.app))
         self.app.call_later(self._delivered)
@@ -199,24 +202,24 @@ class Terminal(FrameDriver):
 
     @property
     def is_frame_waiting(self) -> bool:
-        return self._link.is_frame_waiting
+        return self._flow.is_frame_waiting
 
     @property
     def has_spare_bandwidth(self) -> bool:
-        return self._link.has_spare_bandwidth
+        return self._flow.has_spare_bandwidth
 
     def frame_changed(self) -> None:
         if self.is_ours:
-            self._link.want_frame()
+            self._flow.want_frame()
 
     def _render(self) -> bytes:
-        return self._wire.encode(self.app.frame(), self.app.size.width).encode(errors="replace")
+        return self._differ.encode(self.app.frame(), self.app.size.width).encode(errors="replace")
 
     def close(self) -> None:
         self._on_close.close()
 
     def write(self, data: str) -> None:
-        """Only frames go out. What Textual writes besides is the bell and the clipboard."""
+        """Drop `data`. Only frames go out, and the rest is the bell and the clipboard."""
 
     def disable_input(self) -> None:
-        """`stop_application_mode` has done that already."""
+        """Do nothing: `stop_application_mode` has done that already."""

@@ -1,4 +1,4 @@
-"""All that we use of Textual's private API. tests/test_wire.py notices when it changes."""
+"""All that we use of Textual's private API. Its tests notice when that changes."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -12,7 +12,7 @@ from textual.screen import Screen
 from textual.widget import Widget
 from textual.worker import WorkerFailed
 
-from maze_tui.ui.terminal.cells import Row
+from maze_tui.ui.terminal.cells import FrameRow
 
 # Textual waits up to 1/60 s before it paints. Our link paces the frames instead.
 textual.screen.UPDATE_PERIOD = 0.0005  # type: ignore[misc]
@@ -34,6 +34,8 @@ class FrameDriver(Driver):
 
 
 class FrameApp(App[None]):
+    """An app whose driver may fetch whole frames."""
+
     def _display(self, screen: Any, renderable: Any) -> None:
         if not self.takes_frames:
             super()._display(screen, renderable)
@@ -45,7 +47,7 @@ class FrameApp(App[None]):
         self.printed(text)
 
     def printed(self, text: str) -> None:
-        """Whatever is written to sys.stdout or sys.stderr while the screen is up."""
+        """Take whatever is written to sys.stdout or sys.stderr while the screen is up."""
 
     @property
     def terminal(self) -> Driver | None:
@@ -80,7 +82,7 @@ class FrameApp(App[None]):
         with self.batch_update():  # or Textual would render a frame of its own first
             screen._refresh_layout(self.size)
 
-    def frame(self) -> list[Row]:
+    def frame(self) -> list[FrameRow]:
         """Every widget of the screen on top. Empty if there is none, or it is in mid-change."""
         if not self._running or self._batch_count or not self._screen_stack:
             return []
@@ -103,7 +105,7 @@ class FrameApp(App[None]):
         return error.error if isinstance(error, WorkerFailed) else error
 
     def _print_error_renderables(self) -> None:
-        """Textual would print pages of local variables. Our caller reports the `fault`."""
+        """Print nothing, in place of pages of local variables. Our caller reports `fault`."""
 
 
 def events_in(token: str) -> list[Event]:

@@ -14,11 +14,13 @@ LEAVE = b"\x1b[m\x1b[H\x1b[J\x1b[?2004l\x1b[?7h\x1b[?25h\x1b[?1049l"
 
 
 class Modes:
+    """The terminal's termios modes, as they were found."""
+
     def __init__(self) -> None:
         self._found = termios.tcgetattr(STDIN)
 
     def take_keys(self) -> bool:
-        """Each key at once and unechoed, ctrl+c included. False if the terminal has gone."""
+        """Get each key at once and unechoed, ctrl+c too. Return False if the terminal has gone."""
         modes = copy.deepcopy(self._found)
         modes[tty.IFLAG] &= ~(termios.IXON | termios.IXOFF | termios.ICRNL | termios.INLCR)
         modes[tty.OFLAG] &= ~termios.ONLCR  # a line feed keeps its column

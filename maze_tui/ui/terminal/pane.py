@@ -11,28 +11,28 @@ from textual.widget import Widget
 
 from maze_tui.ui.terminal.internals import FrameApp
 
-Line = Sequence[tuple[str, str]]  # text, and a Rich style
+PaneLine = Sequence[tuple[str, str]]  # text, and a Rich style
 
 
 @lru_cache(maxsize=1024)
 def _strip(line: tuple[tuple[str, str], ...], width: int) -> Strip:
-    """The same line gives the very same strip, by which a frame knows its unchanged rows."""
+    """Return the very same strip for the same line, by which a frame knows its unchanged rows."""
     segments = [Segment(text, Style.parse(style or "none")) for text, style in line]
     return Strip(segments).adjust_cell_length(width, Style.null())
 
 
 class Pane(Widget):
-    """It draws its lines and nothing else: CSS gives it no border, padding or colour."""
+    """A widget that draws its lines and nothing else: CSS gives it no border, padding or colour."""
 
     ALLOW_SELECT = False
     app: FrameApp
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
-        self.lines: Sequence[Line] = []
+        self.lines: Sequence[PaneLine] = []
 
-    def show(self, lines: Sequence[Line]) -> None:
-        """Once every pane has its lines, call `app.paint()`."""
+    def show(self, lines: Sequence[PaneLine]) -> None:
+        """Take new lines. Once every pane has its own, call `app.paint()`."""
         if lines != self.lines:
             self.lines = list(lines)
             if not (self.app.takes_frames and self.is_attached and self.screen.is_active):

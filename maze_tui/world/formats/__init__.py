@@ -9,10 +9,10 @@ from maze_tui.files import explained
 from maze_tui.language import N_, _
 from maze_tui.world.formats import block, lake, matrix, thin
 from maze_tui.world.formats.decoding import decode
-from maze_tui.world.formats.drawn import Drawn, Line
 from maze_tui.world.formats.legend import DRAWN, NUMBERS, Legend
+from maze_tui.world.formats.parsed_maze import ParsedMaze
 from maze_tui.world.formats.rule_lines import Statements, check_not_a_meaning, check_not_a_rule
-from maze_tui.world.formats.sketch import Sketch
+from maze_tui.world.formats.token_grid import FileLine, TokenGrid
 from maze_tui.world.maze import Maze
 
 MAX_FILE_BYTES, MAX_LINES, MAX_LINE_LENGTH = 4_000_000, 20_000, 400_000
@@ -20,10 +20,12 @@ SAMPLE_LINES = 40  # how much of a file decides its format
 
 
 class Format(Protocol):
+    """What a module needs in order to read a format."""
+
     def fit(self, text: str, legend: Legend) -> int:
         """How many characters of a line this format explains: 0 unless it looks like a row."""
 
-    def read(self, lines: list[Line], legend: Legend) -> Drawn:
+    def read(self, lines: list[FileLine], legend: Legend) -> TokenGrid:
         """Cut the rows into cells. They come with no title, blank lines or trailing spaces."""
 
 
@@ -45,56 +47,56 @@ def read_text(path: Path) -> str:
 
 def read_draft(path: Path) -> Maze:
     """A maze from the editor, which may have no route yet."""
-    return parse_sketch(read_text(path), str(path)).settled()
+    return parse_maze(read_text(path), str(path)).settled()
 
 
-def parse_sketch(
+def parse_maze(
     text: str, source: str = "maze", given: Legend | None = None, **rules: Any
-) -> Sketch:
-    """`given` and `rules` override what the text says."""
+) -> ParsedMaze:
+    """Read a maze in any format. `given` and `rules` override what the text says."""
     statements, given = Statements(), given or {}
     lines = [line for line in _lines(text, source) if not statements.take(line)]
     if not lines:
         problem = _("there is no maze in this file. Draw one with # . S and G.")
-        raise Line(source, 1, "").error(problem)
+        raise FileLine(source, 1, "").error(problem)
     legend = statements.legend | given
     news = _news(legend, lines)
     reader = _best_format(lines, news)
     picture = _without_captions(lines, reader, news)
     captions = sorted({*lines} - {*picture})
 
-    def sketch_of(rows: list[Line]) -> Sketch:
+    def parsed_from(rows: list[FileLine]) -> ParsedMaze:
         drawn = reader.read(rows, legend)
-        sketch = decode(drawn, statements.legend, given)
+        parsed = decode(drawn, statements.legend, given)
         for line in captions:
-            check_not_a_meaning(line, sketch.used)
-        unused = [line for line, each in statements.legend_lines.items() if each not in sketch.used]
-        sketch.passed_over = sorted([*captions, *drawn.size_lines, *unused])
+            check_not_a_meaning(line, parsed.used)
+        unused = [line for line, each in statements.legend_lines.items() if each not in parsed.used]
+        parsed.passed_over = sorted([*captions, *drawn.size_lines, *unused])
         try:
-            sketch.rules = sketch.rules.changed(**statements.rules | rules)
+            parsed.rules = parsed.rules.changed(**statements.rules | rules)
         except InputError as error:
             raise (InputError(f"{source}: {error}") if statements.rules else error) from None
-        return sketch
+        return parsed
 
-    sketch, *others = map(sketch_of, block.readings(picture) if reader is block else [picture])
-    sketch.other_readings = others
-    return sketch
+    parsed, *others = map(parsed_from, block.readings(picture) if reader is block else [picture])
+    parsed.other_readings = others
+    return parsed
 
 
-def _lines(text: str, source: str) -> list[Line]:
+def _lines(text: str, source: str) -> list[FileLine]:
     texts = text.replace("\N{NO-BREAK SPACE}", " ").splitlines()
     if len(texts) > MAX_LINES or max(map(len, texts), default=0) > MAX_LINE_LENGTH:
         problem = N_("{source} is over the limit of {lines:,} lines, of {length:,} characters")
         raise InputError(_(problem, source=source, lines=MAX_LINES, length=MAX_LINE_LENGTH))
     return [
-        Line(source, number, text.rstrip(), len(text) - len(text.rstrip(" ")))
+        FileLine(source, number, text.rstrip(), len(text) - len(text.rstrip(" ")))
         for number, text in enumerate(texts, 1)
         if re.search(r"""[^\s,;"\[\]()]""", text) and not text.startswith("```")
     ]
 
 
-def _news(legend: Legend, lines: list[Line]) -> Legend:
-    """Entries that repeat a usual meaning, or match nothing, are no clue to the format."""
+def _news(legend: Legend, lines: list[FileLine]) -> Legend:
+    """Return the entries that are a clue to the format: not usual, and found in the text."""
     text, usual = "\n".join(line.text for line in lines), DRAWN | NUMBERS
     found = {*text, *re.findall(r"[-+\w.]+|[^\s,;]+", text)} if legend else set()
     return {
@@ -104,16 +106,16 @@ def _news(legend: Legend, lines: list[Line]) -> Legend:
     }
 
 
-def _best_format(lines: list[Line], legend: Legend) -> Format:
+def _best_format(lines: list[FileLine], legend: Legend) -> Format:
     sample = lines[:SAMPLE_LINES] + lines[SAMPLE_LINES:][-SAMPLE_LINES:]
     fits = [sum(each.fit(line.text[:2000], legend) for line in sample) for each in FORMATS]
     return FORMATS[fits.index(max(fits))] if any(fits) else block
 
 
-def _without_captions(lines: list[Line], reader: Format, legend: Legend) -> list[Line]:
+def _without_captions(lines: list[FileLine], reader: Format, legend: Legend) -> list[FileLine]:
     """Drop a title above, and notes below a blank line. All else must be part of the maze."""
 
-    def is_caption(line: Line) -> bool:
+    def is_caption(line: FileLine) -> bool:
         check_not_a_rule(line)
         has_words = len({mark for mark in line.text if mark.isalnum()}) > 1
         is_sized = re.fullmatch(r"\s*\d+[\sx,]+\d+|\s*[-=]+", line.text)

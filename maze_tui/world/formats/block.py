@@ -1,10 +1,10 @@
-"""One character a cell: `#` is wall, and a space or `.` is floor."""
+"""The block format: one character a cell, `#` for wall, and a space or `.` for floor."""
 
 import re
 import textwrap
 
-from maze_tui.world.formats.drawn import Drawn, Line
 from maze_tui.world.formats.legend import DRAWN, IN_PICTURES, OTHER_WALLS, Legend
+from maze_tui.world.formats.token_grid import FileLine, TokenGrid
 
 
 def fit(text: str, legend: Legend) -> int:
@@ -21,12 +21,12 @@ def fit(text: str, legend: Legend) -> int:
     return count if 2 * count >= len(visible) and not is_prose else 0
 
 
-def read(lines: list[Line], legend: Legend) -> Drawn:
+def read(lines: list[FileLine], legend: Legend) -> TokenGrid:
     rows = _rows([line.text for line in lines], legend)
-    return Drawn(list(zip(lines, rows, strict=True)), IN_PICTURES, may_be_ragged=True)
+    return TokenGrid(list(zip(lines, rows, strict=True)), IN_PICTURES, may_be_ragged=True)
 
 
-def readings(lines: list[Line]) -> list[list[Line]]:
+def readings(lines: list[FileLine]) -> list[list[FileLine]]:
     """The ways to take the trailing spaces, the likeliest first.
 
     In rows of equal length they are floor, as far as any row has a mark; or even beyond that; or,

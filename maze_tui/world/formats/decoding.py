@@ -1,17 +1,17 @@
-"""From tokens to tiles: the one place that applies a legend."""
+"""The one place that applies a legend, and turns tokens into tiles."""
 
 from itertools import chain
 
 from maze_tui.language import _
-from maze_tui.world.formats.drawn import Drawn
 from maze_tui.world.formats.legend import DRAWN, Legend, Meaning, unknown_problem
+from maze_tui.world.formats.parsed_maze import ParsedMaze, border
 from maze_tui.world.formats.rule_lines import blamed_on
-from maze_tui.world.formats.sketch import Sketch, border
+from maze_tui.world.formats.token_grid import TokenGrid
 from maze_tui.world.maze import FLOOR, Payout, check_size
 
 
-def decode(drawn: Drawn, stated: Legend, given: Legend) -> Sketch:
-    """`stated` is the file's own legend, and `given` the caller's, which overrides it."""
+def decode(drawn: TokenGrid, stated: Legend, given: Legend) -> ParsedMaze:
+    """Apply the legends. `stated` is the file's own, and `given` overrides it."""
     lines, cols = [line for line, _row in drawn.rows], _width(drawn)
     legend = drawn.usual | stated | given
     tokens = dict.fromkeys(chain.from_iterable(row for _line, row in drawn.rows))
@@ -22,30 +22,30 @@ def decode(drawn: Drawn, stated: Legend, given: Legend) -> Sketch:
     meanings: list[Meaning] = []
     for _line, row in drawn.rows:
         meanings += [*map(legend.__getitem__, row), *[DRAWN["#"]] * (cols - len(row))]
-    sketch = Sketch(lines[0].source, cols, [meaning.tile for meaning in meanings], lines)
-    sketch.walls, sketch.rules = frozenset(drawn.walls), drawn.rules
-    sketch.used = {token: legend[token] for token in tokens}
-    sketch.payouts = frozenset(
-        Payout(cell, meaning.amount, _target(sketch, cell, meaning))
+    parsed = ParsedMaze(lines[0].source, cols, [meaning.tile for meaning in meanings], lines)
+    parsed.walls, parsed.rules = frozenset(drawn.walls), drawn.rules
+    parsed.used = {token: legend[token] for token in tokens}
+    parsed.payouts = frozenset(
+        Payout(cell, meaning.amount, _target(parsed, cell, meaning))
         for cell, meaning in enumerate(meanings)
         if meaning.amount is not None
     )
-    sketch.gaps = drawn.gaps or []
+    parsed.gaps = drawn.gaps or []
     if drawn.gaps is None:
-        sketch.gaps = [cell for cell in border(len(lines), cols) if sketch.tiles[cell] == FLOOR]
-    sketch.zero_is_assumed = {"0", "1"} <= tokens.keys() - stated.keys() - given.keys()
+        parsed.gaps = [cell for cell in border(len(lines), cols) if parsed.tiles[cell] == FLOOR]
+    parsed.zero_is_assumed = {"0", "1"} <= tokens.keys() - stated.keys() - given.keys()
     if short := [line for line, row in drawn.rows if len(row) < cols]:
-        sketch.caveat = _(
+        parsed.caveat = _(
             "The rows are uneven (line {line} is short), and trailing spaces are not cells: "
             "write . for floor at the end of a row.",
             line=short[0].number,
         )
-    elif sketch.zero_is_assumed:
-        sketch.caveat = _("1 was read as the wall. If it is 0, pass --legend '0=wall,1=floor'.")
-    return sketch
+    elif parsed.zero_is_assumed:
+        parsed.caveat = _("1 was read as the wall. If it is 0, pass --legend '0=wall,1=floor'.")
+    return parsed
 
 
-def _width(drawn: Drawn) -> int:
+def _width(drawn: TokenGrid) -> int:
     first, width = drawn.rows[0][0], len(drawn.rows[0][1])
     for count, (line, row) in enumerate(drawn.rows, 1):
         if len(row) != width and not drawn.may_be_ragged:
@@ -63,16 +63,16 @@ def _width(drawn: Drawn) -> int:
     return width
 
 
-def _target(sketch: Sketch, cell: int, meaning: Meaning) -> int | None:
+def _target(parsed: ParsedMaze, cell: int, meaning: Meaning) -> int | None:
     if meaning.target is None:
         return None
-    (row, col), rows = meaning.target, len(sketch.lines)
-    if not (0 <= row < rows and 0 <= col < sketch.cols):
+    (row, col), rows = meaning.target, len(parsed.lines)
+    if not (0 <= row < rows and 0 <= col < parsed.cols):
         problem = _(
             "a jump leads to {place}, outside this {rows}x{cols} maze. Count from 0,0.",
             place=f"{row},{col}",
             rows=rows,
-            cols=sketch.cols,
+            cols=parsed.cols,
         )
-        raise sketch.lines[cell // sketch.cols].error(problem)
-    return row * sketch.cols + col
+        raise parsed.lines[cell // parsed.cols].error(problem)
+    return row * parsed.cols + col

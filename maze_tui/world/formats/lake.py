@@ -2,10 +2,10 @@
 
 import re
 
-from maze_tui.world.formats.drawn import Drawn, Line
 from maze_tui.world.formats.legend import DRAWN, IN_ANY_FORMAT, Legend, meaning_all
+from maze_tui.world.formats.token_grid import FileLine, TokenGrid
 from maze_tui.world.maze import FLOOR
-from maze_tui.world.rules import LAKE
+from maze_tui.world.rules import LAKE_RULES
 
 _USUAL = {letter: DRAWN[letter] for letter in "SHGshg"} | meaning_all("Ff", FLOOR) | IN_ANY_FORMAT
 _PUNCTUATION = re.compile(r"""[\s,;"'\[\]]""")
@@ -19,7 +19,9 @@ def fit(text: str, legend: Legend) -> int:
     return known if 2 * known >= len(letters) else 0
 
 
-def read(lines: list[Line], legend: Legend) -> Drawn:
+def read(lines: list[FileLine], legend: Legend) -> TokenGrid:
     if len(lines) == 1 and (quoted := re.findall(r"""["'](\w\w+)["']""", lines[0].text)):
         lines = [lines[0]._replace(text=row) for row in quoted]
-    return Drawn([(line, _PUNCTUATION.sub("", line.text)) for line in lines], _USUAL, LAKE, gaps=[])
+    return TokenGrid(
+        [(line, _PUNCTUATION.sub("", line.text)) for line in lines], _USUAL, LAKE_RULES, gaps=[]
+    )

@@ -27,6 +27,8 @@ _TILES = {
 
 
 class Meaning(NamedTuple):
+    """What a token stands for: a tile, perhaps with an amount and a jump's target."""
+
     tile: str
     amount: float | None = None
     target: Position | None = None
@@ -59,7 +61,7 @@ IN_PICTURES = DRAWN | IN_ANY_FORMAT
 
 
 def number_text(number: float) -> str:
-    """As short as it can be, and it reads back the same."""
+    """Format a number as briefly as still reads back the same."""
     return repr(number + 0).removesuffix(".0")
 
 
@@ -100,7 +102,7 @@ def add_entry(legend: Legend, token: str, meaning: Meaning) -> str:
 
 
 def parse_legend(given: str | Mapping[str, str] | Mapping[float, str] | None) -> Legend:
-    """From text such as `X=wall,a=exit 1`, or from a dict such as `{"a": "exit 1"}`."""
+    """Read text such as `X=wall,a=exit 1`, or a dict such as `{"a": "exit 1"}`."""
     if isinstance(given, str):
         parts = re.split(r",(?=\s*(?:[^,=]+|[,=])\s*=)", given.rstrip(", "))
         entries = [_entry(part) for part in parts if part]
@@ -122,9 +124,9 @@ def _entry(text: str) -> tuple[str, str]:
 
 
 def legend_option(legend: Legend) -> str:
-    """To paste into a shell."""
+    """Return the --legend option, to paste into a shell."""
     text = ",".join(f"{token.strip() or 'space'}={meaning}" for token, meaning in legend.items())
-    margin = " " * (text.startswith("-") and " " not in text)  # or it passes for an option
+    margin = " " if text.startswith("-") and " " not in text else ""  # or it passes for an option
     quoted = text.replace("'", "'\\''")
     return f"--legend '{margin}{quoted}'"
 
@@ -136,7 +138,7 @@ def unknown_problem(tokens: list[str], given: Legend, assumed: Legend) -> str:
     """
     named = [token[:20] for token in tokens[:MOST_NAMED]]
     guesses = {token: _guess(token, named) for token in named if token.isprintable()}
-    found = ", ".join(map(repr, named)) + ", ..." * (len(tokens) > len(named))
+    found = ", ".join(map(repr, named)) + (", ..." if len(tokens) > len(named) else "")
     if not guesses:
         return _("unknown character {found}. Remove it.", found=found)
     has_rewards = any(meaning.tile == EXIT for meaning in guesses.values())
@@ -154,7 +156,7 @@ def unknown_problem(tokens: list[str], given: Legend, assumed: Legend) -> str:
 
 
 def _doubtful_numbers(assumed: Legend) -> Legend:
-    """Beside rewards, 1 need not be a wall, nor 3 a goal. A 2 that is the only start is that."""
+    """Return the digits that may be rewards. A 2 that is the only start is not one."""
     starts = [token for token, meaning in assumed.items() if meaning.tile == START]
     return {n: assumed[n] for n in "123" if n in assumed and starts != [n]}
 

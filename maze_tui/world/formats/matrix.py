@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import lru_cache
 
 from maze_tui.language import _
-from maze_tui.world.formats.drawn import Drawn, Line
 from maze_tui.world.formats.legend import (
     ENDS,
     IN_ANY_FORMAT,
@@ -15,6 +14,7 @@ from maze_tui.world.formats.legend import (
     meaning_all,
     number_text,
 )
+from maze_tui.world.formats.token_grid import FileLine, TokenGrid
 from maze_tui.world.maze import FLOOR
 
 _MARKS = ENDS | IN_ANY_FORMAT | meaning_all(". ", FLOOR)
@@ -30,7 +30,7 @@ def fit(text: str, legend: Legend) -> int:
     return len(text) if is_row or (names_tokens and 1 < len(cells) <= known) else 0
 
 
-def read(lines: list[Line], legend: Legend) -> Drawn:
+def read(lines: list[FileLine], legend: Legend) -> TokenGrid:
     def signed(found: re.Match[str]) -> str:
         return f"-{found[1]}" if f"-{found[1]}" in legend else found[0]
 
@@ -51,7 +51,7 @@ def read(lines: list[Line], legend: Legend) -> Drawn:
     return replace(drawn, size_lines=size_lines)
 
 
-def of_cells(rows: Sequence[tuple[Line, Sequence[str]]], legend: Legend) -> Drawn:
+def of_cells(rows: Sequence[tuple[FileLine, Sequence[str]]], legend: Legend) -> TokenGrid:
     for line, row in rows:
         if "" in row:
             raise line.error(_("a cell is empty. Write 0 for floor or 1 for a wall."))
@@ -69,7 +69,9 @@ def of_cells(rows: Sequence[tuple[Line, Sequence[str]]], legend: Legend) -> Draw
     usual = _MARKS if is_drawn else _MARKS | NUMBERS
     if legend.get(spelling.get(0, "")) == NUMBERS["1"]:
         usual = usual | {"1": NUMBERS["0"]}
-    return Drawn([(line, [tokens.get(cell, cell) for cell in row]) for line, row in rows], usual)
+    return TokenGrid(
+        [(line, [tokens.get(cell, cell) for cell in row]) for line, row in rows], usual
+    )
 
 
 def _cells(text: str) -> list[str]:

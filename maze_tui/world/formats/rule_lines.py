@@ -9,10 +9,10 @@ from typing import Any
 
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _
-from maze_tui.world.formats.drawn import Line
 from maze_tui.world.formats.legend import Legend, add_entry, near_tile, number_text, parse_meaning
+from maze_tui.world.formats.token_grid import FileLine
 from maze_tui.world.maze import EXIT, GOAL
-from maze_tui.world.rules import PLAIN, RULE_NAMES, Rules
+from maze_tui.world.rules import DEFAULT_RULES, RULE_NAMES, Rules
 
 _CS188 = {"noise": "slip", "living_reward": "move_reward", "discount": "gamma"}
 _RULES = {name: name for name in RULE_NAMES} | _CS188 | {"livingreward": "move_reward"}
@@ -27,9 +27,9 @@ class Statements:
     def __init__(self) -> None:
         self.rules: dict[str, Any] = {}
         self.legend: Legend = {}
-        self.legend_lines: dict[Line, str] = {}  # and the token of each
+        self.legend_lines: dict[FileLine, str] = {}  # and the token of each
 
-    def take(self, line: Line) -> bool:
+    def take(self, line: FileLine) -> bool:
         """Whether the line is a rule or a line of the legend."""
         key, value = _parts(line)
         if name := _RULES.get(re.sub("[- ]", "_", key.lower())):
@@ -37,7 +37,7 @@ class Statements:
                 if name in self.rules:
                     raise InputError(_("{name} is set twice. Keep one.", name=key))
                 self.rules[name] = _rule_value(name, key, value.lower())
-                replace(PLAIN, gamma=0.0).changed(**{name: self.rules[name]})
+                replace(DEFAULT_RULES, gamma=0.0).changed(**{name: self.rules[name]})
             return True
         meaning = None
         with suppress(InputError):
@@ -50,14 +50,14 @@ class Statements:
 
 
 @contextmanager
-def blamed_on(line: Line) -> Iterator[None]:
+def blamed_on(line: FileLine) -> Iterator[None]:
     try:
         yield
     except InputError as error:
         raise line.error(str(error)) from None
 
 
-def _parts(line: Line) -> tuple[str, str]:
+def _parts(line: FileLine) -> tuple[str, str]:
     text = line.text.strip().rstrip(",; \t")
     if text.startswith('"') and text.count('"') == 2 and text.endswith('"'):  # a spreadsheet's cell
         text = text[1:-1]
@@ -80,8 +80,8 @@ def _rule_value(name: str, key: str, value: str) -> Any:
         raise InputError(_(problem, name=key, text=value[:20])) from None
 
 
-def check_not_a_rule(line: Line) -> None:
-    """A misspelt rule must not pass for a title."""
+def check_not_a_rule(line: FileLine) -> None:
+    """Refuse a misspelt rule, which must not pass for a title."""
     key, value = _parts(line)
     if not (re.fullmatch(r"[\w -]+", key) and re.fullmatch(r"\S+|[-\d\s,]+", value)):
         return
@@ -91,8 +91,8 @@ def check_not_a_rule(line: Line) -> None:
         raise line.error(_("{key!r} is not a rule. Did you mean {name}?", key=key, name=near[0]))
 
 
-def check_not_a_meaning(line: Line, used: Legend) -> None:
-    """Nor may a broken line of the legend, unless it only repeats what its token means anyway."""
+def check_not_a_meaning(line: FileLine, used: Legend) -> None:
+    """Refuse a broken line of the legend, unless it only repeats a usual meaning."""
     key, value = _parts(line)
     tile = near_tile(value.split()[0]) if key in used and value else None
     is_plain_exit = tile == EXIT and key in "EeGgB" and not re.search(r"\d", value)
@@ -103,7 +103,7 @@ def check_not_a_meaning(line: Line, used: Legend) -> None:
 
 def write_rules(rules: Rules) -> str:
     """A line for each rule that differs from what a file would have without it."""
-    unstated = replace(PLAIN, bump=rules.bump_reward is not None)
+    unstated = replace(DEFAULT_RULES, bump=rules.bump_reward is not None)
     return "".join(
         f"{name.replace('_', '-')}: {_rule_text(value)}\n"
         for name, value in vars(rules).items()

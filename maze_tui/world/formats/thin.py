@@ -4,8 +4,8 @@ import re
 from itertools import pairwise
 
 from maze_tui.language import _
-from maze_tui.world.formats.drawn import Drawn, Line
 from maze_tui.world.formats.legend import DRAWN, IN_PICTURES, START, Legend
+from maze_tui.world.formats.token_grid import FileLine, TokenGrid
 from maze_tui.world.maze import GOAL
 
 
@@ -20,7 +20,7 @@ def fit(text: str, legend: Legend) -> int:
     return len(text) if begins_right and not is_prose else 0
 
 
-def read(lines: list[Line], legend: Legend) -> Drawn:
+def read(lines: list[FileLine], legend: Legend) -> TokenGrid:
     post = _post(legend)
     edges = [index for index, line in enumerate(lines) if re.search(f"-|{post}", line.text)]
     if 0 not in edges or len(lines) == 1:
@@ -41,7 +41,7 @@ def _post(legend: Legend) -> str:
     return "[+{}]".format("".join(letter for letter in "oO" if letter not in legend))
 
 
-def _post_columns(edges: list[Line], post: str) -> list[int]:
+def _post_columns(edges: list[FileLine], post: str) -> list[int]:
     found = [{each.start() for each in re.finditer(post, line.text)} for line in edges]
     posts = sorted(set().union(*found))
     widths = {right - left for left, right in pairwise(posts)}
@@ -52,14 +52,16 @@ def _post_columns(edges: list[Line], post: str) -> list[int]:
 
 
 class _Reader:
+    """A reader of rows of thin walls, whose corners stand in the columns `posts`."""
+
     def __init__(self, posts: list[int], legend: Legend) -> None:
         self.posts, self.cols, self.legend = posts, len(posts) - 1, legend
         self.ends = {token for token, meaning in legend.items() if meaning.tile in (START, GOAL)}
         self.gaps: list[int] = []
-        self.drawn = Drawn([], IN_PICTURES, gaps=self.gaps)
+        self.drawn = TokenGrid([], IN_PICTURES, gaps=self.gaps)
 
-    def read_row(self, lines: list[Line], is_last: bool) -> None:
-        """`lines` go from the wall above the row to the wall below it."""
+    def read_row(self, lines: list[FileLine], is_last: bool) -> None:
+        """Read one row. `lines` go from the wall above it to the wall below it."""
         first = len(self.drawn.rows) * self.cols
         cells = [""] * self.cols
         self._read_edge(lines[0], first, cells, is_border=first == 0)
@@ -69,7 +71,7 @@ class _Reader:
             self._read_edge(lines[-1], first, cells, is_border=True)
         self.drawn.rows.append((lines[1], [self._token(lines[1], marks) for marks in cells]))
 
-    def _padded(self, line: Line) -> str:
+    def _padded(self, line: FileLine) -> str:
         left, right = self.posts[0], self.posts[-1] + 1
         if stray := (line.text[:left] + line.text[right:]).strip()[:20]:
             raise line.error(
@@ -77,7 +79,7 @@ class _Reader:
             )
         return line.text.ljust(right)
 
-    def _read_edge(self, line: Line, first: int, cells: list[str], is_border: bool) -> None:
+    def _read_edge(self, line: FileLine, first: int, cells: list[str], is_border: bool) -> None:
         text = self._padded(line)
         if any(text[post] not in "+oO-| " for post in self.posts):
             raise line.error(_("a letter stands on a corner. Move it into a cell."))
@@ -95,7 +97,7 @@ class _Reader:
             elif not is_border and "-" in piece:
                 self.drawn.walls.add((cell - self.cols, cell))
 
-    def _read_cells(self, line: Line, first: int, cells: list[str]) -> None:
+    def _read_cells(self, line: FileLine, first: int, cells: list[str]) -> None:
         text = self._padded(line)
         for index, post in enumerate(self.posts):
             col = min(index, self.cols - 1)
@@ -118,7 +120,7 @@ class _Reader:
         for col, (left, right) in enumerate(pairwise(self.posts)):
             cells[col] += text[left + 1 : right]
 
-    def _token(self, line: Line, marks: str) -> str:
+    def _token(self, line: FileLine, marks: str) -> str:
         """The one mark that counts, of all that a cell holds."""
         marks = marks.strip()
         if len(marks) < 2 and marks != "|":

@@ -29,7 +29,7 @@ def write_legend(maze: Maze) -> str:
 
 
 def picture(maze: Maze, marks: Mapping[int, str]) -> str:
-    """Thin walls if the maze has any, else one character a cell. `marks` cover tiles."""
+    """Draw a maze, with thin walls if it has any, or a character a cell. `marks` cover tiles."""
     letters = _letters(maze)
     paying = {cell: letters[meaning] for cell, meaning in _meanings(maze).items()}
     shown = {maze.start: START, **paying, **marks}
@@ -56,7 +56,7 @@ def maze_text(maze: Maze) -> str:
 
 
 def check_maze_output(maze: Maze, path: Path, force: bool) -> None:
-    """A maze file is drawn by hand, so only the very same one may be replaced."""
+    """Refuse to replace any file but the very same one, as maze files are drawn by hand."""
     text = maze_text(maze).encode()
     check_output(path, lambda file: file.read(len(text) + 1) == text, force)
 

@@ -5,6 +5,7 @@ import re
 import shlex
 import signal
 import sys
+import time
 from pathlib import Path
 from unicodedata import east_asian_width
 
@@ -83,13 +84,13 @@ def test_every_way_out_restores_the_terminal_and_leaves_the_result(how, status):
     assert load_run(RUNS.newest_first()[0]).steps > 0
 
 
-@pytest.mark.parametrize("broken", ["run.RunScreen.action_step", "wire.Wire.encode"])
+@pytest.mark.parametrize("broken", ["run.RunScreen.action_step", "frame_differ.FrameDiffer.encode"])
 def test_a_crash_restores_the_terminal_and_saves_the_run(broken):
     code = f"""
 import signal, sys
 from maze_tui.cli.main import main
 from maze_tui.ui.screens import run
-from maze_tui.ui.terminal import wire
+from maze_tui.ui.terminal import frame_differ
 def spoil(*_): {broken} = lambda *_: 1 / 0
 signal.signal(signal.SIGUSR1, spoil)
 sys.exit(main())"""
@@ -256,7 +257,7 @@ def test_what_a_poor_link_splits_is_not_keys():
         terminal.press("g3\r", "Episode 3 ·")
         for piece in ESC, "[B", f"{ESC}[", "B", f"{ESC}[20", "0~qB", f"b{ESC}", "[201~":
             terminal.send(piece)
-            terminal.watch(0.2)
+            time.sleep(0.2)  # not `watch`: no terminal answers a query in the middle of a key
         terminal.press("s", "Episode 4 · move 1")
 
 

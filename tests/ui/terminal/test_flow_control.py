@@ -50,7 +50,7 @@ def test_a_terminal_that_answers_nothing_still_works():
 
 
 def test_lost_answers_do_not_freeze_the_screen():
-    with started(*FULL_SPEED, command=tuned("link.PROBE_SECONDS = 0.5")) as terminal:
+    with started(*FULL_SPEED, command=tuned("flow_control.PROBE_SECONDS = 0.5")) as terminal:
         terminal.watch(0.3)
         terminal.answers = False
         terminal.wait_until_quiet()
@@ -60,7 +60,7 @@ def test_lost_answers_do_not_freeze_the_screen():
 
 
 def test_quitting_in_a_long_stall_leaks_no_answers():
-    command = tuned("link.PROBE_SECONDS = 0.02; driver.FIRST_ANSWER_SECONDS = 0.3")
+    command = tuned("flow_control.PROBE_SECONDS = 0.02; driver.FIRST_ANSWER_SECONDS = 0.3")
     with started(*FULL_SPEED, command=command) as terminal:
         terminal.watch(0.3)
         terminal.rate = 0

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from pyte import Stream
 from rich.style import Style
 
-from maze_tui.ui.terminal.cells import Abilities
-from maze_tui.ui.terminal.wire import Wire
+from maze_tui.ui.terminal.cells import Capabilities
+from maze_tui.ui.terminal.frame_differ import FrameDiffer
 from tests.terminal import Screen
 
 WIDTH, HEIGHT = 16, 3
@@ -26,13 +26,15 @@ spans = st.tuples(st.text("ab   ─迷", max_size=3), st.sampled_from(list(STYLE
 frames = st.lists(st.lists(spans, max_size=3), min_size=HEIGHT, max_size=HEIGHT)
 
 
-def encoded(wire, *rows, width=80):
-    return wire.encode([[(text, Style.parse(style)) for text, style in row] for row in rows], width)
+def encoded(frame_differ, *rows, width=80):
+    return frame_differ.encode(
+        [[(text, Style.parse(style)) for text, style in row] for row in rows], width
+    )
 
 
-def shown(*row, **abilities):
+def shown(*row, **capabilities):
     screen = Screen(WIDTH, 1)
-    Stream(screen).feed(encoded(Wire(Abilities(**abilities)), row, width=WIDTH))
+    Stream(screen).feed(encoded(FrameDiffer(Capabilities(**capabilities)), row, width=WIDTH))
     return [screen.buffer[0][x].data for x in range(WIDTH)]
 
 
@@ -43,9 +45,9 @@ def looks(cell):
 @given(st.lists(frames, min_size=1, max_size=5))
 @example([[[("迷迷", "none")], [], []], [[("a迷", "none")], [], []], [[("ab", "none")], [], []]])
 def test_each_diff_leaves_the_terminal_showing_its_frame(sequence):
-    wire, screen = Wire(Abilities()), Screen(WIDTH + 2, HEIGHT)
+    frame_differ, screen = FrameDiffer(Capabilities()), Screen(WIDTH + 2, HEIGHT)
     for frame in sequence:
-        Stream(screen).feed(encoded(wire, *frame, width=screen.columns))
+        Stream(screen).feed(encoded(frame_differ, *frame, width=screen.columns))
         for y, row in enumerate(frame):
             wanted = [
                 screen.default_char._replace(data=half, **STYLES[style])
@@ -56,13 +58,15 @@ def test_each_diff_leaves_the_terminal_showing_its_frame(sequence):
             wanted += [screen.default_char] * (screen.columns - len(wanted))
             seen = [screen.buffer[y][x] for x in range(screen.columns)]
             assert [*map(looks, seen)] == [*map(looks, wanted)]
-        assert encoded(wire, *frame, width=screen.columns) == ""
+        assert encoded(frame_differ, *frame, width=screen.columns) == ""
 
 
 def test_one_changed_digit_costs_only_its_address():
-    wire = Wire(Abilities())
-    encoded(wire, [("episode 214", "none")], [], [("q quit", "none")])
-    assert encoded(wire, [("episode 215", "none")], [], [("q quit", "none")]) == "\x1b[1;11H5"
+    frame_differ = FrameDiffer(Capabilities())
+    encoded(frame_differ, [("episode 214", "none")], [], [("q quit", "none")])
+    assert (
+        encoded(frame_differ, [("episode 215", "none")], [], [("q quit", "none")]) == "\x1b[1;11H5"
+    )
 
 
 @pytest.mark.parametrize(
@@ -72,7 +76,7 @@ def test_one_changed_digit_costs_only_its_address():
 def test_colours_suit_the_terminal_and_only_what_changes_is_sent(colours, codes):
     row = [("a", "bold #ff0000 on color(21)"), ("b", "bold red on color(21)")]
     first, second = (f"\x1b[{code}" if code else "" for code in codes)
-    assert encoded(Wire(Abilities(colours=colours)), row).endswith(f"H{first}a{second}b")
+    assert encoded(FrameDiffer(Capabilities(colours=colours)), row).endswith(f"H{first}a{second}b")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Searches through a timeline: for a step at which a condition holds, or for an entry's writes."""

@@ -1,1 +1,0 @@
-"""Finding moments in a timeline: where a condition holds, or an entry was written."""

@@ -1,1 +1,0 @@
-"""The widgets of the main screen: one for each pane that `drawing` knows."""
