@@ -69,6 +69,10 @@ class Engine:
         self.is_compiled = False
         self._seconds_a_move = 0.0
 
+    @property
+    def is_loading(self) -> bool:
+        return bool(self.loader and self.loader.is_alive())
+
     def play(
         self, trainer: TrainerState, halt: int, until_episode: int, moves_ahead: float
     ) -> None:

@@ -127,6 +127,8 @@ class Controller:
         except InputError as error:
             self.failed(error)
             self._failed_at, pacer.frame_due, delay = self.timeline.cache_key, True, 0.0
+        if self.timeline.can_change and self.run.engine.is_loading:
+            return max(delay, 2 * SLICE_SECONDS)  # or its thread would seldom get the GIL
         return delay
 
     def awaits_replay(self, now: float) -> bool:
