@@ -1,5 +1,6 @@
 """What `import maze_tui` offers."""
 
+from maze_tui.debugger.own_environment import record
 from maze_tui.drawing import figure, study_figure
 from maze_tui.errors import InputError, LearnerError
 from maze_tui.learners.base import Learner
@@ -8,7 +9,6 @@ from maze_tui.learners.planner import Planner
 from maze_tui.learners.softmax import SoftmaxLearner
 from maze_tui.learners.updates import Explanation, Table
 from maze_tui.learners.value import ValueLearner
-from maze_tui.scripts.own_environment import record
 from maze_tui.studies.study import Study
 from maze_tui.training.run import Run, train
 from maze_tui.training.saved import load_run, save_run

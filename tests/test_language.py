@@ -120,8 +120,8 @@ def test_errors_are_japanese_with_the_systems_reason_too():
 @needs("gymnasium")
 def test_a_finding_is_japanese_and_names_its_line():
     ran = cli(f"debug {buggy_script()} --report --lang ja")
-    assert ran.status == 1 and "agent.py:12: ステップ" in ran.out
-    assert "`+=` を `=` と書いた場合" in ran.out
+    assert ran.status == 1 and "agent.py:12: 更新量で Q[3,0] を" in ran.out
+    assert "`+=` のつもり" in ran.out
 
 
 def test_no_space_follows_a_japanese_full_stop():

@@ -13,12 +13,12 @@ from maze_tui.cli.world_options import (
     maze_files,
     maze_from,
 )
+from maze_tui.debugger import open_saved
 from maze_tui.errors import InputError
 from maze_tui.files import check_distinct, user_path
 from maze_tui.language import _
 from maze_tui.learners import DEFAULT_LEARNER, LEARNERS
 from maze_tui.learners.options import RUN_OPTIONS, Option, Settings
-from maze_tui.scripts import open_saved
 from maze_tui.training.autosave import RunSaver, latest_run
 from maze_tui.training.engine import ENGINES
 from maze_tui.training.learner_spec import LearnerSpec, learner_file

@@ -10,22 +10,22 @@ from maze_tui.cli.debug_report import print_diagnosis, report
 from maze_tui.cli.output import ENDING_SIGNALS, LongJob, catching, is_terminal, long_job, warn
 from maze_tui.cli.script_console import ScriptConsole
 from maze_tui.cli.watch import NOT_SAVED, show
+from maze_tui.debugger.diagnosis import Diagnosis
+from maze_tui.debugger.findings import RULES, Stated
+from maze_tui.debugger.launch import MOST_MOVES, record_script
+from maze_tui.debugger.recording import Recording
+from maze_tui.debugger.trace import Trace
 from maze_tui.errors import InputError
 from maze_tui.files import check_distinct, check_output, user_path
 from maze_tui.language import N_, _
 from maze_tui.learners.options import Option
-from maze_tui.scripts.diagnosis import Diagnosis
-from maze_tui.scripts.findings import RULES, Stated
-from maze_tui.scripts.launch import MOST_MOVES, record_script
-from maze_tui.scripts.recording import Recording
-from maze_tui.scripts.tape import Tape
 from maze_tui.training.autosave import RunSaver
 from maze_tui.training.saved import peek
 from maze_tui.training.search.conditions import parse_condition
 
 SUMMARY = N_(
-    "Run your own script or notebook, and check each update of its table against the textbook. "
-    "The exit status is 0 for no bug, 1 for a bug, and 2 if nothing could be checked."
+    "Run your own script or notebook, and check how it works out its table. The exit status "
+    "is 1 for a bug, 0 if every line that learns was checked and none has one, and 2 otherwise."
 )
 USAGE = "SCRIPT.py|NOTEBOOK.ipynb [options] [-- ARGS]"
 COMMON = ("--report", "--json", "--python", "--table", "--rule", "--max-moves")
@@ -74,6 +74,7 @@ def run(arguments: Namespace) -> int:
         arguments.rule,
         None if arguments.eta is None else float(STATED_ETA.parse(arguments.eta)),
         None if arguments.gamma is None else float(STATED_GAMMA.parse(arguments.gamma)),
+        [name.strip() for name in arguments.table.split(",")] if arguments.table else (),
     )
     if arguments.save:
         _check_save(arguments.save, arguments.force)
@@ -88,7 +89,7 @@ def run(arguments: Namespace) -> int:
             job.raise_if_signalled()
             return print_diagnosis(diagnosis, arguments)
         saver = RunSaver(recording := Recording(diagnosis))
-        is_kept = _keep(saver, diagnosis.tape, arguments, is_watched or bool(job.signal))
+        is_kept = _keep(saver, diagnosis.trace, arguments, is_watched or bool(job.signal))
         if (job.signal or not is_kept) and saver.resume_command:
             warn(_("Saved. To open it: {command}", command=saver.resume_command))
         job.raise_if_signalled()
@@ -104,11 +105,11 @@ def run(arguments: Namespace) -> int:
     return show(recording, saver, arguments, paused=True) or print_diagnosis(diagnosis, arguments)
 
 
-def _keep(saver: RunSaver, tape: Tape, arguments: Namespace, is_needed: bool) -> bool:
+def _keep(saver: RunSaver, trace: Trace, arguments: Namespace, is_needed: bool) -> bool:
     """Returns False if the file of --save could not be written. The automatic save has it then."""
     if arguments.save:
         try:
-            check_distinct([arguments.save], tape.sources)
+            check_distinct([arguments.save], trace.sources)
             saver.choose(arguments.save, arguments.force)
         except InputError as error:
             warn(str(error))
@@ -129,7 +130,7 @@ def _check_save(path: Path, force: bool) -> None:
     check_output(path, is_a_recording, force)
 
 
-def _record(arguments: Namespace, job: LongJob) -> Tape:
+def _record(arguments: Namespace, job: LongJob) -> Trace:
     """Run and record the script. Signals go to it; after ctrl+c, what was recorded is kept."""
     asked = None if arguments.max_moves is None else int(RECORDED_MOVES.parse(arguments.max_moves))
     console = ScriptConsole(job, asked or MOST_MOVES)
@@ -138,7 +139,6 @@ def _record(arguments: Namespace, job: LongJob) -> Tape:
             arguments.script,
             arguments.script_arguments,
             python=arguments.python,
-            tables=[name.strip() for name in arguments.table.split(",")] if arguments.table else (),
             most_moves=asked,
             may_read_input=console.may_read_input,
             on_tick=console.on_tick,

@@ -9,13 +9,12 @@ from maze_tui.cli.output import (
     output_buffer,
     styled_text,
 )
+from maze_tui.debugger import report as words
+from maze_tui.debugger.diagnosis import Diagnosis
+from maze_tui.debugger.findings import BUG, Finding
+from maze_tui.debugger.recording import Recording
 from maze_tui.drawing.text_buffer import BAD, FAINT, STRONG, TextBuffer
 from maze_tui.language import _
-from maze_tui.scripts import report as words
-from maze_tui.scripts.diagnosis import Diagnosis
-from maze_tui.scripts.findings import BUG, Finding
-from maze_tui.scripts.recording import Recording
-from maze_tui.scripts.tape import Tape
 from maze_tui.training.search.conditions import parse_condition
 from maze_tui.training.search.until import Search
 
@@ -43,34 +42,35 @@ def print_diagnosis(diagnosis: Diagnosis, arguments: Namespace, reached: int | N
     buffer = output_buffer(arguments)
     buffer.wrap(words.heading(diagnosis), STRONG)
     for finding in diagnosis.findings:
-        _add_finding(buffer, finding, diagnosis.tape)
-    buffer.add()
-    buffer.wrap(" ".join(words.summary(diagnosis)))
+        _add_finding(buffer, finding, diagnosis)
+    for paragraph in words.summary(diagnosis):
+        buffer.add()
+        buffer.wrap(paragraph)
     if reached:
         buffer.wrap(_("At move {step:,}: {condition}", step=reached, condition=arguments.until))
     elif reached is not None:
         buffer.wrap(_("Not found before the end: {condition}", condition=arguments.until))
-    if diagnosis.tape.output:
+    if diagnosis.trace.output:
         buffer.add()
         buffer.add((_("The script's output ends:"), FAINT))
-        for line in diagnosis.tape.output[-LAST_LINES:]:
+        for line in diagnosis.trace.output[-LAST_LINES:]:
             buffer.add((f"  {line}", FAINT))
     print(styled_text(buffer), end="")
     return diagnosis.status
 
 
-def _add_finding(buffer: TextBuffer, finding: Finding, tape: Tape) -> None:
+def _add_finding(buffer: TextBuffer, finding: Finding, diagnosis: Diagnosis) -> None:
     buffer.add()
     if finding.level == BUG:
         buffer.add((_("Bug ({kind})", kind=finding.kind), BAD))
     else:
         buffer.add((_("Note ({kind})", kind=finding.kind), STRONG))
-    for line in finding.lines:
+    for line in words.sentences_of(diagnosis, finding):
         if is_terminal(sys.stdout):
             buffer.wrap(line)
         else:  # whole, for grep and for editors
             buffer.lines.append(buffer.line(line))
-    if finding.place:
-        file, number = finding.place
-        for source in tape.sources.get(file, [])[number - 1 : number]:
+    if finding.site:
+        file, number = finding.site[:2]
+        for source in diagnosis.trace.sources.get(file, [])[number - 1 : number]:
             buffer.add((f"  {number} | ", FAINT), source.strip())

@@ -8,9 +8,9 @@ import time
 from contextlib import suppress
 
 from maze_tui.cli.output import LongJob, hide_progress, is_in_notebook, warn
+from maze_tui.debugger.launch import output_lines, plain_text
+from maze_tui.debugger.process import ScriptProcess
 from maze_tui.language import _, ngettext
-from maze_tui.scripts.launch import output_lines, plain_text
-from maze_tui.scripts.process import ScriptProcess
 from maze_tui.text import printable
 
 WAITING_SECONDS = 0.15  # with no move for so long, it may be waiting for an answer

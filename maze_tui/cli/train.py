@@ -28,7 +28,7 @@ from maze_tui.training.search.until import Search
 from maze_tui.training.timeline import Timeline
 
 if TYPE_CHECKING:
-    from maze_tui.scripts.recording import Recording
+    from maze_tui.debugger.recording import Recording
 
 SUMMARY = N_("Train with no screen, and print the result.")
 USAGE = "[options]"

@@ -18,7 +18,7 @@ from maze_tui.training.run import Run
 from maze_tui.training.timeline import Timeline
 
 if TYPE_CHECKING:
-    from maze_tui.scripts.recording import Recording
+    from maze_tui.debugger.recording import Recording
 
 SUMMARY = N_("Watch an agent learn a maze, live. Press ? there for the keys.")
 USAGE = "[train | compare | debug | maze] [options]"

@@ -2,6 +2,9 @@
 
 import subprocess
 import sys
+import time
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 from tests.benchmarks.measuring import row, timed
@@ -35,62 +38,46 @@ PAIRS = {
     "greedy": "max(actions, key=lambda a: Q[state, a])",
     "best": "max(Q[after, a] for a in actions)",
 }
-CASES = {
-    "a NumPy table, the cliff": ("CliffWalking-v1", ARRAY, 1.5),
-    "a NumPy table, Taxi": ("Taxi-v4", ARRAY, 1.5),
-    "a dict of arrays, Taxi": ("Taxi-v4", ROWS | {"table": "defaultdict(lambda: np.zeros(6))"}, 3),
-    "a dict of lists, Taxi": ("Taxi-v4", ROWS | {"table": "defaultdict(lambda: [0.0] * 6)"}, 3),
-    "a dict by (state, action), Taxi": ("Taxi-v4", PAIRS, 3),
-}
-MILLION = """\
-import resource, time
-from pathlib import Path
-from maze_tui.scripts.diagnosis import Diagnosis
-from maze_tui.scripts.findings import Stated
-from maze_tui.scripts.launch import record_script
-from maze_tui.scripts.report import as_data
-
-began = time.perf_counter()
-tape = record_script(Path("agent.py"))
-recorded = time.perf_counter()
-checked = as_data(Diagnosis(tape, Stated()))["checked"]
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-print(checked, recorded - began, time.perf_counter() - recorded, peak)
+OWN_GRID = """\
+import random
+random.seed(0)
+Q = {{(row, col): [0.0] * 4 for row in range(20) for col in range(20)}}
+def step(row, col, action):
+    down, right = [(-1, 0), (0, 1), (1, 0), (0, -1)][action]
+    after = min(19, max(0, row + down)), min(19, max(0, col + right))
+    return after, -1, after == (19, 19)
+state = 0, 0
+for move in range({moves}):
+    action = random.randrange(4) if random.random() < 0.1 else Q[state].index(max(Q[state]))
+    after, reward, done = step(*state, action)
+    Q[state][action] += 0.1 * (reward + 0.95 * max(Q[after]) - Q[state][action])
+    state = (0, 0) if done else after
 """
+CASES = {
+    "a NumPy table, Taxi": partial(SCRIPT.format, env="Taxi-v4", **ARRAY),
+    "a dict by (state, action), the cliff": partial(SCRIPT.format, env="CliffWalking-v1", **PAIRS),
+    "lists, a grid of its own": OWN_GRID.format,
+}
+PEAK = """\
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
+"""
+DEBUG = [sys.executable, "-m", "maze_tui", "debug", "agent.py", "--json"]
 
 
-def recording_cost(moves=100_000, repeats=2):
-    from maze_tui.scripts.launch import record_script
-
-    script = Path("agent.py")
-    for name, (env, style, most) in CASES.items():
-        script.write_text(SCRIPT.format(env=env, moves=moves, **style))
-        runs = [
-            (
-                timed(lambda: subprocess.run([sys.executable, script], check=True)),
-                timed(lambda: record_script(script)),
-            )
-            for _ in range(repeats)
-        ]
-        alone, recorded = map(min, zip(*runs, strict=True))
-        measured = f"{recorded / alone:.2f}x ({recorded:.1f} s, alone {alone:.1f} s)"
-        yield row(f"recording: {name}", measured, f"≤ {most}x", recorded <= most * alone)
+def debugging_cost():
+    """Recording and checking together. The memory is that of the larger of the two processes."""
+    for (name, source), moves in product(CASES.items(), (20_000, 1_000_000)):
+        Path("agent.py").write_text(source(moves=moves))
+        alone = timed(lambda: subprocess.run([sys.executable, "agent.py"], check=True))
+        began = time.perf_counter()
+        peak = float(subprocess.check_output([sys.executable, "-c", PEAK, *DEBUG]))
+        taken = time.perf_counter() - began
+        title, measured = f"{moves:,} updates, {name}", f"{taken:.1f} s (alone {alone:.1f} s)"
+        yield row(f"debug: {title}", measured, "≤ 2x + 2 s", taken <= 2 * alone + 2)
+        if moves == 1_000_000:
+            yield row(f"memory: {title}", f"{peak:.0f} MB", "≤ 300 MB", peak <= 300)
 
 
-def million_moves():
-    source = SCRIPT.format(env="Taxi-v4", moves=1_000_000, **ARRAY)
-    for name, text in (
-        ("right", source),
-        ("wrong", source.replace("np.max(Q[after])", "max(Q[state])")),
-    ):
-        Path("agent.py").write_text(text)
-        printed = subprocess.run([sys.executable, "-c", MILLION], capture_output=True, check=True)
-        checked, recording, checking, peak = map(float, printed.stdout.split())
-        assert checked == 1_000_000
-        title = f"a million moves on Taxi, a {name} script"
-        measured = f"{checking:.1f} s (recording {recording:.1f} s)"
-        yield row(f"checking {title}", measured, "< recording", checking < recording)
-        yield row(f"memory for {title}", f"{peak:.0f} MB", "< 300 MB", peak < 300)
-
-
-TARGETS = [recording_cost, million_moves]
+TARGETS = [debugging_cost]

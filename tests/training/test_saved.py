@@ -46,7 +46,7 @@ def rewritten(path, change):
     [
         (lambda path: path.write_bytes(path.read_bytes()[:-30]), "truncated"),
         (lambda path: path.write_text("my notes"), "not a saved run"),
-        (lambda path: rewritten(path, lambda head: head.update(version=3)), "Upgrade maze-tui"),
+        (lambda path: rewritten(path, lambda head: head.update(version=99)), "Upgrade maze-tui"),
         (lambda path: rewritten(path, lambda head: head.update(format="x")), "not a saved run"),
     ],
 )

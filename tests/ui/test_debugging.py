@@ -4,8 +4,8 @@ import re
 import time
 
 from maze_tui import Run, train
+from maze_tui.debugger import open_saved
 from maze_tui.learners.updates import Entry
-from maze_tui.scripts import open_saved
 from maze_tui.training.autosave import RunSaver
 from maze_tui.ui import navigation
 from maze_tui.ui.controller import Controller
@@ -84,14 +84,14 @@ async def test_a_cell_with_no_entry_has_no_history():
 async def test_a_recording_opens_at_its_first_finding_and_cannot_be_changed():
     assert cli(f"debug {buggy_script()} --report --save it.mazerun").status == 1
     recording = open_saved("it.mazerun")
-    first = recording.findings[0]
+    first = recording.bookmarks[0]
     async with playing(recording, size=(120, 40)) as player:
         await player.until("Finding 1 of")
-        assert recording.steps == first.move and first.message[:40] in player.prose
-        for shown in "agent.py:12", "Q[s, a] = 0.5", "training now", "yours", "enter next finding":
+        assert recording.steps == first.step and first.message[:40] in player.prose
+        for shown in "agent.py:12", "Q[s, a] = 0.5", "training now", "after", "enter next finding":
             assert shown in player.text
         await player.press("s")
-        assert recording.steps == first.move + 1 and "Finding 1" not in player.text
+        assert recording.steps == first.step + 1 and "Finding 1" not in player.text
         assert f"Why? S{recording.position.current[-1].state}" in player.text
         for key in "notc":
             await player.press(key)
@@ -99,7 +99,7 @@ async def test_a_recording_opens_at_its_first_finding_and_cannot_be_changed():
         await player.press("r")
         assert recording.steps == 0
         await player.press(*["enter"] * len(recording.findings))
-        assert recording.steps == first.move
+        assert recording.steps == first.step
         await player.press("question_mark")
         assert "back a move" in player.text and "new seed" not in player.text
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from maze_tui.debugger import open_saved
 from maze_tui.learners import LEARNERS
-from maze_tui.scripts import open_saved
 from maze_tui.training.autosave import RUNS
 from tests.helpers import buggy_script, needs, user_learner
 from tests.terminal import PROGRAM, Terminal

@@ -8,8 +8,8 @@ import pytest
 from rich.cells import cell_len
 
 from maze_tui import Run, train
+from maze_tui.debugger import open_saved
 from maze_tui.language import set_language
-from maze_tui.scripts import open_saved
 from maze_tui.ui.screens import race
 from tests.helpers import buggy_script, cli, playing
 

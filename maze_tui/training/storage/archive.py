@@ -18,7 +18,7 @@ from maze_tui.language import _
 from maze_tui.world.arrays import MOVE
 
 FORMAT = "maze-tui run"
-VERSION = 2
+VERSION = 3
 MAX_ARCHIVE_BYTES = 500_000_000
 _DAMAGE = (
     zipfile.BadZipFile,

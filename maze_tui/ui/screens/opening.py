@@ -41,7 +41,7 @@ def _edit(controller: Controller, maze: Maze) -> Asking[None]:
 
 def _reopen(controller: Controller, older: OlderRun) -> None:
     """Open an older run. A file never runs code: its learner must be one that the user named."""
-    from maze_tui.scripts import open_saved
+    from maze_tui.debugger import open_saved
 
     info, own = older.info, controller.first_spec
     needs_learner = info.kind == "run" and not info.is_built_in

@@ -1,1 +1,0 @@
-"""From a tape to trainings: each is a table, and the moves from which it learnt."""
