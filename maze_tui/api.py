@@ -1,5 +1,8 @@
 """What `import maze_tui` offers."""
 
+from functools import partial
+from typing import Any
+
 from maze_tui.debugger.own_environment import record
 from maze_tui.drawing import figure, study_figure
 from maze_tui.errors import InputError, LearnerError
@@ -10,6 +13,8 @@ from maze_tui.learners.softmax import SoftmaxLearner
 from maze_tui.learners.updates import Explanation, Table
 from maze_tui.learners.value import ValueLearner
 from maze_tui.studies.study import Study
+from maze_tui.training.evaluation.description import judgement
+from maze_tui.training.evaluation.verdict import Verdict
 from maze_tui.training.run import Run, train
 from maze_tui.training.saved import load_run, save_run
 from maze_tui.world.catalog import load_maze
@@ -45,7 +50,16 @@ __all__ = [
     "train",
 ]
 
-# A notebook asks an object for its picture. It is set here, since they know nothing of drawing.
+# What notebooks ask of these classes is set here, since they know nothing of words or drawing.
 setattr(Run, "_repr_png_", figure.notebook_png)  # noqa: B010
 setattr(World, "_repr_png_", figure.notebook_png)  # noqa: B010
 setattr(Study, "_repr_png_", study_figure.study_png)  # noqa: B010
+setattr(Run, "animate", figure.animate)  # noqa: B010
+setattr(Verdict, "__repr__", judgement)  # noqa: B010
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """Add the cell magic %%maze_debug. `%load_ext maze_tui` calls this."""
+    from maze_tui.cli.magic import maze_debug
+
+    shell.register_magic_function(partial(maze_debug, shell), "cell", "maze_debug")

@@ -4,12 +4,14 @@ import gettext
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 LANGUAGES = ("ja", "en")
 LOCALE_VARIABLES = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")  # the first that is set counts
 
-_catalog = gettext.NullTranslations()
+_ENGLISH = _catalog = gettext.NullTranslations()
+_is_english = ContextVar("is_english", default=False)  # for now, in this thread
 
 
 def locale_language() -> str:
@@ -25,30 +27,33 @@ def set_language(language: str) -> None:
     _catalog = gettext.translation("messages", folder, [language], fallback=True)
 
 
+def _in_force() -> gettext.NullTranslations:
+    return _ENGLISH if _is_english.get() else _catalog
+
+
 def chosen() -> str:
-    """The language in force."""
-    return _catalog.info().get("language", "en")
+    """Return the language in force."""
+    return _in_force().info().get("language", "en")
 
 
 @contextmanager
 def english() -> Iterator[None]:
-    global _catalog
-    chosen, _catalog = _catalog, gettext.NullTranslations()
+    token = _is_english.set(True)
     try:
         yield
     finally:
-        _catalog = chosen
+        _is_english.reset(token)
 
 
 def _(message: str, /, **fields: object) -> str:
-    """A whole sentence, translated, with its named `fields` filled in."""
-    text = _catalog.gettext(message) if message else ""
+    """Return a whole sentence, translated, with its named `fields` filled in."""
+    text = _in_force().gettext(message) if message else ""
     return text.format(**fields) if fields else text
 
 
 def ngettext(one: str, many: str, count: int, /, **fields: object) -> str:
     """Like `_`, in the form that suits `count`, which is a field too."""
-    return _catalog.ngettext(one, many, count).format(count=count, **fields)
+    return _in_force().ngettext(one, many, count).format(count=count, **fields)
 
 
 def N_(message: str) -> str:

@@ -1,20 +1,22 @@
 """`maze-tui debug`: record a script, check it, and show what was found."""
 
 import os
+import signal
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from maze_tui.cli.debug_report import print_diagnosis, report
-from maze_tui.cli.output import ENDING_SIGNALS, LongJob, catching, is_terminal, long_job, warn
-from maze_tui.cli.script_console import ScriptConsole
+from maze_tui.cli.output import is_terminal, long_job, warn
+from maze_tui.cli.script_console import ScriptConsole, may_read_input
 from maze_tui.cli.watch import NOT_SAVED, show
-from maze_tui.debugger.diagnosis import Diagnosis
 from maze_tui.debugger.findings import RULES, Stated
 from maze_tui.debugger.launch import MOST_MOVES, record_script
 from maze_tui.debugger.recording import Recording
-from maze_tui.debugger.trace import Trace
+from maze_tui.debugger.script_run import Result, ScriptRun
 from maze_tui.errors import InputError
 from maze_tui.files import check_distinct, check_output, user_path
 from maze_tui.language import N_, _
@@ -35,6 +37,7 @@ EXAMPLES = """
   maze-tui debug lab3.ipynb --python ~/envs/rl/bin/python
 """
 STATED_ETA, STATED_GAMMA = Option("eta", 0.1, low=1e-12, high=1), Option("gamma", 1.0, high=1)
+CAN_SHARE_KEYBOARD = sys.platform != "win32"  # between the screen and a running script
 RECORDED_MOVES = Option("max-moves", MOST_MOVES, low=1, high=5_000_000)
 
 
@@ -81,42 +84,88 @@ def run(arguments: Namespace) -> int:
     check_distinct([arguments.save], [arguments.script, *arguments.script_arguments])
     is_watched = is_terminal(sys.stdin) and is_terminal(sys.stdout)
     is_watched = is_watched and not (arguments.json or arguments.report)
-    with long_job() as job:  # a signal waits until the recording is saved
-        diagnosis = Diagnosis(_record(arguments, job), stated)
-        if not diagnosis.training:
-            if arguments.save:
-                warn(_("not saved: no table was recorded"))
-            job.raise_if_signalled()
-            return print_diagnosis(diagnosis, arguments)
-        saver = RunSaver(recording := Recording(diagnosis))
-        is_kept = _keep(saver, diagnosis.trace, arguments, is_watched or bool(job.signal))
-        if (job.signal or not is_kept) and saver.resume_command:
-            warn(_("Saved. To open it: {command}", command=saver.resume_command))
-        job.raise_if_signalled()
-    if not (is_watched and is_kept):
-        status = report(recording, arguments)
-        return status if is_kept else NOT_SAVED
-    try:
-        if arguments.until is not None:
-            parse_condition(arguments.until, recording)
-    except InputError:
-        print_diagnosis(diagnosis, arguments)  # the script may have taken long
-        raise
-    return show(recording, saver, arguments, paused=True) or print_diagnosis(diagnosis, arguments)
+    asked = None if arguments.max_moves is None else int(RECORDED_MOVES.parse(arguments.max_moves))
+    # A condition may name a state that the script has yet to meet.
+    is_live = is_watched and arguments.until is None and CAN_SHARE_KEYBOARD
+    record = partial(
+        record_script,
+        arguments.script,
+        arguments.script_arguments,
+        python=arguments.python,
+        most_moves=asked,
+        may_read_input=may_read_input(),
+        shares_keyboard=is_watched and CAN_SHARE_KEYBOARD,
+    )
+    command = _Command(arguments, ScriptConsole(asked or MOST_MOVES), is_watched)
+    return command.run(partial(ScriptRun, record, stated, is_live))
 
 
-def _keep(saver: RunSaver, trace: Trace, arguments: Namespace, is_needed: bool) -> bool:
-    """Returns False if the file of --save could not be written. The automatic save has it then."""
-    if arguments.save:
+class _Command:
+    """The console and the screen, which take turns for as long as the script runs."""
+
+    def __init__(self, arguments: Namespace, console: ScriptConsole, is_watched: bool) -> None:
+        self.arguments, self.console, self.is_watched = arguments, console, is_watched
+        self.saver: RunSaver | None = None
+        self.has_left = False  # the screen, for good
+        self.status = 0
+
+    def run(self, start: Callable[[], ScriptRun]) -> int:
+        script = None
+        while True:
+            with long_job() as job:  # a signal waits until the recording is saved
+                script = script or start()
+                result = self.console.attend(script, job)
+                self._keep(result, bool(job.signal))
+                job.raise_if_signalled()
+            if self.has_left or not result.recording:
+                return self.status or print_diagnosis(result.diagnosis, self.arguments)
+            if not self.is_watched:
+                return report(result.recording, self.arguments)
+            self._show(result.recording, script)
+
+    def _show(self, recording: Recording, script: ScriptRun) -> None:
+        assert self.saver
         try:
-            check_distinct([arguments.save], trace.sources)
-            saver.choose(arguments.save, arguments.force)
-        except InputError as error:
-            warn(str(error))
-    if arguments.save or is_needed:
-        for problem in saver.save():
-            warn(problem)
-    return saver.has_saved_chosen or not arguments.save
+            if self.arguments.until is not None:
+                parse_condition(self.arguments.until, recording)
+        except InputError:
+            print_diagnosis(recording.diagnosis, self.arguments)  # the script may have taken long
+            raise
+        script.is_watched, slot = CAN_SHARE_KEYBOARD, self.saver.slot
+        self.status = show(recording, self.saver, self.arguments, paused=False, script=script)
+        if self.saver.slot != slot:  # the user has gone on to another run
+            self.saver = None
+        if self.status or not script.wants_input:
+            self.has_left, script.is_watched = True, False
+            self.console.send(self.status - 128 if self.status > 128 else signal.SIGINT)
+
+    def _keep(self, result: Result, is_signalled: bool) -> None:
+        """If the file of --save cannot be written, the automatic save has the recording."""
+        arguments = self.arguments
+        if not result.recording:
+            if arguments.save and not self.saver:
+                warn(_("not saved: no table was recorded"))
+            return
+        saver = self.saver = self.saver or RunSaver(result.recording)
+        result.recording.seek(saver.timeline.steps)
+        saver.timeline = result.recording
+        if not result.is_final:
+            return
+        if arguments.save and not saver.chosen:
+            try:
+                check_distinct([arguments.save], result.diagnosis.trace.sources)
+                saver.choose(arguments.save, arguments.force)
+            except InputError as error:
+                warn(str(error))
+        if arguments.save or self.is_watched or is_signalled:
+            for problem in saver.save():
+                warn(problem)
+        is_kept = saver.has_saved_chosen or not arguments.save
+        if (is_signalled or self.has_left or not is_kept) and saver.resume_command:
+            warn(_("Saved. To open it: {command}", command=saver.resume_command))
+        if not is_kept:
+            report(result.recording, arguments)
+            self.has_left, self.status = True, self.status or NOT_SAVED
 
 
 def _check_save(path: Path, force: bool) -> None:
@@ -128,18 +177,3 @@ def _check_save(path: Path, force: bool) -> None:
         return False
 
     check_output(path, is_a_recording, force)
-
-
-def _record(arguments: Namespace, job: LongJob) -> Trace:
-    """Run and record the script. Signals go to it; after ctrl+c, what was recorded is kept."""
-    asked = None if arguments.max_moves is None else int(RECORDED_MOVES.parse(arguments.max_moves))
-    console = ScriptConsole(job, asked or MOST_MOVES)
-    with catching(console.catch, [*ENDING_SIGNALS, "SIGTSTP"]):
-        return record_script(
-            arguments.script,
-            arguments.script_arguments,
-            python=arguments.python,
-            most_moves=asked,
-            may_read_input=console.may_read_input,
-            on_tick=console.on_tick,
-        )

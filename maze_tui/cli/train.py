@@ -45,7 +45,7 @@ SIGNAL_CHECK_SECONDS = 0.05
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_export_options(parser, _("write a row for each episode"))
+    add_export_options(parser, _("write a row for each episode"), may_move=True)
     parser.add_argument("--moves", metavar="urdl", help=_("play these moves as the first episode"))
     parser.add_argument("--explain", action="store_true", help=_("work through the last update"))
     add_run_options(parser)
@@ -79,7 +79,7 @@ def _open(arguments: Namespace) -> tuple[Timeline, RunSaver]:
     exports = [arguments.csv, arguments.plot]
     check_distinct(exports, [*input_files(arguments), arguments.resume])
     check_distinct([*exports, arguments.save], [])
-    check_exports(arguments)
+    check_exports(arguments, may_move=True)
     if arguments.moves is not None and arguments.resume is not None:
         raise InputError(_("--moves plays the first episode of a new run. Leave out --resume."))
     return open_run(arguments, arguments.moves, may_catch_up=True)

@@ -19,6 +19,7 @@ from maze_tui.training.timeline import Timeline
 
 if TYPE_CHECKING:
     from maze_tui.debugger.recording import Recording
+    from maze_tui.debugger.script_run import ScriptRun
 
 SUMMARY = N_("Watch an agent learn a maze, live. Press ? there for the keys.")
 USAGE = "[train | compare | debug | maze] [options]"
@@ -60,14 +61,20 @@ def run(arguments: Namespace) -> int:
     )
 
 
-def show(timeline: Timeline, saver: RunSaver, arguments: Namespace, paused: bool) -> int:
+def show(
+    timeline: Timeline,
+    saver: RunSaver,
+    arguments: Namespace,
+    paused: bool,
+    script: "ScriptRun | None" = None,
+) -> int:
     """Show it until the user leaves, then print where it stands. Returns the exit status."""
     from maze_tui.ui import navigation
     from maze_tui.ui.app import MazeApp
     from maze_tui.ui.controller import Controller
 
     buffer = output_buffer(arguments)
-    controller = Controller(timeline, saver, _speed(arguments), paused)
+    controller = Controller(timeline, saver, _speed(arguments), paused, script)
     app = MazeApp(controller, buffer.ascii, buffer.colours)
     with app.guarding(app.user_files, app.take_output):
         navigation.open_at(controller, getattr(arguments, "until", None))
@@ -79,7 +86,8 @@ def show(timeline: Timeline, saver: RunSaver, arguments: Namespace, paused: bool
                     _add_result(buffer, controller.timeline)
         finally:  # after a crash too, the user must know where the run is
             problems = dict.fromkeys(controller.losses + controller.save_problems)
-            if command := saver.resume_command:  # never cropped, so that it can be pasted
+            command = "" if controller.script else saver.resume_command  # which is saved later
+            if command:  # never cropped, so that it can be pasted
                 buffer.lines.append(buffer.line(_("Saved. To go on: {command}", command=command)))
             if not app.hung_up:
                 print(styled_text(buffer), end="", flush=True)

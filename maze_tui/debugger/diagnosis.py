@@ -15,6 +15,7 @@ from maze_tui.debugger.learnt import Learnt
 from maze_tui.debugger.trace import Site, Trace
 from maze_tui.debugger.training import Training
 from maze_tui.debugger.updates import GAMMA_NAME, is_near
+from maze_tui.debugger.world_checks import check_world
 from maze_tui.errors import InputError
 from maze_tui.language import N_
 from maze_tui.training.evaluation.verdict import Verdict
@@ -44,6 +45,9 @@ class Checked:
         if algorithm.rule and not self.has_bug:
             self.findings += _against_intentions(self.subject, stated)
         self.count = len(algorithm.all_updates) if algorithm.rule else 0
+        self.is_sound = not self.findings  # whatever its world is like
+        if self.count and self.learnt:
+            self.findings += check_world(self.learnt)
 
     @property
     def has_bug(self) -> bool:
@@ -224,7 +228,7 @@ class Diagnosis:
         for each in self.checked:
             if finding.update and finding in each.findings and each.learnt:
                 return each.learnt.training.step_of(finding.update.write)
-        return (self.moves or None) if finding.kind == "script-error" else None
+        return (self.moves or None) if finding.kind == "script-error" else finding.step
 
     @property
     def status(self) -> int:

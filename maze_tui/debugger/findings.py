@@ -1,6 +1,6 @@
 """What the checks have to say. The words are chosen when shown, as JSON is always in English."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -24,7 +24,7 @@ RULES = {
     "value-iteration": "value iteration",
     "policy-evaluation": "policy evaluation",
 }
-Sentence = Callable[[], str]
+Sentence = partial[str]
 
 
 def later(message: str, /, **fields: object) -> Sentence:
@@ -42,6 +42,12 @@ class Finding:
     site: Site | None = None  # where the wrong value was worked out
     update: Update | None = None  # the first in which it shows
     state: int | None = None  # where it shows on the map, if it is of no update
+    step: int | None = None  # and when
+
+    @property
+    def identity(self) -> object:
+        """What it has in common with the same finding in another run."""
+        return self.kind, self.site and self.site.file, self.sentences[0].args
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,15 @@ import numpy as np
 
 from maze_tui.debugger.algorithms import PLANNERS, commonest, share
 from maze_tui.debugger.checks.choices import picks_of, sign_of
+from maze_tui.debugger.seen import seen_in
 from maze_tui.debugger.trace import Array
 from maze_tui.debugger.training import Training
-from maze_tui.debugger.worlds import seen_in, seen_world, true_world
+from maze_tui.debugger.updates import is_near
+from maze_tui.debugger.worlds import script_world, true_world
+from maze_tui.errors import InputError
 from maze_tui.training.evaluation.verdict import Verdict
 from maze_tui.world.mdp import World
+from maze_tui.world.playable import check_finite
 
 ON_POLICY = ("sarsa", "expected-sarsa", "monte-carlo", "n-step", "td-lambda")
 MOST_JUDGED_STATES = 3_000  # of a world that is known only from its moves
@@ -51,12 +55,13 @@ class Learnt:
         self._true_world = true_world(training, self.seen, self.algorithm.gamma)
         self.is_exact = self._true_world is not None
         self.tried = np.zeros((len(training.states), training.width), dtype=bool)
-        self.tried[training.state, training.action] = True
+        for each in self.seen:
+            self.tried[each.state, each.action] = True
         self.picks = [choice for _update, choice in picks_of(training.subject)]
 
     @cached_property
     def world(self) -> World:
-        return self._true_world or seen_world(self.training, self.seen, self.algorithm.gamma)
+        return script_world(self.training, self.seen, self._true_world)
 
     @cached_property
     def exists(self) -> Array:
@@ -81,6 +86,9 @@ class Learnt:
     def sign(self) -> int:
         """-1 if the table holds costs."""
         signs = [pick.contest.sign for pick in self.picks if pick.contest and pick.contest.is_plain]
+        for update in self.algorithm.updates if self.algorithm.rule in PLANNERS else ():
+            if len(set(values := [option.value for option in update.options])) > 1:
+                signs += [1] if is_near(update.value, max(values)) else [-1]
         return commonest(signs) or sign_of(self.training.subject) or 1
 
     @cached_property
@@ -98,7 +106,7 @@ class Learnt:
         """Whether it only estimates the values of a policy that it does not change."""
         training = self.training
         has_q = training.policy_layer is not None or training.by_action[self.value_layers[0]]
-        return not has_q and not (self.algorithm.rule in PLANNERS and self.is_exact)
+        return not has_q and not (self.algorithm.rule in PLANNERS and training.width > 1)
 
     def policy(self, states: Any, steps: Any) -> Array:
         """Return the softmax of θ; or the greedy policy, with ties broken as the script does."""
@@ -134,14 +142,31 @@ class Learnt:
     def _action_values(self, states: Any, steps: Any) -> Array:
         if self.training.by_action[self.value_layers[0]]:
             return self.values(states, steps)
-        states, steps = np.broadcast_arrays(states, steps)
-        rows = np.zeros((*states.shape, self.training.width))
-        for index in np.ndindex(states.shape):
-            for move in self.world.moves_from(int(states[index])):
-                ahead = 0 if move.ended else self.values(move.next_state, steps[index])[0]
-                gain = self.sign * move.reward + self.world.gamma * ahead
-                rows[(*index, move.action)] += move.probability * gain
-        return rows.round(12)
+        chances, afters, rewards, discounts = (each[states] for each in self._model)
+        ahead = self.values(afters.astype(int), np.asarray(steps)[..., None, None])[..., 0]
+        gains = rewards + discounts * np.nan_to_num(ahead)
+        return np.asarray((chances * gains).sum(axis=-1).round(12))
+
+    @cached_property
+    def _model(self) -> Array:
+        """Chance, next state, reward and discount, each by state, action and outcome."""
+        world, is_exact = self.world, self.is_exact
+        most = max((len(outcomes) for row in world.table for outcomes in row.values()), default=0)
+        model = np.zeros((4, world.cells, world.action_count, most))
+        for state, row in enumerate(world.table):
+            for action, outcomes in row.items():
+                for at, move in enumerate(outcomes):
+                    # A planner's own model may keep a reward as a terminal state's value.
+                    is_over = move.ended and (is_exact or move.next_state == state)
+                    reward = move.reward * (self.sign if is_exact else 1)
+                    discount = 0 if is_over else world.gamma
+                    model[:, state, action, at] = (
+                        move.probability,
+                        move.next_state,
+                        reward,
+                        discount,
+                    )
+        return model
 
     @cached_property
     def epsilons(self) -> list[float]:
@@ -152,7 +177,7 @@ class Learnt:
 
     def verdict(self, step: int) -> Verdict | None:
         training = self.training
-        if self.predicts or not (self.is_exact or self._is_seen_enough):
+        if self.predicts or not self.can_be_solved:
             return None
         pi, late = (
             self.policy(np.arange(self.world.cells), step),
@@ -164,16 +189,29 @@ class Learnt:
         return verdict if self.is_exact or self._stays_where_seen(pi) else None
 
     @cached_property
+    def can_be_solved(self) -> bool:
+        return (self.is_exact or self._is_seen_enough) and not self.pays_for_ever
+
+    @cached_property
+    def pays_for_ever(self) -> bool:
+        """Whether γ is 1, and some loop of moves earns reward."""
+        try:
+            if self.is_exact or self._is_seen_enough:
+                check_finite(self.world)
+        except InputError:
+            return True
+        return False
+
+    @cached_property
     def _is_seen_enough(self) -> bool:
         training, rule = self.training, self.algorithm.rule
-        is_binned = training.moves.environment is None and training.subject.has_environment
         is_known = bool(self.seen) and not any(np.isnan(each.reward) for each in self.seen)
         has_gamma = self.algorithm.gamma is not None and 0 < self.algorithm.gamma <= 1
         is_small = len(training.states) <= MOST_JUDGED_STATES
         return (
             is_known
             and is_small
-            and not is_binned
+            and not (training.is_binned or training.moves.are_backups)
             and self.sign > 0
             and (has_gamma or rule == "policy-gradient")
         )

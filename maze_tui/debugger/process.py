@@ -3,21 +3,20 @@
 It leads a process group, so that whatever it starts can be ended with it. Nothing goes to disk.
 """
 
-import json
 import os
 import signal
 import subprocess
 import sys
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from io import BufferedReader
 from math import inf
-from typing import Any, cast
+from typing import cast
 
-from maze_tui.debugger.recorder.log import BATCH, GREETING, MOVE
+from maze_tui.debugger.log_reader import LogReader
+from maze_tui.debugger.recorder.log import GREETING
 
 MOST_OUTPUT_BYTES = 500_000
 GRACE_SECONDS = 10  # for a script that is told to end, to close its files
@@ -32,9 +31,12 @@ class ScriptProcess:
     Use it in a `with` block: leaving that ends the whole group, unless it was `release`d.
     """
 
-    def __init__(self, command: Sequence[str], may_read_input: bool) -> None:
-        self.events: dict[str, list[dict[str, Any]]] = defaultdict(list)
-        self.moves, self.writes = bytearray(), bytearray()
+    def __init__(
+        self, command: Sequence[str], may_read_input: bool, permits: Sequence[int]
+    ) -> None:
+        """`permits` are the two ends of a pipe, if the script must ask before it reads."""
+        self._permits, self._permitted = permits, 0
+        self.log = LogReader()
         self.output = bytearray()  # the end of it
         self.printed = 0  # bytes in all
         self.has_started = self.was_signalled = self._is_released = False
@@ -46,6 +48,7 @@ class ScriptProcess:
             stderr=subprocess.PIPE,
             env=os.environ | {"PYTHONIOENCODING": "utf-8:backslashreplace"},
             start_new_session=True,
+            pass_fds=permits[:1],
         )
         self._watchdog = None
         if sys.platform != "win32":
@@ -74,9 +77,14 @@ class ScriptProcess:
             self._watchdog.communicate(b"\n")
 
     @property
-    def move_count(self) -> int:
-        """Roughly: the start of an episode counts as one."""
-        return len(self.moves) // MOVE.size
+    def wants_input(self) -> bool:
+        return len(self.log.events.get("reading", ())) > len(self.log.events.get("read", ()))
+
+    def permit_input(self) -> None:
+        """Let the script read the keyboard, if it has asked to."""
+        if self._permitted < len(self.log.events.get("reading", ())):
+            self._permitted += 1
+            os.write(self._permits[1], b".")
 
     def wait(self, seconds: float) -> int | None:
         """Its exit status, once it has ended and all that it sent has been read."""
@@ -115,15 +123,7 @@ class ScriptProcess:
                     self.has_started = True
                     break
                 self._add_output(line)
-            while len(header := pipe.read(BATCH.size)) == BATCH.size:
-                sizes = BATCH.unpack(header)
-                events, moves, writes = parts = [pipe.read(size) for size in sizes]
-                if tuple(map(len, parts)) != sizes:  # it was killed in mid-batch
-                    return
-                for event in map(json.loads, events.splitlines()):
-                    self.events[event.pop("kind")].append(event)
-                self.moves += moves
-                self.writes += writes
+            self.log.read(pipe)
 
     def _read_output(self) -> None:
         with cast(BufferedReader, self._child.stderr) as pipe:

@@ -1,18 +1,23 @@
 """A recorded script as a timeline. Any step is read from the log, so nothing is replayed."""
 
+import copy
+from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from pathlib import PurePath
 from typing import Any, overload
 
 import numpy as np
 
-from maze_tui.debugger import report, why
+from maze_tui.debugger import report
+from maze_tui.debugger.algorithms import PLANNERS
 from maze_tui.debugger.diagnosis import Diagnosis
 from maze_tui.debugger.findings import BUG
+from maze_tui.debugger.formulas import value_text
 from maze_tui.debugger.learnt import Learnt
 from maze_tui.debugger.trace import Array
 from maze_tui.debugger.trace_format import trace_archive
+from maze_tui.debugger.workings import Workings
+from maze_tui.language import N_, _
 from maze_tui.learners.updates import Entry, Explanation, Row, Table, Update
 from maze_tui.training.curve import Curve
 from maze_tui.training.evaluation.verdict import Verdict
@@ -23,7 +28,7 @@ from maze_tui.training.storage.archive import Archive
 from maze_tui.training.timeline import Bookmark, SourceLines, Timeline
 from maze_tui.world.mdp import Move, World
 
-NEARBY_LINES, MOST_SAMPLES = 8, 50_000
+MOST_SAMPLES, FIRST_WINDOW = 50_000, 256
 
 
 class MoveSequence(Sequence[Move]):
@@ -50,7 +55,7 @@ class MoveSequence(Sequence[Move]):
         log = self._learnt.training
         state, action, after = int(log.state[at]), int(log.action[at]), int(log.next[at])
         reward, ended = float(log.moves.reward[at]), bool(log.moves.ended[at])
-        if log.moves.are_backups:
+        if log.algorithm.rule in PLANNERS:
             action = int(self._learnt.policy(state, at + 1).argmax())
         outcomes = self._learnt.world.table[state].get(action, ())
         alike = [move for move in outcomes if move.next_state == after]
@@ -79,7 +84,7 @@ class Recording(Timeline):
 
     steps = frontier = 0
 
-    def __init__(self, diagnosis: Diagnosis, step: int = 0) -> None:
+    def __init__(self, diagnosis: Diagnosis, step: int = 0, is_growing: bool = False) -> None:
         if not (diagnosis.shown and diagnosis.shown.learnt):
             raise ValueError("it has no table")
         self.diagnosis, self._checked, self._learnt = (
@@ -88,7 +93,10 @@ class Recording(Timeline):
             diagnosis.shown.learnt,
         )
         self._log = log = self._learnt.training
-        self.findings = diagnosis.findings
+        self.is_growing = is_growing
+        # A note may be about how the run ends.
+        self.findings = [f for f in diagnosis.findings if f.level == BUG or not is_growing]
+        self._workings = Workings(log)
         self.frontier = len(log)
         self.steps = min(max(step, 0), self.frontier)
         self._starts = log.episode_starts
@@ -102,6 +110,22 @@ class Recording(Timeline):
         if len(self._learnt.value_layers) == 2:
             self._names = ["Q1", "Q2"]
             self._layers = {"Q": None, "Q1": 0, "Q2": 1}
+
+    def copy(self) -> "Recording":
+        return copy.copy(self)
+
+    def prepare(self) -> "Recording":
+        """Do now what a first frame or a first key would have to wait for."""
+        for name in "bookmarks", "curve", "summary", "_output_steps":
+            getattr(self, name)
+        for step in 0, self.frontier - 1, self.frontier:
+            self.source_at(step=step)
+        self._rows("π", self.maze.start, 0)
+        return self
+
+    @property
+    def table_names(self) -> dict[str, str]:
+        return {name: self._log.names[n] for name, n in self._layers.items() if n is not None}
 
     @property
     def plans(self) -> bool:
@@ -117,29 +141,38 @@ class Recording(Timeline):
 
     @property
     def output(self) -> Sequence[str]:
-        return self.diagnosis.trace.output
+        """Until there is any, a blank line keeps its place."""
+        lines = self.diagnosis.trace.output
+        return lines[: bisect_right(self._output_steps, self.steps)] or [""] * bool(lines)
+
+    @cached_property
+    def _output_steps(self) -> list[int]:
+        return list(self._log.steps_at(self.diagnosis.trace.output_times).tolist())
 
     @cached_property
     def bookmarks(self) -> list[Bookmark]:
         """One that is about the whole run stands at its end."""
         diagnosis, log, bookmarks = self.diagnosis, self._log, []
         for each in self.findings:
-            step = log.step_of(each.update.write) if each.update else None
-            cell = int(log.cell_of[each.update.entry]) if each.update and step else -1
-            state = cell % log.size // log.width if cell >= 0 else each.state
-            message = " ".join(report.sentences_of(diagnosis, each))
+            is_shown = each in self._checked.findings
+            step = log.step_of(each.update.write) if each.update else each.step
+            state = log.pair_of(each.update.entry)[0] if each.update else each.state
+            if not is_shown or state == -1:
+                step = state = None
+            sentences = report.sentences_of(diagnosis, each, has_numbers=not step)
+            is_bug, is_of_world = each.level == BUG, is_shown and each.state is not None
             bookmarks.append(
-                Bookmark(step or self.frontier, state, message, each.level == BUG, cell >= 0)
+                Bookmark(step or self.frontier, state, " ".join(sentences), is_bug, is_of_world)
             )
         return bookmarks
 
-    @property
-    def summary(self) -> list[str]:
-        return report.summary(self.diagnosis)
+    @cached_property
+    def summary(self) -> str:
+        return "" if self.is_growing else report.in_brief(self.diagnosis)
 
     @property
     def setting_labels(self) -> list[SettingLabel]:
-        return [SettingLabel(self._checked.title, True)] if self._checked.count else []
+        return [SettingLabel(self._checked.title, False)] if self._checked.count else []
 
     @property
     def episodes(self) -> int:
@@ -156,14 +189,14 @@ class Recording(Timeline):
         history = log.history
         with np.errstate(all="ignore"):
             sizes = np.nan_to_num(abs(history.after - history.before))
-            episodes = np.searchsorted(self._starts, history.step) - 1
+            episodes = (np.searchsorted(self._starts, history.step) - 1).clip(0)
             returns = np.add.reduceat(np.nan_to_num(log.moves.reward), self._starts[:-1])
             curve.extend(np.diff(self._starts), returns, np.bincount(episodes, sizes, count))
         return curve
 
     @property
     def stopped_by(self) -> str | None:
-        return "end" if self.steps == self.frontier else None
+        return "end" if self.steps == self.frontier and not self.is_growing else None
 
     @property
     def cache_key(self) -> object:
@@ -229,23 +262,77 @@ class Recording(Timeline):
         return np.where(steps > 0, column[steps - 1], np.nan)
 
     def explain(self, state: int) -> Explanation:
-        return why.explain(self._learnt, self.steps, state)
+        log, history, name = self._log, self._log.history, self.maze.state_name(state)
+        if (write := self._last_write(state)) is None:
+            return Explanation(name, _("The script has not updated this state yet."))
+        step, layer = int(history.step[write]), int(history.entry[write]) // log.size
+        before, after = (log.rows(state, each, layer).tolist() for each in (step - 1, step))
+        lead = _(
+            "{entry} went from {before} to {after}.",
+            entry=self._entry_of(write),
+            before=value_text(float(history.before[write])),
+            after=value_text(float(history.after[write])),
+        )
+        when = "" if self.plans else _("This was after move {move:,}.", move=step)
+        lines = (line.pieces for line in self._workings.lines(write) if line.pieces[1:])
+        sums = [first + "".join(v or code for code, v in rest) for (first, _value), *rest in lines]
+        columns = {N_("before"): before, N_("after"): after} if log.by_action[layer] else {}
+        return Explanation(
+            name, f"{when} {'; '.join(sums)}".strip(), columns, self.maze.actions[state], lead
+        )
+
+    def _entry_of(self, write: int) -> str:
+        trace = self.diagnosis.trace
+        return trace.label(int(trace.writes["entry"][self._log.logged[write]]))
+
+    def _last_write(self, state: int) -> int | None:
+        """Return the last write to `state` so far, as a place in the table's history."""
+        log, end, window = self._log, self._log.history.during(self.steps).stop, FIRST_WINDOW
+        while end:
+            begin = max(0, end - window)
+            is_own = log.history.entry[begin:end] % log.size // log.width == state
+            if is_own.any():
+                return begin + int(np.flatnonzero(is_own)[-1])
+            end, window = begin, 8 * window
+        return None
 
     def verdict(self) -> Verdict | None:
         return self._learnt.verdict(self.steps)
 
-    def source_at(self) -> SourceLines | None:
-        """The line that a finding here names, or else the one that wrote after this move."""
-        log, trace = self._log, self.diagnosis.trace
+    def source_at(self, state: int | None = None, step: int | None = None) -> SourceLines | None:
+        log, history, now = self._log, self._log.history, self.steps if step is None else step
         pairs = zip(self.findings, self.bookmarks, strict=True)
-        named = (
-            finding.site for finding, mark in pairs if mark.step == self.steps and finding.site
+        here = [(finding, mark) for finding, mark in pairs if mark.step == now and finding.site]
+        finding = next((each for each, mark in here if state in (None, mark.state)), None)
+        write = None if state is None else self._last_write(state)
+        if finding and finding.update and log.step_of(finding.update.write):
+            write = int(np.searchsorted(log.logged, finding.update.write))
+        elif write is None:
+            write = self._write_of_move(now)
+        lines = self._workings.lines(
+            write := min(write, len(log.logged) - 1), finding.site if finding else None
         )
-        write = min(log.history.during(max(1, self.steps)).start, len(log.logged) - 1)
-        site = next(named, None) or trace.writer_of(int(log.logged[write]))
-        lines = list(enumerate(trace.sources.get(site.file, ()), 1))
-        nearby = lines[max(0, site.line - 1 - NEARBY_LINES) : site.line + NEARBY_LINES]
-        return SourceLines(PurePath(site.file).name, site.line, nearby) if site.line else None
+        if (step := int(history.step[write])) > now:
+            bare = [
+                line._replace(pieces=[(code, "") for code, _value in line.pieces]) for line in lines
+            ]
+            return SourceLines(bare, _("no update yet"))
+        said = N_("{entry}, with this move's numbers")
+        if self.plans or step < now:
+            said = (
+                N_("{entry}, at step {step:,}") if self.plans else N_("{entry}, at move {step:,}")
+            )
+        return (
+            SourceLines(lines, _(said, entry=self._entry_of(write), step=step)) if lines else None
+        )
+
+    def _write_of_move(self, step: int) -> int:
+        """Return a move's write to its own entry, or else the latest."""
+        log, move = self._log, step - 1
+        writes = log.history.during(step)
+        entries = log.history.entry[writes.start : writes.stop] % log.size
+        is_own = entries == log.state[move] * log.width + log.action[move]
+        return writes.start + int(is_own.argmax()) if writes else max(0, writes.start - 1)
 
     def advance(self, moves: int = UNLIMITED, until_episode: int = UNLIMITED) -> None:
         halt = int(self._starts[min(max(until_episode, 0), len(self._starts) - 1)])

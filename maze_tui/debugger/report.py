@@ -1,5 +1,6 @@
 """A diagnosis in words, and as data."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from maze_tui.debugger.algorithms import PLANNERS
-from maze_tui.debugger.diagnosis import Checked, Diagnosis
+from maze_tui.debugger.diagnosis import NO_BUG, Checked, Diagnosis
 from maze_tui.debugger.experiments import experiment
 from maze_tui.debugger.findings import Finding
 from maze_tui.debugger.formulas import filled_in
@@ -18,6 +19,7 @@ from maze_tui.language import N_, _, english, ngettext
 from maze_tui.text import brief
 from maze_tui.training.evaluation.description import describe
 from maze_tui.training.evaluation.verdict import Verdict
+from maze_tui.world.layout import layout_of
 
 MOST_JUDGED = 6  # algorithms
 
@@ -37,6 +39,7 @@ def as_data(diagnosis: Diagnosis) -> dict[str, Any]:
             "episodes": diagnosis.episodes,
             **{key: first[key] for key in ("table", "rule", "eta", "last_eta", "gamma", "solved")},
             "checked": sum(each.count for each in diagnosis.checked),
+            "grid": next((each["grid"] for each in algorithms if each["grid"]), None),
             "stopped_by": trace.ending["how"],
             "algorithms": algorithms,
             "unchecked": [
@@ -55,6 +58,7 @@ def as_data(diagnosis: Diagnosis) -> dict[str, Any]:
 def _algorithm(checked: Checked) -> dict[str, Any]:
     algorithm, trace = checked.algorithm, checked.subject.trace
     eta, last_eta = algorithm.etas or (None, None)
+    layout = layout_of(checked.learnt.world) if checked.learnt else None
     return {
         "table": checked.table,
         "rule": algorithm.rule,
@@ -62,6 +66,7 @@ def _algorithm(checked: Checked) -> dict[str, Any]:
         "last_eta": last_eta,
         "gamma": algorithm.gamma,
         "solved": bool(checked.verdict.solved) if checked.verdict else None,
+        "grid": layout and [layout.grid.rows, layout.grid.cols],
         "runs": len(algorithm.runs),
         "updates": len(algorithm.writes),
         "checked": checked.count,
@@ -75,11 +80,11 @@ def _place(trace: Trace, site: Site | None) -> dict[str, Any]:
     return {"file": file, "line": line, "cell": cell, "cell_line": cell_line}
 
 
-def sentences_of(diagnosis: Diagnosis, finding: Finding) -> list[str]:
+def sentences_of(diagnosis: Diagnosis, finding: Finding, has_numbers: bool = True) -> list[str]:
     trace, site = diagnosis.trace, finding.site
     first, *rest = (sentence() for sentence in finding.sentences)
     first = f"{trace.where(site)}: {first}" if site else first[:1].upper() + first[1:]
-    if site and finding.update and (code := filled_in(trace, finding.update, site)):
+    if has_numbers and site and finding.update and (code := filled_in(trace, finding.update, site)):
         step = diagnosis.step_of(finding)
         is_move = step and diagnosis.moves
         said = (
@@ -111,10 +116,23 @@ def summary(diagnosis: Diagnosis) -> list[str]:
     for place, checked in enumerate(diagnosis.checked):
         standing = _standing(checked, is_first=not place) if place < MOST_JUDGED else ()
         paragraphs.append([*_checked(checked), *standing])
-    if diagnosis.unchecked:
-        lines = ", ".join(diagnosis.trace.where(each.site) for each in diagnosis.unchecked)
-        paragraphs.append([_("Not checked: {lines}.", lines=lines)])
+    paragraphs.append([_not_checked(diagnosis)])
     return [text for each in paragraphs if (text := " ".join(filter(None, each)))]
+
+
+def in_brief(diagnosis: Diagnosis) -> str:
+    """Return as much of the summary as fits under a picture."""
+    if not diagnosis.shown or diagnosis.trace.all("untraced"):
+        return " ".join(summary(diagnosis))
+    sentences = [*_ending(diagnosis), *_verdict(diagnosis.shown), _not_checked(diagnosis)]
+    if diagnosis.status == NO_BUG:
+        sentences.insert(0, _("Every line that learns was checked, and none has a bug."))
+    return " ".join(filter(None, sentences))
+
+
+def _not_checked(diagnosis: Diagnosis) -> str:
+    lines = ", ".join(diagnosis.trace.where(each.site) for each in diagnosis.unchecked)
+    return lines and _("Not checked: {lines}.", lines=lines)
 
 
 def _ending(diagnosis: Diagnosis) -> Iterator[str]:
@@ -155,7 +173,7 @@ def _checked(checked: Checked) -> Iterator[str]:
         yield _("It made {count:,} runs, and one is shown.", count=len(algorithm.runs))
     if checked.has_bug:
         return
-    if checked.findings:
+    if not checked.is_sound:
         yield _("No bug was found in them, but see the notes.")
     elif algorithm.rule in PLANNERS:
         yield _("The weights of each backup are right.")
@@ -168,12 +186,18 @@ def _checked(checked: Checked) -> Iterator[str]:
 
 
 def _standing(checked: Checked, is_first: bool) -> Iterator[str]:
+    if checked.learnt:
+        yield _last_episodes(checked.learnt)
+        yield from _verdict(checked)
+        if is_first and checked.verdict and not (checked.verdict.solved or checked.has_bug):
+            yield experiment(checked.learnt)
+
+
+def _verdict(checked: Checked) -> Iterator[str]:
     verdict, learnt = checked.verdict, checked.learnt
-    if not learnt:
-        return
-    yield _last_episodes(learnt)
+    assert learnt
     if not verdict:
-        if not learnt.predicts:
+        if not (learnt.predicts or learnt.training.moves.are_backups):
             yield _("Too little of the world is known to judge the final policy.")
         return
     if not learnt.is_exact:
@@ -189,8 +213,6 @@ def _standing(checked: Checked, is_first: bool) -> Iterator[str]:
         yield _(
             "That is within the time limit of {limit:,} moves.", limit=learnt.training.moves.limit
         )
-    if is_first and not verdict.solved and not checked.has_bug:
-        yield experiment(learnt)
 
 
 def _last_episodes(learnt: Learnt) -> str:
@@ -225,3 +247,21 @@ def _last_episodes(learnt: Learnt) -> str:
         reached=reached,
         moves=brief(float(np.diff(starts[-count - 1 :]).mean())),
     )
+
+
+def findings_gone(earlier: Diagnosis, later: Diagnosis) -> list[str]:
+    """Name the findings that a later run does not have. An edit may have moved their lines."""
+    left = Counter(each.identity for each in later.findings)
+    gone = []
+    for finding in earlier.findings:
+        left[finding.identity] -= 1
+        if left[finding.identity] < 0:
+            place = f" ({earlier.trace.where(finding.site)})" if finding.site else ""
+            gone.append(finding.kind + place)
+    return gone
+
+
+def why_nothing_is_shown(diagnosis: Diagnosis) -> str:
+    """For a script that left no table."""
+    found = [each for finding in diagnosis.findings for each in sentences_of(diagnosis, finding)]
+    return " ".join([_("The old recording is still on show."), *(found or summary(diagnosis))])

@@ -33,6 +33,12 @@ class TableHistory:
         is_written = (found >= 0) & (self._keys[found] >= first)
         return np.asarray(np.where(is_written, self._values[found], self.initial[entries]))
 
+    def count(self, write: int) -> int:
+        """Return how often the entry of a write has been written by the end of its step."""
+        first = int(self.entry[write]) * self._span
+        begin, end = np.searchsorted(self._keys, [first, first + int(self.step[write]) + 1])
+        return int(end - begin)
+
     def during(self, step: int) -> range:
         """Return the writes that followed move `step`."""
         bounds = np.array([step, step + 1], dtype=self.step.dtype)

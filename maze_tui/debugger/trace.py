@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from maze_tui.debugger.log_reader import Events, LogReader
+from maze_tui.debugger.printed import Printed
 from maze_tui.debugger.recorder.log import MOVE, WRITE
 from maze_tui.language import _
 
@@ -51,7 +53,7 @@ class Trace:
     """`events` holds the recorder's events by kind. Most are numbered by their order."""
 
     script: str
-    events: dict[str, list[dict[str, Any]]]
+    events: Events
     sources: dict[str, list[str]]
     output: list[str]
     moves: Array
@@ -76,6 +78,17 @@ class Trace:
     @cached_property
     def actions(self) -> list[Any]:
         return [frozen(event["key"]) for event in self.all("action")]
+
+    @property
+    def output_times(self) -> Array:
+        """For each line of output: how many moves, and how many writes, came before it."""
+        marks = [each["times"] for each in self.all("printed")] or [[(0, 0, 0)] * len(self.output)]
+        times = np.array(marks[0], dtype=np.int64).reshape(-1, 3)
+        counts = np.array([[0, 0], *(c for each in self.all("timing") for c in each["counts"])])
+        traced = counts[np.searchsorted(counts[:, 0], times[:, 2], "right") - 1, 1]
+        return np.maximum.accumulate(
+            np.column_stack([times[:, 0], np.maximum(times[:, 1], traced)])
+        )
 
     # Entries, which are numbered through all the tables
 
@@ -134,29 +147,33 @@ class Trace:
         return place
 
 
-def trace_of(
-    script: str,
-    cells: list[list[str]] | None,
-    events: dict[str, list[dict[str, Any]]],
-    logged_moves: bytearray,
-    logged_writes: bytearray,
-    output: list[str],
-) -> Trace:
-    """`cells` are a notebook's. The log of moves is emptied, to spare memory."""
-    logged = np.frombuffer(logged_moves, MOVES)
+class Sources:
+    """A script's files, each as it was when first met. `cells` are a notebook's."""
+
+    def __init__(self, script: str, cells: list[list[str]] | None = None) -> None:
+        self.script, self.cells = script, cells
+        lines = _lines_of(script) if cells is None else [line for cell in cells for line in cell]
+        self.lines = {script: lines}
+
+    def of(self, events: Events) -> dict[str, list[str]]:
+        self.lines |= {each["file"]: each["text"].splitlines() for each in events.pop("source", [])}
+        files = {event.get("file") for event in events.get("site", []) + events["end"]}
+        self.lines |= {file: _lines_of(file) for file in files - self.lines.keys() if file}
+        return dict(self.lines)
+
+
+def trace_of(sources: Sources, log: LogReader, ending: dict[str, Any], output: Printed) -> Trace:
+    """The log of moves is emptied, to spare memory."""
+    logged = np.frombuffer(log.moves, MOVES)
     starts, moves = logged[logged["episode"] < 0], logged[logged["episode"] >= 0]
     del logged
-    logged_moves.clear()
-    events = dict(events)
-    files = {event.get("file") for event in events.get("site", []) + events["end"]} | {script}
-    sources = {file: _lines_of(file) for file in files if file}
-    sources |= {each["file"]: each["text"].splitlines() for each in events.pop("source", [])}
-    if cells is not None:
-        sources[script] = [line for cell in cells for line in cell]
-        events["cells"] = [{"lengths": list(map(len, cells))}]
+    log.moves.clear()
+    events = dict(log.events) | {"end": [ending], "printed": [{"times": output.times}]}
+    if sources.cells is not None:
+        events["cells"] = [{"lengths": list(map(len, sources.cells))}]
     episodes = np.column_stack([starts["state"], starts["action"]])
-    writes = np.frombuffer(logged_writes, WRITES)
-    return Trace(script, events, sources, output, moves, episodes, writes)
+    writes = np.frombuffer(log.writes, WRITES)
+    return Trace(sources.script, events, sources.of(events), output.lines, moves, episodes, writes)
 
 
 def _lines_of(file: str) -> list[str]:

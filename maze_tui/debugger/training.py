@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from maze_tui.debugger.algorithms import PLANNERS
 from maze_tui.debugger.checks.subject import Subject
 from maze_tui.debugger.moves import moves_of
 from maze_tui.debugger.table_history import TableHistory
@@ -63,7 +64,7 @@ class Training:
         is_same = not listed or bool(taken & listed)
         self._action_names = self._renamed_actions(listed) if not is_same else {}
         actions = {(each,) for each in (taken | listed if is_same else taken) - {None}} or {("",)}
-        least = len(self.known_world["P"][0]) if self.known_world else 0
+        least = len(self.known_world["P"][0]) if self.known_world else self._option_count
         self.actions = [
             key[0]
             for key in _numbered(
@@ -75,6 +76,7 @@ class Training:
                 "The script's world is over the limit of {states:,} states and {actions} actions."
             )
             raise InputError(_(said, states=MAX_CELLS, actions=MAX_ACTIONS))
+        self.listed = {address.state for address in addresses} - {()}  # the table's states
         self.number_of = {key: number for number, key in enumerate(self.states)}
         action_of = {key: number for number, key in enumerate(self.actions)}
         states = np.array([self.number_of.get(key, 0) for key in moves.states], dtype=np.int32)
@@ -102,6 +104,14 @@ class Training:
             states = {self.moves.states[n] for n in np.unique(self.moves.state).tolist()}
         is_its = known and all(len(s) == 1 and s[0] in range(len(known["P"])) for s in states)
         return known if known and is_its else None
+
+    @property
+    def _option_count(self) -> int:
+        """How many actions a planner of V compares, or 0."""
+        algorithm = self.algorithm
+        if algorithm.rule != "value-iteration" or algorithm.has_actions:
+            return 0
+        return min(MAX_ACTIONS, max(len(update.alternatives) for update in algorithm.updates))
 
     def _renamed_actions(self, listed: set[Any]) -> dict[Any, Any]:
         """Return the environment's action for each of the table's."""
@@ -137,9 +147,42 @@ class Training:
         writes = trace.writes[self.writes]
         cells = self.cell_of[writes["entry"]]
         kept = slice(None) if (cells >= 0).all() else cells >= 0
-        steps = self.moves.step_of_write.clip(1, len(self))
-        self.logged = self.writes[kept]  # where each write of the history is in the trace
+        steps = self.moves.step_of_write.clip(0, len(self))
         return TableHistory(initial, steps[kept], cells[kept], writes["value"][kept])
+
+    @cached_property
+    def logged(self) -> Array:
+        """Where each write of `history` is in the trace."""
+        is_kept = self.cell_of[self.trace.writes["entry"][self.writes]] >= 0
+        return self.writes if is_kept.all() else self.writes[is_kept]
+
+    def steps_at(self, times: Array) -> Array:
+        """Return the step at which the script had made so many moves and writes, by row."""
+        if self.moves.logged is not None:
+            return np.searchsorted(self.moves.logged, times[:, 0])
+        done = np.searchsorted(self.writes, times[:, 1])
+        return np.where(done, self.moves.step_of_write[done - 1].clip(0, len(self)), 0)
+
+    @cached_property
+    def is_missing(self) -> Array:
+        """By state and action: whether the table has NaN there, as the book has for a wall."""
+        layers = (n for n, by_action in enumerate(self.by_action) if by_action and self._dense[n])
+        if (layer := next(layers, None)) is None:
+            return np.zeros((len(self.states), self.width), dtype=bool)
+        step = self.history.step[:1].sum()  # a table that is made anew has no values before that
+        is_nan = np.isnan(self.rows(np.arange(len(self.states)), step, layer))
+        return np.asarray(is_nan & ~is_nan.all(axis=1, keepdims=True))
+
+    @property
+    def is_only_walked(self) -> bool:
+        """Whether it learns from moves, of which no more is known than the order of its writes."""
+        return self.moves.are_backups and self.algorithm.rule not in PLANNERS
+
+    @property
+    def is_binned(self) -> bool:
+        """Whether several of its environment's states are one state of its table."""
+        moves = self.moves
+        return moves.environment is None and self.subject.has_environment and not moves.are_backups
 
     @property
     def _dense(self) -> list[bool]:
@@ -168,6 +211,11 @@ class Training:
         first = np.asarray(states, dtype=np.int64) * self.width + layer * self.size
         columns = np.arange(self.width if self.by_action[layer] else 1)
         return self.history.at(first[..., None] + columns, np.asarray(steps)[..., None])
+
+    def pair_of(self, entry: int) -> tuple[int, int]:
+        """Return the state and the action of one of the trace's entries. The state may be -1."""
+        cell = int(self.cell_of[entry])
+        return divmod(cell % self.size, self.width) if cell >= 0 else (-1, 0)
 
     def step_of(self, write: int) -> int | None:
         """Return the move after which a write was made, counted from 1, if it is of this run."""

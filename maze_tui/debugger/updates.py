@@ -102,6 +102,7 @@ class Option(NamedTuple):
 
     rest: float
     reads: list[tuple[int, float]]  # each entry, and its weight
+    value: float = math.nan
 
 
 @dataclass(eq=False)
@@ -155,6 +156,11 @@ class Update:
         return math.fsum(read.weight for read in self.ahead) / self.eta if self.eta else 0.0
 
     @property
+    def is_terminal(self) -> bool:
+        """Whether its target gives no weight to the next state, not even to an argmax of it."""
+        return not (self.gamma or any(each.op == "index" and each.weight for each in self.others))
+
+    @property
     def rewards(self) -> list[Other]:
         """Those whose time is known, in order."""
         timed = (each for each in self.others if each.move or each.stored_at)
@@ -171,6 +177,15 @@ class Update:
         reads = [(read.entry, read.weight) for read in (*self.own, *self.subject, *self.ahead)]
         rest = sum(other.weight * other.value for other in self.others)
         return self.options or [Option(rest, reads)]
+
+    @property
+    def alternatives(self) -> list[Option]:
+        """Its `backups`, with one for each entry where it takes a maximum of plain entries."""
+        contest = len(self.ahead) == 1 and not self.options and self.ahead[0].contest
+        if not contest:
+            return self.backups
+        rest, weight = self.backups[0].rest, self.ahead[0].weight
+        return [Option(rest, [(e, weight)], rest + weight * value) for e, value in contest.members]
 
     @property
     def is_clipped(self) -> bool:
@@ -201,7 +216,8 @@ class Update:
     @property
     def reward(self) -> float:
         """What the target has beside the table's entries."""
-        rest = math.fsum(each.weight * each.value for each in self.others if each.weight)
+        paid = (each for each in self.others if each.weight and each.op != "index")
+        rest = math.fsum(each.weight * each.value for each in paid)
         return rest / self.eta if self.eta else math.nan
 
 
@@ -254,7 +270,7 @@ def updates_in(trace: Trace) -> list[Update]:
                 _choice(event["choice"]),
                 event["stored_at"],
                 list(map(_other, event["policy"])) if "policy" in event else None,
-                [Option(*each[:2]) for each in event.get("options", ())],
+                [Option(*each) for each in event.get("options", ())],
                 event.get("mean_weight"),
                 event["sum_sites"],
                 event.get("policy_site"),

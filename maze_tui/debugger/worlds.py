@@ -2,44 +2,22 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from maze_tui.debugger.formulas import value_text
+from maze_tui.debugger.algorithms import PLANNERS, commonest
+from maze_tui.debugger.formulas import key_text, value_text
+from maze_tui.debugger.maps import is_good_ending, map_of
+from maze_tui.debugger.seen import Seen, listed_in
 from maze_tui.debugger.training import Training
 from maze_tui.errors import InputError
+from maze_tui.language import _
 from maze_tui.world.gym_worlds import world_from_table
+from maze_tui.world.layout import NOWHERE, ScriptWorld
+from maze_tui.world.maze import ACTION_NAMES
 from maze_tui.world.mdp import World
 from maze_tui.world.table_world import Outcome, TableWorld
-
-
-class Seen(NamedTuple):
-    """One way in which an action was seen to turn out."""
-
-    state: int
-    action: int
-    next_state: int
-    ended: bool
-    times: int
-    reward: float  # the mean
-
-
-def seen_in(training: Training) -> list[Seen]:
-    if training.moves.are_backups:
-        return []
-    cells, moves = len(training.states), training.moves
-    shape = cells, training.width, cells, 2
-    codes = np.ravel_multi_index(
-        (training.state, training.action, training.next, moves.ended), shape
-    )
-    codes, kinds, counts = np.unique(codes, return_inverse=True, return_counts=True)
-    rewards = np.bincount(kinds, moves.reward.clip(-1e9, 1e9)) / counts
-    columns = (each.tolist() for each in (*np.unravel_index(codes, shape), counts, rewards))
-    return [
-        Seen(state, action, after, ended > 0, times, float(f"{reward:.12g}"))
-        for state, action, after, ended, times, reward in zip(*columns, strict=True)
-    ]
 
 
 def _start_counts(training: Training) -> dict[int, float]:
@@ -49,13 +27,13 @@ def _start_counts(training: Training) -> dict[int, float]:
     return dict(zip(states.tolist(), counts.tolist(), strict=True))
 
 
-def true_world(training: Training, seen: list[Seen], gamma: float | None) -> World | None:
+def true_world(training: Training, seen: list[Seen], gamma: float | None) -> TableWorld | None:
     """Return the environment's own world, as its wrappers show it, unless the moves belie it."""
     known, environment = training.known_world, training.moves.environment
     if not (known and environment) or len(known["P"]) != len(training.states):
         return None
     table, paid = known["P"], defaultdict(set)
-    for each in seen:
+    for each in () if training.moves.are_backups else seen:
         outcomes = table[each.state][each.action] if each.action < len(table[each.state]) else ()
         alike = [o for o in outcomes if o[0] and (o[1], o[3]) == (each.next_state, each.ended)]
         is_over = all(o[3] and o[1] == each.state for row in table[each.state] for o in row)
@@ -87,35 +65,65 @@ def _with_rewards(table: Any, rewards: dict[tuple[float, bool], float]) -> Any:
     return None
 
 
-def seen_world(training: Training, seen: list[Seen], gamma: float | None) -> World:
+def script_world(training: Training, seen: list[Seen], true: TableWorld | None) -> World:
+    """Return the world in the script's own names, and on its map if it has one."""
+    if true and true.grid:
+        return true
+    world = true or _seen_world(training, seen)
+    start = world.start if len(world.starts) == 1 else None
+    start = int(training.state[0]) if training.is_only_walked else start
+    layout = map_of(training, listed_in(true) if true else seen, start)
+    is_numbered = training.states == [(state,) for state in range(len(training.states))]
+    headings = layout.headings if layout else (None,) * training.width
+    return ScriptWorld(
+        world.outcomes,
+        world.starts,
+        tuple(map(_action_name, training.actions, headings)),
+        world.gamma,
+        name=world.name,
+        state_names=() if is_numbered else tuple(map(key_text, training.states)),
+        layout=layout,
+    )
+
+
+def _action_name(action: Any, heading: int | None) -> str:
+    if isinstance(action, str):
+        return action
+    is_bare = heading is None or isinstance(action, tuple)
+    return value_text(action) if is_bare else f"{action} {_(ACTION_NAMES[heading or 0])}"
+
+
+def _seen_world(training: Training, seen: list[Seen]) -> TableWorld:
     """An action that was never tried is shown as one that stays in place, and pays badly."""
-    totals: dict[tuple[int, int], int] = defaultdict(int)
-    for each in seen:
-        totals[each.state, each.action] += each.times
-    rewards = [0.0 if np.isnan(each.reward) else each.reward for each in seen]
-    best_ending = max((r for each, r in zip(seen, rewards, strict=True) if each.ended), default=0)
+    rewards = np.nan_to_num([each.reward for each in seen]).clip(-1e9, 1e9).tolist()
+    pairs = sorted(zip(seen, rewards, strict=True), key=lambda pair: -pair[0].chance)
+    best = max((reward for each, reward in pairs if each.ended), default=0)
+    usual = commonest(reward for each, reward in pairs if not each.ended) or 0.0
     outcomes = defaultdict(list)
-    for each, reward in sorted(zip(seen, rewards, strict=True), key=lambda pair: -pair[0].times):
-        is_goal = each.ended and (reward > 0 or reward >= best_ending)
-        chance = each.times / totals[each.state, each.action]
-        outcome = Outcome(chance, each.next_state, reward, each.ended, is_goal, each.action)
+    for each, reward in pairs:
+        is_goal = each.ended and is_good_ending(reward, best, usual)
+        after = each.state if each.next_state == NOWHERE else each.next_state
+        outcome = Outcome(each.chance, after, reward, each.ended, is_goal, each.action)
         outcomes[each.state, each.action].append(outcome)
-    ends = {each.next_state for each in seen if each.ended} - set(training.state.tolist())
-    worst = min([0.0, *rewards])
+    is_missing, worst = training.is_missing.copy(), min([0.0, *rewards])
+    going_on = {each.next_state for each in seen if not each.ended} | {each.state for each in seen}
+    is_missing[list({each.next_state for each in seen} - going_on - {NOWHERE})] = True
+    is_missing |= training.algorithm.rule in PLANNERS and bool(seen)
     rows = tuple(
         tuple(
             tuple(outcomes.get((state, action), ()))
-            or (() if state in ends else (Outcome(1.0, state, worst, False, False, action),))
-            for action in range(training.width)
+            or (() if missing else (Outcome(1.0, state, worst, False, False, action),))
+            for action, missing in enumerate(row)
         )
-        for state in range(len(training.states))
+        for state, row in enumerate(is_missing.tolist())
     )
     starts, environment = _start_counts(training), training.moves.environment
-    total = sum(starts.values())
+    starts = {state: count for state, count in starts.items() if any(rows[state])} or starts
+    total, gamma = sum(starts.values()), training.algorithm.gamma
     return TableWorld(
         rows,
         tuple((s, count / total) for s, count in sorted(starts.items(), key=lambda pair: -pair[1])),
-        tuple(each if isinstance(each, str) else value_text(each) for each in training.actions),
+        ("",) * training.width,
         gamma if gamma and 0 < gamma <= 1 else 1.0,
         name=(environment and environment["name"]) or "",
     )

@@ -16,7 +16,7 @@ from maze_tui.drawing.scales import Size, Window
 from maze_tui.drawing.text_buffer import PLAIN, Line, TextBuffer, width_of
 from maze_tui.language import _, chosen
 from maze_tui.text import cells_in
-from maze_tui.world.layout import Layout
+from maze_tui.world.layout import NOWHERE, Layout
 from maze_tui.world.maze import BLOCK, CLIFF, EXIT, WALKABLE
 from maze_tui.world.mdp import World
 
@@ -46,13 +46,14 @@ class Board:
             len(window.cols) * scale.width - scale.has_lanes, len(window.rows) * scale.height
         )
         self._unmarked_start: int | None = None
+        self._states = layout.states_with(state)
         self._paint_floor()
         self._paint_walls()
         if scale.size != Size.TINY:
             self._write_labels(terminal)
         if scale.size == Size.LARGE:
-            self._write_names(layout.states_with(state))
-        self._border = Border(window, self.middle, self.grid.rules.wind, terminal)
+            self._write_names(world, terminal)
+        self._border = Border(window, self.middle, layout, terminal)
 
     # What never changes
 
@@ -61,6 +62,8 @@ class Board:
         fills = np.add.outer(np.array(rows), np.array(cols)).ravel() % 2
         if self.scale.size == Size.TINY:
             fills[:] = Pixel.FLOOR
+        tiles = zip(self._states, self.grid.tiles, strict=True)
+        has_blanks = any(state == NOWHERE and tile != BLOCK for state, tile in tiles)
         for index, cell in enumerate(self.corners):
             label = self.labels.get(cell)
             if self.grid.tiles[cell] == BLOCK:
@@ -69,6 +72,8 @@ class Board:
                 fills[index] = Pixel.SMALL_PRIZE if self.scale.height <= 2 else Pixel.PRIZE
             elif label and label.tile not in WALKABLE:
                 fills[index] = Pixel.HAZARD
+            elif has_blanks:  # with a chequered floor, nothing would look blank
+                fills[index] = Pixel.OTHER_FLOOR if self._states[cell] == NOWHERE else Pixel.FLOOR
         self.paint_cells(self.canvas, fills)
 
     def _paint_walls(self) -> None:
@@ -84,12 +89,15 @@ class Board:
         if scale.has_lanes:
             canvas.pixels[-1] = Pixel.FRAME
 
-    def _write_names(self, states: range) -> None:
+    def _write_names(self, world: World, terminal: TextBuffer) -> None:
         """Write each cell's name. Where START had no room, the start's name stands out."""
-        for cell, state in zip(range(self.grid.cells), states, strict=True):
-            if self.grid.tiles[cell] != BLOCK:
+        for cell, state in enumerate(self._states):
+            if self.grid.tiles[cell] != BLOCK and state != NOWHERE:
                 role = Role.NAME if cell == self._unmarked_start else Role.LABEL
-                self.write_in_corner(self.canvas, cell, f"S{state}", role, "top left")
+                name = terminal.spell(world.state_name(state)).strip("()[]").replace(", ", ",")
+                is_in_the_way = world.own_names and cells_in(name) > self.middle[1]  # of an arrow
+                name = "" if is_in_the_way else name
+                self.write_in_corner(self.canvas, cell, name, role, "top left")
 
     def _write_labels(self, terminal: TextBuffer) -> None:
         """Write the labels of the special cells. A cliff has one along its whole length."""

@@ -7,16 +7,18 @@ from maze_tui.drawing.palette import PALETTES, Pixel, Role
 from maze_tui.drawing.scales import Size, Window
 from maze_tui.drawing.text_buffer import FAINT, Line, TextBuffer
 from maze_tui.text import narrow_shapes
+from maze_tui.world.layout import Layout
 
 
 class Border:
-    """The frame round a board. `middle` is a cell's middle; `wind` is shown along the bottom."""
+    """The frame round a board. `middle` is a cell's middle. Wind is shown along the bottom."""
 
     def __init__(
-        self, window: Window, middle: tuple[int, int], wind: Sequence[int], terminal: TextBuffer
+        self, window: Window, middle: tuple[int, int], layout: Layout, terminal: TextBuffer
     ) -> None:
         self._window, self._middle, self._terminal = window, middle, terminal
-        scale, (width, height) = window.scale, window.size
+        self._row_names, self._column_names = layout.axes
+        scale, (width, height), wind = window.scale, window.size, layout.grid.rules.wind
         self._side = self._edge(Pixel.FRAME, Pixel.FRAME, 1)
         self._bottom = [] if scale.has_lanes else [self._edge(Pixel.FRAME, Pixel.FLOOR, width)]
         if any(wind) and self._bottom:
@@ -64,15 +66,18 @@ class Border:
 
     def _column_numbers(self) -> Line:
         window, scale = self._window, self._window.scale
-        digits = len(str(window.shape[1] - 1))
+        names = [str(self._column_names[col]) for col in window.cols]
+        digits = max(len(str(self._column_names[col])) for col in (0, -1))
         every = next((n for n in (1, 2, 5) if n * scale.width // scale.shrink > digits), 10)
-        return self._across({x: str(col) for x, col in enumerate(window.cols) if col % every == 0})
+        return self._across({x: names[x] for x, col in enumerate(window.cols) if col % every == 0})
 
     def _row_numbers(self, lines: int) -> list[Line]:
         window, scale = self._window, self._window.scale
         numbers: dict[int, str] = {}
         for y, row in enumerate(window.rows):
-            numbers.setdefault(y * scale.height // scale.shrink // 2 + self._middle[0], str(row))
+            name = str(self._row_names[row])
+            line = y * scale.height // scale.shrink // 2 + self._middle[0]
+            numbers.setdefault(line, name if len(name) < window.margin else "")
         edge = self._lettered(" ") if self._terminal.colours else self._side
         texts = (numbers.get(line, "").rjust(window.margin - 1) for line in range(lines))
         return [self._lettered(text) + edge for text in texts]

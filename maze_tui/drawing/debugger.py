@@ -1,24 +1,22 @@
-"""The panes that a debugger has: printed output, the source line, and an entry's history."""
+"""The panes that a debugger has: printed output, and an entry's history."""
 
 from collections.abc import Sequence
-
-from rich.cells import chop_cells
 
 from maze_tui.drawing.chart import Series, columns_in, draw_chart
 from maze_tui.drawing.scales import follow
 from maze_tui.drawing.scene import Scene
-from maze_tui.drawing.text_buffer import ACCENT, AGENT, FAINT, PLAIN, STRONG, TextBuffer
+from maze_tui.drawing.text_buffer import ACCENT, AGENT, FAINT, PLAIN, TextBuffer
 from maze_tui.drawing.views import is_by_action
 from maze_tui.language import _, ngettext
 from maze_tui.learners.updates import Update
 from maze_tui.text import fitted, padded
 
 LIST_WIDTH = 36
-LONGEST_SOURCE_LINE = 500  # characters that are looked at
+LONGEST_LINE = 500  # characters that are looked at
 
 
 def _one_line(text: str) -> str:
-    return text[:LONGEST_SOURCE_LINE].rstrip().expandtabs(4)
+    return text[:LONGEST_LINE].rstrip().expandtabs(4)
 
 
 def draw_output(buffer: TextBuffer, scene: Scene) -> None:
@@ -28,39 +26,15 @@ def draw_output(buffer: TextBuffer, scene: Scene) -> None:
     return buffer.add_framed(_("Printed output"), lines)
 
 
-def draw_source(buffer: TextBuffer, scene: Scene) -> None:
-    if scene.source is None:
-        return
-    file, current, nearby = scene.source
-    place = f"{file}:{current}"
-    if buffer.height < 3:
-        text = next((text for number, text in nearby if number == current), "")
-        buffer.add((f"{place}  ", AGENT), _one_line(text).strip())
-        return
-    frame, buffer = buffer, buffer.inside_frame()
-    index = next((i for i, (number, _text) in enumerate(nearby) if number == current), 0)
-    first = max(0, min(index - buffer.room // 2, len(nearby) - buffer.room))
-    shown = [(number, _one_line(text)) for number, text in nearby[first : first + buffer.room]]
-    indent = min((len(text) - len(text.lstrip()) for _number, text in shown if text), default=0)
-    for number, text in shown:
-        is_current = number == current
-        margin_style, style = (AGENT, STRONG) if is_current else (FAINT, PLAIN)
-        margin = f"{'▶' if is_current else ' '}{number:>{len(str(shown[-1][0]))}}  "
-        text, room = buffer.spell(text[indent:]), max(2, buffer.width - len(margin))
-        for piece in chop_cells(text, room) if is_current and text else [text]:
-            buffer.add((margin, margin_style), (piece, style))
-            margin = " " * len(margin)
-    frame.add_framed(place, buffer.lines)
-
-
 def draw_history(buffer: TextBuffer, scene: Scene) -> None:
     """The entry's curve, beside a list of its writes."""
     if scene.history is None:
         return
     (table, state, action), writes, selected = scene.history
-    entry = f"{table}[{state}]"
+    place = scene.world.own_names[state] if scene.world.own_names else state
+    entry = f"{table}[{place}]"
     if table in scene.tables and is_by_action(scene, table):
-        entry = f"{table}[{state}, {_(scene.world.action_names[action])}]"
+        entry = f"{table}[{place}, {_(scene.world.action_names[action])}]"
     title = ngettext(
         "History of {entry}: {count:,} write",
         "History of {entry}: {count:,} writes",

@@ -4,58 +4,47 @@ import io
 import re
 import warnings
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
+from maze_tui.drawing.lettering import lettering
 from maze_tui.errors import InputError
 from maze_tui.files import check_output, replacing
-from maze_tui.language import _, english
-from maze_tui.text import spelled
+from maze_tui.language import _
 from maze_tui.training.timeline import Timeline
 from maze_tui.world.mdp import World
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from maze_tui.drawing.animation import Animation
+
 MAKER_KEYS = {"png": "Software", "pdf": "Creator", "svg": "Creator"}  # in each format's metadata
+ANIMATIONS = ("gif", "html")
 LARGEST_FIGURE = 50_000_000  # bytes
 _UNSIGNED = b"maze-tui " + b"0" * 32
-JAPANESE_FONTS = (
-    *("Noto Sans CJK JP", "Noto Sans JP", "IPAexGothic", "IPAGothic", "TakaoGothic", "VL Gothic"),
-    *("Hiragino Sans", "Hiragino Maru Gothic Pro", "Yu Gothic", "Meiryo", "MS Gothic"),
-)
 
 
 def can_draw() -> bool:
     return find_spec("matplotlib") is not None
 
 
-def check_figure(path: Path, force: bool = False) -> None:
-    if path.suffix[1:].lower() not in MAKER_KEYS:
-        raise InputError(_("cannot draw {path}: end its name in .png, .pdf or .svg", path=path))
-    if not can_draw():
-        raise InputError(_("a figure needs matplotlib. Install it: pip install matplotlib"))
+def check_figure(path: Path, force: bool = False, may_move: bool = False) -> None:
+    kinds = [*MAKER_KEYS, *(ANIMATIONS if may_move else ())]
+    if path.suffix[1:].lower() not in kinds:
+        endings = ", ".join(f".{kind}" for kind in kinds)
+        problem = _(
+            "cannot draw {path}: end its name in one of {endings}", path=path, endings=endings
+        )
+        raise InputError(problem)
+    _check_matplotlib()
     check_output(path, _is_our_figure, force)
 
 
-def literal(text: str) -> str:
-    """Escape `text`, or Matplotlib would read what stands between dollar signs as a formula."""
-    return spelled(text, False).replace("$", r"\$")
-
-
-@contextmanager
-def lettering() -> Iterator[None]:
-    """A figure made inside can show Japanese or, if no font has it, is in English."""
-    from matplotlib import font_manager, rc_context
-
-    installed = font_manager.get_font_names()
-    fonts = [name for name in JAPANESE_FONTS if name in installed][:1]
-    settings = {"font.family": ["DejaVu Sans", *fonts], "text.usetex": False}
-    with rc_context(settings), nullcontext() if fonts else english():  # type: ignore[arg-type]
-        yield
+def _check_matplotlib() -> None:
+    if not can_draw():
+        raise InputError(_("a figure needs matplotlib. Install it: pip install matplotlib"))
 
 
 def _render(figure: "Figure", kind: str, dots_per_inch: int) -> bytes:
@@ -98,9 +87,28 @@ def png_of(figure: "Figure") -> bytes:
 
 
 def save_figure(subject: Timeline | World, path: Path, force: bool = False) -> None:
-    """Save the policy over its heat map or, of a world alone, its map."""
-    check_figure(path, force)
-    write_figure(_slide(subject), path, force)
+    """Save the policy over its heat map or, of a world alone, its map. A run may be animated."""
+    kind = path.suffix[1:].lower()
+    check_figure(path, force, may_move=isinstance(subject, Timeline))
+    if not (isinstance(subject, Timeline) and kind in ANIMATIONS):
+        write_figure(_slide(subject), path, force)
+        return
+    data = animate(subject).file(kind)
+    if kind == "gif":  # a comment goes before the last byte
+        data = data[:-1] + b"!\xfe" + bytes([len(_UNSIGNED)]) + _UNSIGNED + b"\0;"
+    else:
+        data += b"<!-- " + _UNSIGNED + b" -->\n"
+    check_figure(path, force, may_move=True)
+    with replacing(path) as file:
+        file.write(_with_maker(data, _UNSIGNED, _signature(data)))
+
+
+def animate(timeline: Timeline) -> "Animation":
+    """Return its learning so far as a Matplotlib animation, which a notebook shows as a player."""
+    _check_matplotlib()
+    from maze_tui.drawing.animation import Animation
+
+    return Animation(timeline)
 
 
 def notebook_png(subject: Timeline | World) -> bytes | None:
@@ -112,4 +120,4 @@ def _slide(subject: Timeline | World) -> "Figure":
     from maze_tui.drawing.slide import slide_of
 
     with lettering():
-        return slide_of(subject, literal)
+        return slide_of(subject)

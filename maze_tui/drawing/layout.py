@@ -7,6 +7,7 @@ from typing import NamedTuple
 from maze_tui.drawing.header import header_height
 from maze_tui.drawing.scales import Size, Window, window_in
 from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.source import draw_source
 from maze_tui.drawing.table import (
     FRAME_LINES,
     LEAST_COLUMN,
@@ -24,7 +25,7 @@ from maze_tui.world.mdp import World
 LONGEST_MESSAGE = 6  # lines
 LEAST_TABLE = FRAME_LINES + 3
 LEAST_MAP, LEGEND_WIDTH, LEAST_CURVE = 12, 26, (28, 7)
-WHY_LINES, HISTORY_LINES = 10, 10
+WHY_LINES, HISTORY_LINES, LEAST_SOURCE = 10, 10, 4
 WIDE, TALL = 116, 34  # a terminal with room for notes side by side, and for framing them all
 
 
@@ -85,8 +86,10 @@ def _notes(scene: Scene, screen: TextBuffer, room: int) -> LayoutRequest:
         draw_why(why := screen.part((screen.width - 2) // (1 + is_halved), 0), scene)
         least = min(WHY_LINES, screen.height - 14) - (4 if has_script else 0)
         wanted["why"] = max(len(why.lines), least)
-    if scene.source:
-        wanted["source"] = 7 if is_tall else 1
+    if scene.source and (is_tall or not wanted):
+        draw_source(source := screen.part(screen.width - 2, 0), scene)
+        most = max(LEAST_SOURCE, 2 * (screen.height // 6))
+        wanted["source"] = min(max(len(source.lines), scene.source_height), most)
     if scene.output:
         wanted["output"] = 4 if is_tall or not wanted else 1
     heights = {}

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from maze_tui.drawing.arrows import CERTAIN, compass, preferred, single_arrow
+from maze_tui.drawing.arrows import CERTAIN, Headings, compass, preferred, single_arrow
 from maze_tui.drawing.board import Board, board_for, centred
 from maze_tui.drawing.canvas import Canvas
 from maze_tui.drawing.heat import HeatScale, heat_on
@@ -18,7 +18,7 @@ from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.text_buffer import BAD, FAINT, PLAIN, STRONG, Line, TextBuffer, width_of
 from maze_tui.drawing.views import Heat, States, View, current_view, existing, rows_of
 from maze_tui.language import _
-from maze_tui.text import compact, short_number
+from maze_tui.text import compact, short_number, spelled
 from maze_tui.world.exact import Floats
 from maze_tui.world.layout import Layout, layout_of
 from maze_tui.world.maze import CLIFF, FLOOR, GOAL, HOLE, Position
@@ -28,15 +28,17 @@ LEAST_CHANCE = 0.01  # that gets an arrow
 
 
 def named_states(scene: Scene) -> Sequence[int]:
-    """Return the states that the verdict on show speaks of."""
-    return scene.verdict.named_cells if scene.verdict and scene.status == "stopped" else ()
+    """Return the states that the verdict on show speaks of, or else the notes on the world."""
+    named = scene.verdict.named_cells if scene.verdict and scene.status == "stopped" else ()
+    return named or scene.noted
 
 
 def looking_at(scene: Scene, window: Window) -> Window:
     """`window`, moved to the cursor, or to what the verdict names, or to the agent."""
     layout = layout_of(scene.world)
     assert layout
-    focus = [scene.cursor, *named_states(scene), scene.agent if scene.follows else None]
+    named = [state for state in named_states(scene) if state not in scene.noted]
+    focus = [scene.cursor, *named, scene.agent if scene.follows else None]
     state = next((state for state in focus if state is not None), None)
     place = None if state is None else layout.grid.position(layout.cell_of(state))
     return window.moved(scene.camera, place)
@@ -53,7 +55,7 @@ class MapPicture:
         self._canvas, view = board.canvas.copy(), current_view(scene)
         scale = self._draw_learning(view)
         moves = [
-            (layout.cell_of(move.state), layout.cell_of(move.next_state))
+            (layout.cell_of(move.state), layout.reached(move))
             for move in (() if scene.plans or scene.is_skipping_frames else scene.recent_moves)
         ]
         self._last_move = moves.pop() if moves and board.are_neighbours(*moves[-1]) else None
@@ -72,7 +74,8 @@ class MapPicture:
     def lines(self, progress: float = 1.0) -> list[Line]:
         """Return the map, with the agent `progress` of the way through its last move."""
         board, scene, canvas = self._board, self._scene, self._canvas.copy()
-        cell, agent = self._layout.cell_of(scene.agent), None
+        move, agent = scene.last_move, None
+        cell = self._layout.reached(move) if move else self._layout.cell_of(scene.agent)
         if scene.shows_agent and not scene.plans and cell in board.corners:
             agent = board.centre(cell)
             if self._last_move:
@@ -103,6 +106,8 @@ class MapPicture:
             board.add_path(canvas, pairwise(route), Pixel.ROUTE)
             return scale
         pi = np.where(existing(world, states), rows_of(view.policy, world, states), 0)
+        if scene.source and view.heat and view.heat.is_learnt:  # a script's first of a tie is noise
+            pi[np.isnan(shaded)] = 0
         self._draw_arrows(cells, states, _in_steps(pi), set(route))
         if view.heat and board.scale.text_lines > 1 and board.scale.inside[0] >= 4:
             _write_numbers(
@@ -114,6 +119,8 @@ class MapPicture:
         """The cells that the likeliest moves lead through, for as long as there is one."""
         scene, layout = self._scene, self._layout
         world, route = scene.world, {}
+        if world.action_count == 1:  # there is no choice to show
+            return []
         state = scene.moves[0].state if scene.moves and not scene.plans else world.start
         if layout.taxi_task(scene.focus) != layout.taxi_task(state):
             state = scene.focus
@@ -125,7 +132,7 @@ class MapPicture:
                 break
             move = world.table[state][max(likeliest, key=chances.__getitem__)][0]
             if move.ended:
-                return [*route.values(), layout.cell_of(move.next_state)]
+                return [*route.values(), layout.reached(move)]
             state = move.next_state
         return list(route.values()) if len(route) > 1 else []
 
@@ -133,17 +140,22 @@ class MapPicture:
         self, cells: list[int], states: States, chances: list[bytes], route: set[int]
     ) -> None:
         board, world, scale = self._board, self._scene.world, self._board.scale
-        names = zip(self._layout.headings, world.action_names, strict=True)
-        headings = tuple(name if way is None else way for way, name in names)
         down = board.middle[0] - (scale.height >= 16)
         reach = (down, min(2 * down, board.middle[1] - 1))
         for cell, state, row in zip(cells, states, chances, strict=True):
+            headings = _headings(self._layout.headings_from(state), world.action_names)
             if scale.size == Size.LARGE:
                 marks = compass(row, headings, reach, cell in route)
             else:
                 room = board.middle[1] + 1
                 marks = single_arrow(row, headings, world.actions[state], room, cell in route)
             board.write_marks(self._canvas, cell, marks)
+
+
+@lru_cache(maxsize=256)
+def _headings(ways: tuple[int | None, ...], names: tuple[str, ...]) -> Headings:
+    pairs = zip(ways, names, strict=True)
+    return tuple((spelled(name, False) or "·") if way is None else way for way, name in pairs)
 
 
 def _in_steps(pi: Floats) -> list[bytes]:
@@ -171,7 +183,12 @@ def _acting(
 ) -> tuple[NDArray[np.intp], list[int], States]:
     """The cells on show in which the agent may act: their places, themselves, and their states."""
     reachable, state_in = set(world.states), layout.states_with(first_state)
-    acting = {at: cell for at, cell in enumerate(board.corners) if state_in[cell] in reachable}
+    ends = {cell for cell, special in layout.special_cells.items() if special.is_terminal}
+    acting = {
+        at: cell
+        for at, cell in enumerate(board.corners)
+        if state_in[cell] in reachable and cell not in ends
+    }
     cells = list(acting.values())
     return np.array(list(acting), dtype=np.intp), cells, tuple(state_in[cell] for cell in cells)
 
@@ -184,7 +201,8 @@ def _legend(
     if window.is_cropped:
         notes.append(buffer.line((_cropping(window), STRONG)))
     if named := named_states(scene):
-        notes.append(buffer.line(("!", BAD), (" " + " ".join(f"S{s}" for s in named[:3]), FAINT)))
+        names = " ".join(map(scene.world.state_name, named[:3]))
+        notes.append(buffer.line(("!", BAD), (f" {names}", FAINT)))
     if heat and buffer.colours:
         low, high = (compact(-end if heat.is_cost else end) for end in scale[:2])
         fills = PALETTES[buffer.colours].fills[Pixel.HEAT : Pixel.TRAIL]

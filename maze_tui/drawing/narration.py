@@ -47,16 +47,18 @@ def _narration(buffer: TextBuffer, scene: Scene) -> Line:
     action = _(scene.world.action_names[move.action])
     if scene.plans:
         said = _("backed up; its best move is {action}", action=action)
+        said = said if action else _("backed up")
         return buffer.line((_name(scene, move.state), AGENT), f"  {said}")
     outcomes = [span for each in _outcomes(scene, move) for span in [(" · ", FAINT), each]]
     states = (f"{_name(scene, move.state)} → {_name(scene, move.next_state)}", AGENT)
-    return buffer.line(states, f"  {_choice(scene, move, action)}", *outcomes)
+    return buffer.line(states, f"  {_choice(scene, move, action)}" if action else "", *outcomes)
 
 
 def _name(scene: Scene, state: int) -> str:
     """Return what the map calls `state`."""
     layout = layout_of(scene.world)
-    return layout.place_of(state) if layout and scene.has_places else f"S{state}"
+    is_placed = layout and scene.has_places and not scene.world.own_names
+    return layout.place_of(state) if layout and is_placed else scene.world.state_name(state)
 
 
 def _opening(scene: Scene) -> str:
@@ -96,17 +98,17 @@ def _choice(scene: Scene, move: Move, action: str) -> str:
 def _outcomes(scene: Scene, move: Move) -> list[Span]:
     """Return what came of a move. A slip looks like a bug unless it is told."""
     world, layout, told = scene.world, layout_of(scene.world), []
-    tile = layout.grid.tiles[layout.entered(move)] if layout else ""
+    tile = layout.tile_entered(move) if layout else ""
     if move.direction != move.action:
         told.append((_("slipped {way}", way=_(world.action_names[move.direction])), BAD))
     if tile in _FALLS:
         told.append((_(_FALLS[tile]), BAD))
     exit_value = layout.pays(layout.entered(move)) if layout and tile == EXIT else None
-    reward = brief(move.reward)
+    reward = "" if math.isnan(move.reward) else brief(move.reward)
     if exit_value and world.gamma < 1 and math.isclose(move.reward, world.gamma * exit_value):
         # Otherwise a reward of 0.9 at an exit marked +1 looks like a bug.
         said = _("reward {reward} = γ × exit {worth}", reward=reward, worth=brief(exit_value))
         told.append((said, PLAIN))
-    elif not world.counts_moves and (move.reward or not told):
+    elif not (world.counts_moves or math.isnan(move.reward)) and (move.reward or not told):
         told.append((_("reward {reward}", reward=reward), PLAIN))
     return told

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 
 from maze_tui.drawing.curve import draw_curve
-from maze_tui.drawing.debugger import draw_history, draw_output, draw_source
+from maze_tui.drawing.debugger import draw_history, draw_output
 from maze_tui.drawing.header import draw_header, draw_keys
 from maze_tui.drawing.narration import draw_caption
 from maze_tui.drawing.scene import Scene
+from maze_tui.drawing.source import draw_source
 from maze_tui.drawing.table import draw_table
 from maze_tui.drawing.text_buffer import BAD, TextBuffer
 from maze_tui.drawing.why import draw_why

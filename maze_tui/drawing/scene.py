@@ -1,7 +1,7 @@
 """All that the main screen shows at one moment. The controller makes it; panes only read it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from maze_tui.language import _
@@ -53,6 +53,8 @@ class Scene:
     branches: Sequence[tuple[Sequence[int], Sequence[float]]] = ()  # curves of abandoned futures
     events: Sequence[int] = ()  # episodes in which the settings or the world changed
     source: SourceLines | None = None
+    table_names: Mapping[str, str] = field(default_factory=dict)  # a script's own
+    noted: Sequence[int] = ()  # the states that notes on a script's world speak of
 
     # Worked out by the controller.
     verdict: Verdict | None = None  # on a large maze it lags behind
@@ -82,6 +84,7 @@ class Scene:
     follows: bool = True  # whether the view of a large maze keeps up with the agent
     camera: tuple[int, int] = (0, 0)  # the first row and column on show
     first_row: int = 0  # of the table
+    source_height: int = 0  # the most lines that `source` has had, so that the picture holds still
     has_places: bool = False  # cells are too small for names, so they go by row and column
 
     @classmethod
@@ -111,7 +114,9 @@ class Scene:
             stop_threshold=_stop_threshold_of(timeline),
             branches=timeline.branches,
             events=timeline.event_episodes,
-            source=timeline.source_at(),
+            source=timeline.source_at(rest.get("cursor")),
+            table_names=timeline.table_names,
+            noted=[b.state for b in timeline.bookmarks if b.is_of_world and b.state is not None],
             **rest,
         )
 

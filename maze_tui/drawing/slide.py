@@ -1,6 +1,5 @@
 """The policy on the screen's board, in Matplotlib, with letters that can be read on a slide."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from matplotlib.figure import Figure
 
 from maze_tui.drawing.cell_labels import CellLabel, cell_labels_of
 from maze_tui.drawing.heat import HeatScale, heat_on
+from maze_tui.drawing.lettering import literal
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.views import current_view, existing, rows_of
 from maze_tui.language import _, ngettext
@@ -30,7 +30,7 @@ LEAST_FOR_WORDS, LEAST_FOR_ARROWS = 26, 4  # a cell's side, in points
 MOST_TABLE_ROWS = 40  # that get a label each
 
 
-def slide_of(subject: Timeline | World, literal: Callable[[str], str]) -> Figure:
+def slide_of(subject: Timeline | World) -> Figure:
     scene = None
     if not isinstance(subject, World):
         scene = Scene.of(subject, verdict=subject.verdict())
@@ -45,7 +45,7 @@ def slide_of(subject: Timeline | World, literal: Callable[[str], str]) -> Figure
     if layout:
         _Map(axes, world, layout, 72 * side).draw(scene)
     else:
-        _draw_table(axes, world, scene, literal)
+        _draw_table(axes, world, scene)
     title, details = _titles(world, scene, layout)
     figure.suptitle(literal(title), fontsize=17, fontweight="bold")
     axes.set_title(literal(details), fontsize=12, pad=10, wrap=True)
@@ -63,7 +63,7 @@ def _titles(world: World, scene: Scene | None, layout: Layout | None) -> tuple[s
     seed = [] if scene.seed is None or scene.plans else [_("seed {seed}", seed=scene.seed)]
     changed = [_("changed in mid-run")] if scene.events else []  # only the last settings are named
     details = [done, *changed, *(label.text for label in scene.setting_labels), *seed, *taxi_task]
-    return f"{world.name} · {scene.title}", " · ".join(details)
+    return " · ".join(filter(None, [world.name, scene.title])), " · ".join(details)
 
 
 class _Map:
@@ -123,7 +123,10 @@ class _Map:
 
     def _draw_learning(self, scene: Scene) -> None:
         world, layout, view = self.world, self.layout, current_view(scene)
-        on_map = layout.states_with(world.start)
+        on_map = set(layout.states_with(world.start))
+        on_map -= {
+            layout.states_with(0)[c] for c, s in layout.special_cells.items() if s.is_terminal
+        }
         states = tuple(state for state in world.states if state in on_map)
         cells = [layout.cell_of(state) for state in states]
         values, shaded, scale = heat_on(scene, view.heat, states)
@@ -138,19 +141,23 @@ class _Map:
                     self._write(cell, text, (1, 1), fontsize=min(16, self.side / 5.6))
         if self.side >= 3 * LEAST_FOR_WORDS:
             for cell, state in zip(cells, states, strict=True):
-                self._write(cell, f"S{state}", (-1, -1), alpha=0.8, fontsize=min(16, self.side / 7))
+                name = literal(world.state_name(state))
+                self._write(cell, name, (-1, -1), alpha=0.8, fontsize=min(16, self.side / 7))
         if self.side >= LEAST_FOR_ARROWS:
             pi = np.where(existing(world, states), rows_of(view.policy, world, states), 0)
-            self._draw_arrows(cells, pi, is_greedy=next(iter(scene.tables)) != "π")
+            self._draw_arrows(states, pi, is_greedy=next(iter(scene.tables)) != "π")
 
-    def _draw_arrows(self, cells: list[int], pi: Floats, is_greedy: bool) -> None:
+    def _draw_arrows(self, states: tuple[int, ...], pi: Floats, is_greedy: bool) -> None:
         """Draw arrows as long as their chances. A sure one is centred, so it can be large."""
         arrows, colours = [], []
         for index, action in zip(*np.nonzero(pi >= 0.01), strict=True):
-            cell, heading, chance = cells[index], self.layout.headings[action], pi[index, action]
+            cell, chance = self.layout.cell_of(states[index]), pi[index, action]
+            heading = self.layout.headings_from(states[index])[action]
             if heading is None:
                 if chance >= 0.3:
-                    self._write(cell, _(self.world.action_names[action]), (0, 0), fontsize=11)
+                    self._write(
+                        cell, literal(_(self.world.action_names[action])), (0, 0), fontsize=11
+                    )
                 continue
             (row, col), (down, right) = self.grid.position(cell), OFFSETS[heading]
             back, length = (0.24, 0.48) if is_greedy and chance == 1 else (-0.03, 0.41 * chance)
@@ -183,9 +190,7 @@ def _add_colour_bar(axes: Axes, scale: HeatScale, name: str, sign: int = 1) -> N
     bar.set_label(name, fontsize=14, labelpad=8, rotation=90 if len(name) > 1 else 0)
 
 
-def _draw_table(
-    axes: Axes, world: World, scene: Scene | None, literal: Callable[[str], str]
-) -> None:
+def _draw_table(axes: Axes, world: World, scene: Scene | None) -> None:
     """Draw a world with no map: the learner's table, or else each action's mean reward."""
     states = tuple(world.states)
     names = [literal(_(name)) for name in world.action_names]
@@ -207,4 +212,4 @@ def _draw_table(
     _add_colour_bar(axes, scale, name)
     axes.set_xticks(range(len(names)), names, fontsize=13)
     rows = range(0, len(states), 1 + len(states) // MOST_TABLE_ROWS)
-    axes.set_yticks(rows, [f"S{states[row]}" for row in rows])
+    axes.set_yticks(rows, [literal(world.state_name(states[row])) for row in rows])

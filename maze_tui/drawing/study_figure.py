@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from maze_tui.drawing.curve import best_level, curve_name
-from maze_tui.drawing.figure import can_draw, check_figure, lettering, literal, png_of, write_figure
+from maze_tui.drawing.figure import can_draw, check_figure, png_of, write_figure
+from maze_tui.drawing.lettering import lettering, literal
 from maze_tui.drawing.study_chart import Sweep, plotted, sweep_of
 from maze_tui.drawing.study_table import study_title
 from maze_tui.language import _

@@ -28,6 +28,7 @@ from maze_tui.world.mdp import World
 FRAME_LINES = 3  # the frame's two, and the headings
 LEAST_COLUMN, USUAL_COLUMN, ROOMY_COLUMN, WIDEST_COLUMN = 6, 8, 11, 24
 BLOCK_GAP = 2
+LEAST_WIDTH = 28  # for the title
 
 
 class Grid(NamedTuple):
@@ -36,7 +37,7 @@ class Grid(NamedTuple):
     blocks: int
     rows: int  # in each block
     column: int  # its width
-    label: str  # a row's: a format with the fields `state` and `place`
+    label: str  # a row's: a format with the fields `name` and `place`
     is_spaced: bool = False
 
 
@@ -49,17 +50,22 @@ def listed_states(world: World, state: int) -> Sequence[int]:
 
 
 @lru_cache(maxsize=32)
-def _among(world: World, states: range) -> list[int]:
+def _among(world: World, states: Sequence[int]) -> list[int]:
     return [state for state in world.states if state in states] or world.states
 
 
 def _labels(world: World, has_places: bool) -> list[str]:
     """Return ever shorter formats for a row's label: its name, or its row and column."""
-    layout, width = layout_of(world), len(str(world.states[-1]))
-    if not (layout and has_places):
-        return [f"S{{state:<{width}}}"]
+    layout, name = layout_of(world), f"{{name:<{_name_width(world)}}}"
+    if world.own_names or not (layout and has_places):
+        return [name]
     place = f"{{place:<{len(f'{layout.grid.rows - 1},{layout.grid.cols - 1}')}}}"
-    return [f"S{{state:<{width}}} {place}", place]
+    return [f"{name} {place}", place]
+
+
+@lru_cache(maxsize=8)
+def _name_width(world: World) -> int:
+    return min(WIDEST_COLUMN, max(map(cells_in, world.own_names or [f"S{world.states[-1]}"])))
 
 
 def _columns(names: Sequence[str], column: int) -> tuple[int, ...]:
@@ -69,13 +75,13 @@ def _columns(names: Sequence[str], column: int) -> tuple[int, ...]:
 
 def _block_width(world: World, label: str, column: int) -> int:
     names = list(map(_, world.action_names))
-    return 2 + len(label.format(state=0, place="")) + sum(_columns(names, column))
+    return 2 + len(label.format(name="", place="")) + sum(_columns(names, column))
 
 
 def table_width(world: World, column: int, has_places: bool) -> int:
     """Return the width with the frame. Narrow columns go with the shortest labels."""
     label = _labels(world, has_places)[-1 if column < USUAL_COLUMN else 0]
-    return _block_width(world, label, column) + 3
+    return max(LEAST_WIDTH, _block_width(world, label, column) + 3)
 
 
 @lru_cache(maxsize=32)
@@ -168,7 +174,7 @@ def _draw_block(
     buffer: TextBuffer, scene: Scene, view: View, states: Sequence[int], grid: Grid
 ) -> None:
     world, table, layout = scene.world, view.table, layout_of(scene.world)
-    is_chance, labels = view.symbol == "π", 2 + len(grid.label.format(state=0, place=""))
+    is_chance, labels = view.symbol == "π", 2 + len(grid.label.format(name="", place=""))
     column = grid.column if is_chance else min(grid.column, ROOMY_COLUMN)
     if view.headings:
         column = min(2 * USUAL_COLUMN, (buffer.width - labels) // len(view.headings))
@@ -199,7 +205,10 @@ def _draw_block(
         place = layout.place_of(state) if layout else ""
         style = "reverse" if state == scene.cursor else AGENT if state == agent else FAINT
         line = buffer.line(("●" if state == agent else " ", AGENT))
-        line += [(grid.label.format(state=state, place=place), style), (" ", PLAIN)]
+        label = grid.label.format(name=world.state_name(state), place=place)
+        if world.own_names:
+            label = padded(shortened(buffer.spell(label.rstrip()), labels - 2, "~"), labels - 2)
+        line += [(label, style), (" ", PLAIN)]
         line += _entries(
             tuple(table.row(state)),
             None if before is None else tuple(before),

@@ -12,7 +12,7 @@ from maze_tui.language import N_, _
 from maze_tui.learners.updates import Table
 from maze_tui.training.timeline import Timeline
 from maze_tui.world.exact import Floats, solver_for
-from maze_tui.world.layout import layout_of
+from maze_tui.world.layout import NOWHERE, layout_of
 from maze_tui.world.maze import DOWN, RIGHT
 from maze_tui.world.mdp import World
 
@@ -68,7 +68,10 @@ def beside(world: World, state: int, direction: int) -> int:
     """Where the cursor goes: across the map or, with no map, through the table."""
     if layout := layout_of(world):
         cell = layout.grid.beside(layout.cell_of(state), direction)
-        return state if cell is None else layout.states_with(state)[cell]
+        states = layout.states_with(state)
+        while cell is not None and states[cell] == NOWHERE:
+            cell = layout.grid.beside(cell, direction)
+        return state if cell is None else states[cell]
     later = direction in (DOWN, RIGHT)
     others = (s for s in world.states[:: 1 if later else -1] if s != state and (s > state) == later)
     return next(others, state)
@@ -109,6 +112,8 @@ def current_view(scene: Scene) -> View:
         name = "π" if name in _OVERLAYS else next(iter(tables))
     by_action = is_by_action(scene, name)
     title = _(_TITLES.get(name, N_("the learner's table")))
+    if (own := scene.table_names.get(name, name)) != name:
+        title = _("your {name}", name=own)
     return View(
         name, title, tables[name], () if by_action else [name], _learnt_heat(scene, name), policy
     )

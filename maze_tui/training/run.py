@@ -4,7 +4,6 @@ import copy
 import random
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from maze_tui.errors import InputError
 from maze_tui.language import _
@@ -31,7 +30,7 @@ from maze_tui.training.timeline import Timeline
 from maze_tui.training.trainer_state import TrainerState
 from maze_tui.training.update_log import UpdateLog
 from maze_tui.user_learners.muting import muted, replaced
-from maze_tui.world.catalog import load_maze
+from maze_tui.world.catalog import WorldSource, load_maze
 from maze_tui.world.exact import Floats
 from maze_tui.world.maze import Maze
 from maze_tui.world.mdp import Move, World
@@ -56,7 +55,7 @@ class Run(Timeline):
 
     def __init__(
         self,
-        maze: World | str | Path = "book",
+        maze: WorldSource = "book",
         learner: str | type[Learner] | LearnerSpec = DEFAULT_LEARNER,
         *,
         seed: int | None = None,
@@ -410,7 +409,7 @@ class Run(Timeline):
         self.history.forks[self.steps] = settings
         self.replayer.apply_config_change()
 
-    def change_world(self, maze: World | str | Path) -> None:
+    def change_world(self, maze: WorldSource) -> None:
         """Go on in another world of the same size, and keep what was learnt."""
         self.recover()
         world = _playable(maze)
@@ -473,7 +472,7 @@ def _with_before(name: str, table: Table, updates: Sequence[Update]) -> Table:
     return replace(table, before=before)
 
 
-def _playable(maze: World | str | Path) -> World:
+def _playable(maze: WorldSource) -> World:
     if not isinstance(maze, World):
         return load_maze(maze)
     if isinstance(maze, Maze):
@@ -482,7 +481,7 @@ def _playable(maze: World | str | Path) -> World:
 
 
 def train(
-    maze: World | str | Path = "book",
+    maze: WorldSource = "book",
     learner: str | type[Learner] | LearnerSpec = DEFAULT_LEARNER,
     *,
     seed: int | None = None,

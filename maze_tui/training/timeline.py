@@ -1,7 +1,7 @@
 """What the screen shows and a debugger steps through: a live run, or a recorded script."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from maze_tui.learners.base import Learner
@@ -36,12 +36,21 @@ class AgentPosition(Protocol):
         """How often it has moved from each state."""
 
 
-class SourceLines(NamedTuple):
-    """Where a script stands."""
+class SourceLine(NamedTuple):
+    """A statement of a script, in pieces. Each has its code, and perhaps its value."""
 
     file: str
-    line: int
-    nearby: Sequence[tuple[int, str]]  # lines, each with its number
+    number: int
+    pieces: Sequence[tuple[str, str]]
+    is_marked: bool = False  # by a finding
+    aside: str = ""  # to follow the values, if there is room
+
+
+class SourceLines(NamedTuple):
+    """The statements that worked out one write, the write last."""
+
+    lines: Sequence[SourceLine]
+    caption: str
 
 
 class Bookmark(NamedTuple):
@@ -51,7 +60,7 @@ class Bookmark(NamedTuple):
     state: int | None
     message: str
     is_bug: bool
-    is_of_one_write: bool
+    is_of_world: bool
 
 
 class Timeline(ABC):
@@ -62,6 +71,7 @@ class Timeline(ABC):
     """
 
     can_change = False  # by steering, other settings, another world or another seed
+    is_growing = False  # its script is still running
     seed: int | None = None
 
     # What it is
@@ -88,6 +98,15 @@ class Timeline(ABC):
     def plans(self) -> bool:
         """Whether its episodes are sweeps, and its moves backups."""
         return bool(self.learner_class and self.learner_class.plans)
+
+    @property
+    def learns(self) -> bool:
+        return self.learner_class is None or self.learner_class.learns
+
+    @property
+    def table_names(self) -> Mapping[str, str]:
+        """What a script calls its tables."""
+        return {}
 
     @property
     def user_files(self) -> Collection[str]:
@@ -160,20 +179,25 @@ class Timeline(ABC):
 
     @property
     def output(self) -> Sequence[str]:
-        """The lines that a script printed."""
+        """The lines that a script has printed by now."""
         return ()
 
     @property
-    def summary(self) -> Sequence[str]:
-        """Sentences on a script as a whole."""
-        return ()
+    def summary(self) -> str:
+        """A few sentences on a script as a whole."""
+        return ""
 
-    def source_at(self) -> SourceLines | None:
+    def source_at(self, state: int | None = None, step: int | None = None) -> SourceLines | None:
+        """Return how a script worked out its last write (to `state`), by now or by `step`."""
         return None
 
     def caution(self) -> str:
         """Return a warning that the learner does not suit the world."""
         return ""
+
+    @abstractmethod
+    def copy(self) -> "Timeline":
+        """Return an independent timeline that stands at the same step."""
 
     def lookahead(self) -> "Timeline | None":
         """Return a copy that may run ahead unseen, to find the end, if one is cheap to have."""

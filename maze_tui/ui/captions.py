@@ -2,7 +2,7 @@
 
 import math
 
-from maze_tui.drawing.text_buffer import BAD, GOOD, PLAIN, Span
+from maze_tui.drawing.text_buffer import BAD, FAINT, GOOD, PLAIN, Span
 from maze_tui.language import N_, _, ngettext
 from maze_tui.learners.policy_gradient import PolicyGradient
 from maze_tui.training.evaluation.verdict import Verdict
@@ -84,12 +84,15 @@ def verdict_message(run: Run, final: Verdict) -> Span:
     return outcome(run, final), GOOD if is_solved(run, final) else PLAIN
 
 
-def finding_message(timeline: Timeline, opened: int | None) -> Span:
+def script_message(timeline: Timeline, opened: int | None) -> Span:
     """Return what was found at this step. The `opened` finding comes first."""
     bookmarks = timeline.bookmarks
     here = [index for index, each in enumerate(bookmarks) if each.step == timeline.steps]
+    if not here and timeline.is_growing:
+        said = N_("The script is still running: {count:,} moves so far.")
+        return _(said, count=timeline.frontier), FAINT
     if not here:
-        return "", PLAIN
+        return timeline.summary if timeline.stopped_by else "", PLAIN
     index = opened if opened is not None and opened in here else here[0]
     text = _(
         "Finding {number} of {count}. {message}",
@@ -104,13 +107,16 @@ def went_wrong(timeline: Timeline, final: Verdict | None) -> bool:
     return bool(final and timeline.stopped_by in ("stall", "limit"))
 
 
-def hints(pacer: Pacer, view_state: ViewState, final: Verdict | None) -> list[FooterHint]:
+def hints(
+    pacer: Pacer, view_state: ViewState, final: Verdict | None, has_script: bool = False
+) -> list[FooterHint]:
     """Return the footer's keys: the three core ones, then the most useful. The last give way."""
     is_over = pacer.timeline.stopped_by
     pause: FooterHint = ("pause", N_("resume")) if pacer.paused and not is_over else "pause"
     if pacer.is_jumping:
         pause = ("pause", N_("stop"))
-    return [pause, "step", "reset", *_hints_for_now(pacer, view_state, final)]
+    reset: FooterHint = ("reset", N_("run again")) if has_script else "reset"
+    return [pause, "step", reset, *_hints_for_now(pacer, view_state, final)]
 
 
 def _hints_for_now(pacer: Pacer, view_state: ViewState, final: Verdict | None) -> list[FooterHint]:
@@ -124,7 +130,7 @@ def _hints_for_now(pacer: Pacer, view_state: ViewState, final: Verdict | None) -
     if timeline.bookmarks:
         return [("go_there", N_("next finding")), "back", "why", "until", "history"]
     if not timeline.can_change:
-        return ["back", "why", "until", "history"]
+        return ["back", episode, "fast_forward", "why", "until", "history"]
     if went_wrong(timeline, final):
         return [("go_there", N_("where it went wrong")), "options", "why"]
     if view_state.why:

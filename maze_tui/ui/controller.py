@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from maze_tui.drawing.scene import Scene
 from maze_tui.drawing.text_buffer import BAD, CAUTION, FAINT, PLAIN
@@ -21,6 +22,9 @@ from maze_tui.ui.output import Output
 from maze_tui.ui.pacer import AT_ONCE_SECONDS, SLICE_SECONDS, Pacer
 from maze_tui.ui.view_state import ViewState
 
+if TYPE_CHECKING:
+    from maze_tui.debugger.script_run import ScriptRun
+
 LARGE_WORLD = 100  # states; a smaller one is not worth the compiler's memory
 
 
@@ -28,8 +32,14 @@ class Controller:
     """The main screen's state: the timeline on show, its pace, and what the user looks at."""
 
     def __init__(
-        self, timeline: Timeline, saver: RunSaver, speed: float | None, paused: bool
+        self,
+        timeline: Timeline,
+        saver: RunSaver,
+        speed: float | None,
+        paused: bool,
+        script: "ScriptRun | None" = None,
     ) -> None:
+        self.script = script  # whose recording is on show, unless that is from a file
         self.saver, self.drafts = saver, DraftSaver()
         self.view_state, self.output = ViewState(), Output()
         self.notice = ("", PLAIN)  # text and style; it stays until the next key
@@ -77,13 +87,28 @@ class Controller:
         """Save the timeline on show, and turn to another. `slot` is where that is read from."""
         problems, self.output = self.save(), Output()
         timeline = make()
-        self.losses += problems
+        self.losses, self.script = self.losses + problems, None
         self.saver.follow(timeline, slot)
         self.view_state = self.view_state.carried_over(
             self.timeline, timeline, captions.asks_why_add(timeline)
         )
         speed = None if self.pacer.is_automatic else self.pacer.speed
         self._take(timeline, speed, paused or self.view_state.steering)
+
+    def extend(self, timeline: Timeline) -> None:
+        """Turn to a longer recording of the same run, and stay at the same step."""
+        timeline.seek(self.timeline.steps)
+        if timeline.maze.own_names != self.timeline.maze.own_names:
+            self.view_state.cursor = None
+        self.view_state.finding = None
+        self.timeline = self.saver.timeline = timeline
+        self.pacer.extend(timeline)
+        self.evaluator, self.explainer = Evaluator(timeline), Explainer(timeline)
+
+    def start_over(self, timeline: Timeline) -> None:
+        """Turn to a new run of the same script, which takes the old one's place in the saves."""
+        self.saver.timeline, self.view_state = timeline, ViewState(view=self.view_state.view)
+        self._take(timeline, None, paused=False)
 
     def save(self) -> list[str]:
         self.save_problems = self.saver.save() + self.drafts.save()
@@ -179,6 +204,7 @@ class Controller:
             history=view_state.history,
             camera=view_state.camera,
             first_row=view_state.first_row,
+            source_height=view_state.source_height,
             output=timeline.output or self.output.lines,
             is_steered=timeline.is_steered and pacer.replayed is None,
             local_title=captions.local_title(timeline),
@@ -192,6 +218,9 @@ class Controller:
             scene = replace(scene, moves=(), episode=timeline.episodes + 1)
         elif shows_changes and pacer.replayed is None and scene.last_move:
             scene = replace(scene, chosen_from=_chosen_from(timeline, scene))
+        if scene.source and (walk or pacer.replayed):  # the agent is on an earlier move
+            step = timeline.curve.steps_in(scene.walked_episode - 1) + scene.move_count
+            scene = replace(scene, source=timeline.source_at(self.cursor, step))
         if not view_state.why:
             self.explainer.forget()
         elif not (is_quick or pacer.is_jumping):
@@ -241,7 +270,7 @@ class Controller:
         view_state = self.view_state
         if not (self.pacer.is_jumping or view_state.history):
             if not self.timeline.can_change:
-                return captions.finding_message(self.timeline, view_state.finding)
+                return captions.script_message(self.timeline, view_state.finding)
             if self.final and not view_state.why:
                 return captions.verdict_message(self.run, self.final)
         return ("", PLAIN) if view_state.why else (self._caution, CAUTION)

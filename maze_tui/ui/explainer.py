@@ -37,19 +37,19 @@ class Explainer:
 
     def explain(self, state: int, is_skipping_frames: bool) -> None:
         """Explain `state`, once the replay is done. At high speed the last one stays meanwhile."""
-        wanted = (self.timeline.cache_key, state)
+        wanted, name = (self.timeline.cache_key, state), self.timeline.maze.state_name(state)
         if self.explanation and self._explained == wanted:
             return
         if not self.is_ready:
             if not (is_skipping_frames and self._explained and self._explained[1] == state):
-                self.explanation = Explanation(f"S{state}", _("Replaying the last moves…"))
+                self.explanation = Explanation(name, _("Replaying the last moves…"))
                 self._explained, self.rest_until = (None, state), 0.0
             return
         if self.timeline.maze.actions[state]:
             self.explanation = self.timeline.explain(state)
         else:
             sentence = _("The agent never moves from here, so it has nothing to learn here.")
-            self.explanation = Explanation(f"S{state}", sentence)
+            self.explanation = Explanation(name, sentence)
         self.rest_until = time.monotonic() + max(LEAST_REST, REST_FACTOR * self._spent)
         self._explained, self._spent = wanted, 0.0
 

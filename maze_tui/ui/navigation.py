@@ -27,17 +27,16 @@ def to_episode(controller: Controller, episodes: Aim) -> None:
 
 
 def open_at(controller: Controller, condition: str | None = None) -> None:
-    """Go where a newly opened timeline is first to be seen. A run stays where it stands."""
+    """Go where a newly opened timeline is first to be seen. A saved one stays where it stands."""
     timeline = controller.timeline
     if condition is not None:
         if not timeline.can_change:
             to_step(controller, lambda timeline: 0)
         until(controller, condition)
+    elif timeline.bookmarks and timeline.steps:
+        controller.pacer.pause()
     elif timeline.bookmarks:
         to_next_finding(controller)
-    elif not timeline.can_change:
-        to_step(controller, lambda timeline: timeline.frontier)
-        controller.show_notice(" ".join(timeline.summary))
 
 
 def to_turning_point(controller: Controller) -> None:
@@ -64,8 +63,6 @@ def to_next_finding(controller: Controller) -> None:
     view_state.finding = 0 if view_state.finding is None else (view_state.finding + 1) % len(found)
     finding = found[view_state.finding]
     view_state.cursor = None
-    if finding.is_of_one_write:
-        view_state.why = True
     to_step(controller, lambda timeline: finding.step)
 
 

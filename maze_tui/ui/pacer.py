@@ -96,6 +96,14 @@ class Pacer:
             return 1 / BOOK_SPEED
         return FRAME_SECONDS if self.speed > EVERY_MOVE_SPEED else 1 / self.speed
 
+    def extend(self, timeline: Timeline) -> None:
+        """Go on at the same pace in a longer recording."""
+        self.timeline, self.walk, self.frame_due = timeline, None, True
+        if self.lapse:
+            self.lapse.last_step = timeline.frontier
+        if not self.paused:
+            self._begin_walk()
+
     def pause(self) -> None:
         """Give up any jump. The automatic pace shows the present, and goes on from it later."""
         self.paused, self._moves_due, self._work, self.walk = True, 0.0, None, None
@@ -168,6 +176,8 @@ class Pacer:
             return math.inf
         if now >= self._next_beat:
             self._beat(now)
+        if self.timeline.is_growing and self.timeline.steps == self.timeline.frontier:
+            self._moves_due = 0.0
         if self._moves_due >= 1:
             before, self.replayed = self.timeline.steps, None
             self._slicer.run(self.timeline.advance, self._moves_due)
@@ -212,7 +222,7 @@ class Pacer:
 
     def _is_opening_over(self) -> bool:
         timeline, (least, most) = self.timeline, OPENING_SECONDS
-        if not (timeline.learner_class and timeline.learner_class.learns):
+        if not timeline.learns:
             return False
         has_shown_enough = timeline.episodes - self._first_episode >= OPENING_EPISODES
         return self._running_seconds >= (least if has_shown_enough else most)

@@ -19,6 +19,7 @@ class ViewState:
     condition: tuple[str, bool] = ("", False)  # the last one sought, and whether backward
     camera: tuple[int, int] = (0, 0)
     first_row: int = 0
+    source_height: int = 0
 
     def toggle_why(self) -> None:
         self.why, self.history = not self.why, None

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from maze_tui.errors import InputError
 from maze_tui.language import N_, _
@@ -37,7 +37,16 @@ BUILT_IN = {
     "discount": N_("+1 near or +10 far, 5x5 (CS188)"),
 }
 
-WorldSource = str | os.PathLike[str] | World | Iterable[Any]
+
+@runtime_checkable
+class Environment(Protocol):
+    """A Gymnasium environment."""
+
+    @property
+    def unwrapped(self) -> Any: ...
+
+
+WorldSource = str | os.PathLike[str] | World | Environment | Iterable[Any]
 
 
 def parse_size(text: str) -> tuple[int, int]:
@@ -60,7 +69,7 @@ def load_maze(
 ) -> World:
     """Return a world from a built-in name, `random:ROWSxCOLS`, `gym:ID`, a file or data.
 
-    The data is a text of lines, an array or a world.
+    The data is a text of lines, an array, a world or a Gymnasium environment.
     Further keywords change its `Rules`. `on_passed_over` gets each title or note of a text.
     """
     given = parse_legend(legend)
@@ -74,6 +83,10 @@ def load_maze(
         from maze_tui.world.gym_worlds import gym_world
 
         source = gym_world(rest)
+    elif isinstance(source, Environment):
+        from maze_tui.world.gym_worlds import world_of
+
+        source = world_of(source)
     if isinstance(source, World) and not isinstance(source, Maze):
         if start or goals or given or rules.keys() - {"gamma"}:
             raise InputError(

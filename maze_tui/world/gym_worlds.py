@@ -1,5 +1,6 @@
 """Worlds from Gymnasium's transition tables. Only `gym_world` imports Gymnasium."""
 
+import copy
 import math
 import warnings
 from collections import Counter
@@ -12,10 +13,15 @@ from maze_tui.errors import InputError
 from maze_tui.language import N_, _
 from maze_tui.world.layout import TAXI_MAP
 from maze_tui.world.maze import ACTION_NAMES, CLIFF, FLOOR, GOAL, HOLE, Maze
+from maze_tui.world.mdp import World
 from maze_tui.world.rules import LAKE_RULES
 from maze_tui.world.table_world import Outcome, TableWorld, check_table_size
 
 RESETS = 2000  # to count the starts of an environment that does not list them
+_HARMLESS_WRAPPERS = (
+    *("OrderEnforcing", "PassiveEnvChecker", "TimeLimit"),
+    *("HumanRendering", "RecordEpisodeStatistics", "RecordVideo", "RenderCollection"),
+)
 
 
 class _Family(NamedTuple):
@@ -45,7 +51,7 @@ _FAMILIES = {
 }
 
 
-def gym_world(env_id: str) -> TableWorld:
+def gym_world(env_id: str) -> World:
     try:
         import gymnasium
     except ImportError:
@@ -64,10 +70,20 @@ def gym_world(env_id: str) -> TableWorld:
         raise InputError(_("cannot open gym:{id}: {reason}", id=env_id, reason=reason)) from error
 
 
-def world_of(env: Any) -> TableWorld:
+def world_of(env: Any) -> World:
     """Return an environment's world. One that lists no starts is reset many times, to count."""
     inner = env.unwrapped
     name = f"gym:{env.spec.id if env.spec else type(inner).__name__}"
+    while env is not inner:
+        if type(env).__name__ not in _HARMLESS_WRAPPERS:
+            problem = N_(
+                "{name} is wrapped in {wrapper}, which its transition table does not show. To do "
+                "without that, pass env.unwrapped."
+            )
+            raise InputError(_(problem, name=name, wrapper=type(env).__name__))
+        env = env.env
+    if isinstance(maze := getattr(inner, "maze", None), Maze):  # our own environment
+        return maze
     if not hasattr(inner, "P"):
         raise InputError(
             _(
@@ -77,7 +93,8 @@ def world_of(env: Any) -> TableWorld:
         )
     starts = getattr(inner, "initial_state_distrib", getattr(inner, "isd", None))
     if starts is None:
-        starts = Counter(int(inner.reset(seed=seed)[0]) for seed in range(RESETS))
+        twin = copy.deepcopy(inner)  # the user's own stays as it is
+        starts = Counter(int(twin.reset(seed=seed)[0]) for seed in range(RESETS))
     return world_from_table(
         name,
         inner.P,

@@ -1,5 +1,6 @@
 """Where a world's states lie on a map, and what each cell of the map is and pays."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ _HEADINGS = {
     for names in (ACTION_NAMES, ("north", "east", "south", "west"))
     for heading, name in enumerate(names)
 }
+NOWHERE = -1  # the cell of a state that is on no map, and the state of an unexplored cell
 TAXI_MAP = Maze(
     5, FLOOR * 25, walls=frozenset((cell, cell + 1) for cell in (1, 6, 15, 17, 20, 22)), name="Taxi"
 )
@@ -27,6 +29,14 @@ class TaxiTask(NamedTuple):
     destination: int
 
 
+class SpecialCell(NamedTuple):
+    """A cell that was seen to end episodes, or to pay more or less than others do."""
+
+    is_terminal: bool
+    is_good: bool
+    reward: float | None  # None if it varies, or is not known
+
+
 @dataclass(frozen=True)
 class Layout:
     """A world's map, with a state in each cell. `grid` has the picture, but not the transitions."""
@@ -37,12 +47,29 @@ class Layout:
     def cell_of(self, state: int) -> int:
         return state
 
+    def headings_from(self, state: int) -> tuple[int | None, ...]:
+        return self.headings
+
+    @property
+    def axes(self) -> tuple[Sequence[object], Sequence[object]]:
+        """What each row and each column is called."""
+        return range(self.grid.rows), range(self.grid.cols)
+
+    @property
+    def special_cells(self) -> Mapping[int, SpecialCell]:
+        """Those that `grid` has no tile for."""
+        return {}
+
+    def reached(self, move: Move) -> int:
+        """The cell in which the agent stands after a move."""
+        return self.cell_of(move.next_state)
+
     def place_of(self, state: int) -> str:
         """Its row and column, as text."""
         return self.grid.place(self.cell_of(state))
 
-    def states_with(self, state: int) -> range:
-        """The state of each cell, while all but the agent's place is as in `state`."""
+    def states_with(self, state: int) -> Sequence[int]:
+        """The state of each cell (or NOWHERE), while all but the agent's place is as in `state`."""
         return range(self.grid.cells)
 
     def entered(self, move: Move) -> int:
@@ -51,6 +78,10 @@ class Layout:
         if heading is not None and CLIFF in self.grid.tiles:
             return self.grid.landing(cell, heading)
         return self.cell_of(move.next_state)
+
+    def tile_entered(self, move: Move) -> str:
+        cell = self.entered(move)
+        return FLOOR if cell == NOWHERE else self.grid.tiles[cell]
 
     def pays(self, cell: int) -> float | None:
         """The number to show in a cell: an exit's value, or what any other special cell earns."""
@@ -103,8 +134,25 @@ class TaxiLayout(Layout):
         )
 
 
+@dataclass(frozen=True)
+class ScriptWorld(TableWorld):
+    """A script's world, with its own names for states, and any map that its moves show."""
+
+    state_names: tuple[str, ...] = ()
+    layout: Layout | None = None
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @property
+    def own_names(self) -> tuple[str, ...]:
+        return self.state_names
+
+
 def layout_of(world: World) -> Layout | None:
     """Return the world's map. One with none is shown as a table."""
+    if isinstance(world, ScriptWorld):
+        return world.layout
     grid = world.grid if isinstance(world, TableWorld) else world
     if not isinstance(grid, Maze):
         return None

@@ -42,6 +42,14 @@ class World:
     def action_names(self) -> tuple[str, ...]:
         raise NotImplementedError
 
+    @property
+    def own_names(self) -> tuple[str, ...]:
+        """What a script calls each state, unless that is just its number."""
+        return ()
+
+    def state_name(self, state: int) -> str:
+        return self.own_names[state] if self.own_names else f"S{state}"
+
     @cached_property
     def table(self) -> list[dict[int, tuple[Move, ...]]]:
         """The outcomes of `table[state][action]`, the intended one first.

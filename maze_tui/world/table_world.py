@@ -75,7 +75,7 @@ class TableWorld(World):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leave the cached tables behind: they are quicker to rebuild than to send."""
-        return TableWorld, tuple(getattr(self, each.name) for each in fields(self))
+        return type(self), tuple(getattr(self, each.name) for each in fields(self))
 
     def __hash__(self) -> int:
         return self._hash

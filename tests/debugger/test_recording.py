@@ -88,10 +88,9 @@ def test_why_gives_the_scripts_own_lines_with_their_numbers(recording, diary):
     why, action = recording.explain(bookmark.state), diary[0][1]
     assert (bookmark.step, bookmark.state) == (1, diary[0][0])
     assert why.columns["after"][action] == pytest.approx(0.3 * (0.45 - 0.5))
-    assert f"Q[0][{action}] = 0.3 * (0.45 - 0.5)" in why.sentence
-    name, line, nearby = recording.source_at()
-    assert (name, line) == ("agent.py", AGENT.line_of("# the update"))
-    assert "# the update" in dict(nearby)[line]
+    assert "Q[s][a] = 0.3 * (0.45 - 0.5)" in why.sentence
+    (line,) = (each for each in recording.source_at().lines if each.is_marked)
+    assert (line.file, line.number) == ("agent.py", AGENT.line_of("# the update"))
 
 
 def test_conditions_and_histories_read_the_log(recording, diary):
@@ -125,8 +124,7 @@ def test_a_recording_of_format_version_2_opens_with_its_moves_tables_source_and_
         name = recording.maze.action_names[move.action]
         assert (move.state, name, move.next_state) == (state, action, after)
         assert recording.tables()["Q"].row(state)[move.action] == value
-    _name, line, nearby = recording.source_at()
-    assert "Q[state][action] +=" in dict(nearby)[line]
+    assert "Q[state][action] +=" in recording.source_at().lines[-1].pieces[0][0]
     save_run(recording, "again.mazerun")
     assert list(open_saved("again.mazerun").output) == list(recording.output)
 

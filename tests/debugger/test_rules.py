@@ -220,7 +220,7 @@ def test_a_finding_quotes_the_first_update_that_it_changes_with_its_numbers():
     line = source.splitlines().index(f"        {update}  # the update") + 1
     assert messages(diagnosed(source)) == [
         f"agent.py:{line}: the step takes the place of Q[36,3]: `=` where `+=` was meant. "
-        "At move 2 it came to `Q[36, 3] = 0.5 * (-1 - -0.5)`."
+        "At move 2 it came to `Q[36,3] = 0.5 * (-1 - -0.5)`."
     ]
 
 

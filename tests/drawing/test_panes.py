@@ -20,12 +20,13 @@ from maze_tui.drawing.header import header_height
 from maze_tui.drawing.maze import MapPicture
 from maze_tui.drawing.result import draw_result
 from maze_tui.drawing.scales import window_in
-from maze_tui.drawing.scene import HistoryView, SourceLines, StopThreshold
+from maze_tui.drawing.scene import HistoryView, StopThreshold
 from maze_tui.drawing.text_buffer import TextBuffer, width_of
 from maze_tui.drawing.why import draw_explanation
 from maze_tui.learners.updates import Entry, Explanation, Table, Update
 from maze_tui.training.curve import Curve
 from maze_tui.training.setting_labels import SettingLabel
+from maze_tui.training.timeline import SourceLine, SourceLines
 from maze_tui.world.gym_worlds import world_from_table
 from maze_tui.world.layout import layout_of
 from tests.helpers import TAXI, needs
@@ -33,7 +34,13 @@ from tests.pictures import Picture, cells_of, pane, scene_of, scene_with, text_o
 
 NAMES = ("up", "right", "down", "left")
 BARS = " ▁▂▃▄▅▆▇█"
-SOURCE = SourceLines("agent.py", 19, [(n, f"\tstatement_{n}()") for n in range(11, 28)])
+SOURCE = SourceLines(
+    [
+        SourceLine("agent.py", n, [("x", "1.5"), (" = ", ""), (f"\tterm_{n}()", "-2")], n == 12)
+        for n in range(11, 20)
+    ],
+    "caption",
+)
 WRITES = [Update(10 * n + 10, "Q", 0, 1, -n / 4, -(n + 1) / 4) for n in range(30)]
 CHAIN = world_from_table(
     "chain",
@@ -260,12 +267,23 @@ def test_a_world_with_no_map_is_a_table_and_a_curve():
     assert "Moves to the goal" in picture.panes["curve"]
 
 
-def test_a_scripts_line_and_output_show_beside_why_even_at_80x24():
+def test_output_shows_beside_why_and_so_do_the_finding_and_the_write_given_room():
     scene = scene_of(trained("cliff", "sarsa"), why=True, source=SOURCE, output=["a", "\x1b[2Jb"])
     small, large = Picture(scene), Picture(scene, 200, 50)
-    assert small.panes["source"].split() == ["agent.py:19", "statement_19()"]
+    assert "source" not in small.panes  # Why has the formula
     assert small.panes["output"].split() == ["output", r"\x1b[2Jb"]
-    assert re.search(r"18  statement_18\(\) *│\n│ ▶19  statement_19", large.panes["source"])
+    assert re.findall(r"(▶?1\d)  x", large.panes["source"])[0] == "▶12"
+    assert re.findall(r"(1\d)  x", large.panes["source"])[-1] == "19"
+
+
+def test_each_value_stands_under_its_term_and_none_runs_into_the_next():
+    pieces = [("q", "-0.5 → 0.6"), (" += ", ""), ("a", "0.5"), (" * ", ""), ("error", "2.2")]
+    scene = scene_of(trained(), source=SourceLines([SourceLine("a.py", 7, pieces)], ""))
+    code, values = pane("source", scene, 60, 4).text.splitlines()[1:3]
+    assert values.strip("│ ").split() == ["-0.5", "→", "0.6", "0.5", "2.2"]
+    assert [code.index(each) for each in ("q", "a", "error")] == [
+        values.index(each) for each in ("-0.5", "0.5 2", "2.2")
+    ]
 
 
 def test_an_entrys_history_has_its_chosen_write_and_a_curve_that_falls_with_it():
@@ -359,7 +377,9 @@ def test_a_broken_learners_numbers_still_make_a_picture(row, size):
 
 def test_the_source_pane_never_cuts_the_line_that_matters():
     line = "Q[s, a] = " + " + ".join(f"term_{n}" for n in range(12))
-    scene = scene_of(trained(), why=True, source=SourceLines("a.py", 2, [(1, "pass"), (2, line)]))
+    scene = scene_of(
+        trained(), why=True, source=SourceLines([SourceLine("a.py", 2, [(line, "")])], "")
+    )
     assert "".join(line.split()) in re.sub(r"[\s│]", "", Picture(scene, 120, 35).panes["source"])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from maze_tui import Run, language, load_maze, train
-from maze_tui.drawing import figure
+from maze_tui.drawing import figure, lettering
 from maze_tui.errors import InputError
 from tests.drawing.test_panes import CHAIN
 from tests.helpers import TAXI, needs
@@ -29,7 +29,7 @@ def test_a_slide_has_the_policys_arrows_over_cells_that_deepen_toward_the_goal()
 
     from maze_tui.drawing.slide import slide_of
 
-    axes = slide_of(train("book", "value-iteration"), str).axes[0]
+    axes = slide_of(train("book", "value-iteration")).axes[0]
     (arrows,) = axes.findobj(Quiver)
     ways = {
         3 * round(y) + round(x): (np.sign(v), np.sign(u))
@@ -40,7 +40,7 @@ def test_a_slide_has_the_policys_arrows_over_cells_that_deepen_toward_the_goal()
     lightness = axes.images[0].get_array().reshape(9, 4)[:, :3].sum(axis=1)
     assert list(np.argsort(-lightness[[5, 2, 1, 0, 3, 4, 7]])) == list(range(7))
     assert {"-1", "-4", "-7", "START", "GOAL"} <= {text.get_text() for text in axes.texts}
-    assert len(slide_of(Run("book", seed=1), str).axes) == 1  # a policy alone has no colour bar
+    assert len(slide_of(Run("book", seed=1)).axes) == 1  # a policy alone has no colour bar
 
 
 @needs("matplotlib")
@@ -74,7 +74,7 @@ def test_with_no_japanese_font_a_figure_is_in_english(japanese, monkeypatch):
 def test_with_a_japanese_font_a_figure_uses_it(japanese):
     from matplotlib import font_manager
 
-    if not set(figure.JAPANESE_FONTS) & set(font_manager.get_font_names()):
+    if not set(lettering.JAPANESE_FONTS) & set(font_manager.get_font_names()):
         pytest.skip("no Japanese font is installed")
     figure.save_figure(load_maze("book"), path := Path("slide.svg"))
     drawing = path.read_text(encoding="utf-8")
@@ -104,6 +104,6 @@ def test_a_slide_says_that_the_world_it_shows_came_in_mid_run():
 
     run = Run("shortcut", "dyna-q", seed=1, changes={50: load_maze("shortcut-open")})
     run.advance(40)
-    assert "changed" not in slide_of(run, str).axes[0].get_title()
+    assert "changed" not in slide_of(run).axes[0].get_title()
     run.advance(20)
-    assert "changed in mid-run" in slide_of(run, str).axes[0].get_title()
+    assert "changed in mid-run" in slide_of(run).axes[0].get_title()

@@ -88,9 +88,15 @@ async def test_a_recording_opens_at_its_first_finding_and_cannot_be_changed():
     async with playing(recording, size=(120, 40)) as player:
         await player.until("Finding 1 of")
         assert recording.steps == first.step and first.message[:40] in player.prose
-        for shown in "agent.py:12", "Q[s, a] = 0.5", "training now", "after", "enter next finding":
+        for shown in (
+            "agent.py:12",
+            "Q[s, a] = 0.5",
+            "training now",
+            "-0.5 → -0.25",
+            "enter next finding",
+        ):
             assert shown in player.text
-        await player.press("s")
+        await player.press("s", "w")
         assert recording.steps == first.step + 1 and "Finding 1" not in player.text
         assert f"Why? S{recording.position.current[-1].state}" in player.text
         for key in "notc":

@@ -9,6 +9,7 @@ import pytest
 from maze_tui.debugger import open_saved
 from maze_tui.learners import LEARNERS
 from maze_tui.training.autosave import RUNS
+from tests.debugger import grids
 from tests.helpers import buggy_script, needs, user_learner
 from tests.terminal import PROGRAM, Terminal
 
@@ -67,3 +68,9 @@ def test_nothing_crashes_or_hangs_with_a_learner_that_prints():
 @needs("gymnasium")
 def test_nothing_crashes_or_hangs_in_a_recording():
     let_loose("recording", "debug", buggy_script())
+
+
+@pytest.mark.parametrize("name", ["Q_LEARNING", "TD0", "MONTE_CARLO", "VALUE_ITERATION"])
+def test_nothing_crashes_or_hangs_on_a_scripts_own_grid(name):
+    Path("agent.py").write_text(getattr(grids, name).replace("range(120)", "range(100_000)"))
+    let_loose(name, "debug", "agent.py")

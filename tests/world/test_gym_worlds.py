@@ -164,3 +164,17 @@ def test_what_gymnasium_cannot_give_gets_one_line(arguments, message):
 def test_without_gymnasium_the_error_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "gymnasium", None)
     assert "pip install gymnasium" in refusal("maze gym:Taxi-v4")
+
+
+def test_an_environment_object_is_a_world_unless_a_wrapper_changes_it():
+    import gymnasium
+
+    from maze_tui import train
+
+    env = gymnasium.make("FrozenLake-v1", desc=["SF", "HG"], is_slippery=False)
+    assert str(train(env, "value-iteration").verdict()) == (
+        "The policy solves the task. Its value is 0.99, and the optimum is 0.99. It reaches the "
+        "goal in 2 moves; the shortest is 2."
+    )
+    with pytest.raises(InputError, match="wrapped in TransformReward"):
+        load_maze(gymnasium.wrappers.TransformReward(env, abs))

@@ -200,7 +200,9 @@ def _check_restart(subject: Subject) -> Iterator[Finding]:
     numbers = [trace.writes["next"][last.write] for last, _first in pairs]
     ends = [trace.states[number] if number >= 0 else None for number in numbers]
     starts = [algorithm.state(first) for _last, first in pairs]
-    if len(pairs) >= ENOUGH and ends == starts and algorithm.state(algorithm.online[0]) not in ends:
+    going_on = {*map(algorithm.state, algorithm.online[:1])}
+    going_on.update(filter(None, map(algorithm.next_state, algorithm.looking)))
+    if len(pairs) >= ENOUGH and ends == starts and going_on.isdisjoint(ends):
         said = N_("{entry} is of the state in which the last episode ended. Is the state reset?")
         yield subject.finding("wrong-entry", pairs[0][1].site, pairs[0][1], said)
 

@@ -23,6 +23,7 @@ _STAYS_LOW = N_(
     "`{code}` stays at {start:g} while the values {values} are compared with it, so the last "
     "action always wins. Set it to each new best value."
 )
+MOST_WAYS = 9  # more actions than this may be the states of a reward matrix
 Picks = list[tuple[Update, Choice]]
 
 
@@ -186,11 +187,19 @@ def _check_rewarded(subject: Subject, picks: Picks) -> Iterator[Finding]:
 
 
 def _check_untried(subject: Subject, picks: Picks) -> Iterator[Finding]:
-    trace = subject.trace
+    """Each action that the environment has, or that the script compares, is taken some time."""
+    trace, algorithm = subject.trace, subject.algorithm
     counts: set[Any] = {each.get("actions") for each in trace.all("environment")}
-    untried = set(range(counts.pop() or 0)) - set(trace.actions) if len(counts) == 1 else ()
-    if untried and picks and len(trace.moves) > 1_000:
+    if len(counts) == 1 and None not in counts:
+        untried = set(range(counts.pop())) - set(trace.actions)
+    else:
+        contests = [choice.contest for _update, choice in picks[:100] if choice.contest]
+        compared = {algorithm.address(e).action for c in contests for e, _value in c.members}
+        written = np.unique(trace.writes["entry"][algorithm.writes]).tolist()
+        untried = compared - {algorithm.address(entry).action for entry in written}
+        untried = untried if len(compared) <= MOST_WAYS else set()
+    if untried and picks and max(len(trace.moves), len(algorithm.writes)) > 1_000:
         said = N_("these actions were never tried: {actions}.")
         update, choice = next((pick for pick in picks if not pick[1].contest), picks[0])
-        names = ", ".join(map(str, sorted(untried)))
+        names = ", ".join(sorted(map(str, untried)))
         yield subject.finding("not-greedy", choice.site, update, said, NOTE, actions=names)

@@ -22,6 +22,9 @@ def check(subject: Subject, updates: list[Update]) -> Iterator[Finding]:
     if not has_traces:
         yield from _check_old_value(subject, updates)
     is_single = len({update.serial for update in updates}) == len(updates)
+    table_of = subject.trace.table_of
+    weights = {table_of[update.entry] for update in subject.algorithm.policy_updates}
+    is_single &= weights.isdisjoint(table_of[update.entry] for update in updates)  # of a network
     if is_single and share(updates, _never_forgets) > 0.9:
         update = next(filter(_never_forgets, updates))
         said = N_(
@@ -121,7 +124,9 @@ def _check_constants(subject: Subject, update: Update) -> Iterator[Finding]:
 
 
 def _check_reward_weight(subject: Subject, updates: list[Update]) -> Iterator[Finding]:
-    if len(updates) < ENOUGH or share(updates, _misweighs_reward) <= 0.8:
+    is_batch = any(sum(read.weight < 0 for read in update.own) > 1 for update in updates)
+    is_batch |= any(len(update.ahead) > 1 and len(update.others) > 1 for update in updates)
+    if is_batch or len(updates) < ENOUGH or share(updates, _misweighs_reward) <= 0.8:
         return
     update = next(filter(_misweighs_reward, updates))
     reward = update.others[0]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -37,10 +38,12 @@ def _wrong(subject: Subject, update: Update, said: str, **fields: object) -> Fin
 
 
 def check_index(subject: Subject, updates: list[Update]) -> Iterator[Finding]:
-    for update in updates:
-        for other in (each for each in update.others if each.op == "index"):
-            said = N_("`{code}` is the number of an action, not its value. Use max for argmax.")
-            yield subject.finding("wrong-target", other.site, update, said)
+    """It is shown where the number and the value differ, which at first they do not."""
+    found = [(u, other) for u in updates for other in u.others if other.op == "index"]
+    plain = ((u, other) for u, other in found if u.ahead and 0 != other.value != u.ahead[0].value)
+    for update, other in [*islice(plain, 1), *found[:1]]:
+        said = N_("`{code}` is the number of an action, not its value. Use max for argmax.")
+        yield subject.finding("wrong-target", other.site, update, said)
 
 
 def _check_weights(subject: Subject, looking: list[Update]) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ import weakref
 from threading import get_ident
 from typing import Any
 
+from .patches import Patches
 from .recorder import Recorder, Stream
 
 MOST_STATES = 100_000
@@ -13,8 +14,8 @@ _TRANSPARENT = "OrderEnforcing", "PassiveEnvChecker"  # they change nothing, so 
 
 
 class Gyms:
-    def __init__(self, recorder: Recorder) -> None:
-        self.recorder = recorder
+    def __init__(self, recorder: Recorder, patches: Patches) -> None:
+        self.recorder, self.patches = recorder, patches
         self.streams: "dict[int, Stream]" = {}  # by id
         self.descriptions: "dict[Any, int]" = {}
         self.is_inside = False  # wrappers call one another, and the script sees only the outermost
@@ -30,7 +31,7 @@ class Gyms:
                 super(base, kind).__init_subclass__(**options)
             self._patch_class(kind)
 
-        base.__init_subclass__ = classmethod(on_subclass)  # type: ignore[arg-type]
+        self.patches.set(base, "__init_subclass__", classmethod(on_subclass))  # type: ignore[arg-type]
         kinds = [base]
         for kind in kinds:
             self._patch_class(kind)
@@ -43,7 +44,7 @@ class Gyms:
             method = vars(kind).get(name)
             is_abstract = kind.__name__ == "Env" and name == "reset"  # it only seeds
             if callable(method) and not is_abstract:
-                setattr(kind, name, functools.wraps(method)(wrap(method)))
+                self.patches.set(kind, name, functools.wraps(method)(wrap(method)))
 
     def _is_passed_on(self) -> bool:
         is_other = self.recorder.hooks.owner != get_ident() and not self.recorder.hooks.claim()
@@ -121,7 +122,9 @@ class Gyms:
                 self.recorder.log.event("made", name=_name_of(inner), world=self._describe(inner))
             return env
 
-        registration.make = make_and_describe
+        for module in registration, sys.modules[registration.__name__.partition(".")[0]]:
+            if getattr(module, "make", None) is make:
+                self.patches.set(module, "make", make_and_describe)
 
     def _describe(self, inner: Any) -> "int | None":
         """Log the transition table, once for all the environments that share it."""

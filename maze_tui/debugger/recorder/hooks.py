@@ -9,6 +9,7 @@ import ast
 import copy
 import gc
 import sys
+import time
 from collections import Counter
 from contextlib import suppress
 from threading import get_ident, main_thread
@@ -66,6 +67,7 @@ class Hooks:
         self._compiled: "dict[Any, Any]" = {}
         self._strangers: "set[Any]" = set()
         self._append: Any = None
+        self.show_after = self._show_at = 0.0  # seconds, if the script is being watched
 
     def __reduce__(self) -> Any:
         """In another process, every statement runs in its plain form."""
@@ -101,11 +103,22 @@ class Hooks:
             self.wake(min(SHORT_BURST << self._tries[site], LATER_BURST))
         if self.tracer.computed_at:
             self._prolong(self.tracer.computed_at, now)
+        if self.tracing and self.show_after and time.monotonic() > self._show_at:
+            self._show(now)
         if now > self._deadline or not self.tracing or self.tracer.must_forget:
             self.end_burst()
             return False
         site.serial, site.values = now, {}
         return True
+
+    def _show(self, now: int) -> None:
+        """Someone is watching a slow script, and its writes are sent only when a burst ends."""
+        if self.tracer.queue_has_updates():
+            rest = self._deadline - now
+            self.show_after *= 2
+            self.end_burst()
+            self.wake(rest)
+        self._show_at = time.monotonic() + self.show_after
 
     def claim(self, is_learning: bool = False) -> bool:
         """Return whether this thread is the one to record, which is the first that learns."""
@@ -128,6 +141,7 @@ class Hooks:
         if not self.tracing:
             self.tracing, self._began, self._bursts = self.owner, now, self._bursts + 1
             self.modes[:] = [TRACED] * len(self.modes)
+            self._show_at = time.monotonic() + self.show_after
             self._thresholds = gc.get_threshold()
             gc.set_threshold(0)  # a collection would go over all the terms again and again
         self._deadline = max(self._deadline, now + length)

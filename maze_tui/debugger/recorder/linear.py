@@ -153,9 +153,20 @@ class Linear:
                 is_policy = family in facts.policies and not facts.tables
                 (found.policies if is_policy else found.others).append(part)
                 found.is_opaque |= bool(facts.tables)
+                found.reads += self._looked_at(part)
             stack += inner or ()
         found.is_opaque = True
         return found
+
+    def _looked_at(self, part: Part) -> "list[Part]":
+        """An argmax that is used as a number still tells the next state, with a weight of 0."""
+        contest = part.term.op == terms.INDEX and part.term.choice and part.term.choice.contest
+        if not (contest and contest.members and all(map(self.entry_in, contest.members))):
+            return []
+        winner = max(contest.members, key=lambda each: contest.sign * float(each.value))
+        read = Part(self.entry_in(winner) or winner, 0.0, part)
+        read.family, read.contest = self.family_of(read.term), contest
+        return [read]
 
     def _written_to(self, term: Term, family: Any, now: int) -> Any:
         """A number that was written to the table earlier is as good as a read of it."""

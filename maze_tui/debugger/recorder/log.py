@@ -29,6 +29,7 @@ class Log:
         self.add_write: "Callable[[bytes], None]" = self.parts[2].extend
         self.moves = self.writes = self.appends = 0
         self.has_states = False  # whether an environment tells each move's state
+        self.has_printed = False  # since the last burst
         self._told: "set[int]" = set()  # sites
         self.sending = threading.Lock()
         self.after_sending: "list[Callable[[], None]]" = []  # signal handlers that had to wait
@@ -104,9 +105,14 @@ def plain(key: Any) -> Any:
     if isinstance(key, bytes):
         return key.hex()
     # An object stands for its simple attributes, such as a row and a column.
-    values = getattr(key, "__dict__", {}).values()
-    simple = [each for each in values if isinstance(each, (numbers.Integral, str, tuple))]
+    slots = (getattr(key, name, None) for name in getattr(key, "__slots__", ()))
+    simple = list(filter(_is_simple, [*getattr(key, "__dict__", {}).values(), *slots]))
     return plain(simple) if simple else f"{type(key).__name__} {id(key):x}"
+
+
+def _is_simple(value: Any) -> bool:
+    is_position = type(value) is list and len(value) == 2 and type(value[0]) is int
+    return is_position or isinstance(value, (numbers.Integral, str, tuple))
 
 
 def atoms(key: Any) -> "tuple[Any, ...]":

@@ -14,60 +14,32 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Callable
 
+from .console import Console
 from .expressions import HOOKS
 from .gyms import Gyms
 from .hooks import Hooks
 from .log import Log
 from .notebook import NeedsIPython, prepare_notebook
+from .patches import Patches
 from .places import is_own
 from .recorder import Recorder
 from .windows import Windows
 
 
-class AfterImport:
-    """A finder that finds nothing of its own, but patches some modules once they have loaded."""
-
-    def __init__(self, patches: "dict[str, Callable[[Any], None]]") -> None:
-        self.patches = patches
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        if name not in self.patches:
-            return None
-        others = [each for each in sys.meta_path if each is not self and hasattr(each, "find_spec")]
-        spec = next(filter(None, (each.find_spec(name, path, target) for each in others)), None)
-        if spec is None and name == "maze_tui":  # `record` works where maze-tui is not installed
-            return importlib.machinery.ModuleSpec(name, _Patching(None, self.patches[name]))  # type: ignore[arg-type]
-        if spec and spec.loader:
-            spec.loader = _Patching(spec.loader, self.patches[name])  # type: ignore[assignment]
-        return spec
-
-
-class _Patching:
-    def __init__(self, loader: Any, patch: "Callable[[Any], None]") -> None:
-        self.loader, self.patch = loader, patch
-
-    def create_module(self, spec: Any) -> None:
-        return None
-
-    def exec_module(self, module: Any) -> None:
-        module.__loader__ = module.__spec__.loader = self.loader
-        if self.loader:
-            self.loader.exec_module(module)
-        self.patch(module)
-
-
-def _install(recorder: Recorder, windows: Windows) -> None:
-    gyms = Gyms(recorder)
-    patches = {
+def install(recorder: Recorder, patches: Patches, windows: "Windows | None" = None) -> None:
+    """Put the hooks in Gymnasium, and in the user's modules as they are imported."""
+    gyms = Gyms(recorder, patches)
+    by_module: "dict[str, Callable[[Any], None]]" = {
         "gymnasium.core": gyms.patch,
         "gym.core": gyms.patch,
         "gymnasium.envs.registration": gyms.patch_registry,
         "gym.envs.registration": gyms.patch_registry,
-        "matplotlib": windows.patch_matplotlib,
-        "matplotlib.pyplot": windows.patch_pyplot,
-        "maze_tui": lambda module: setattr(module, "record", recorder.record),
+        "maze_tui": lambda module: patches.set(module, "record", recorder.record),
     }
-    sys.meta_path.insert(0, AfterImport(patches))
+    if windows:
+        by_module["matplotlib"] = windows.patch_matplotlib
+        by_module["matplotlib.pyplot"] = windows.patch_pyplot
+    patches.on_import(by_module)
     setattr(builtins, HOOKS, recorder.hooks)
     loader = importlib.machinery.SourceFileLoader
     get_code = loader.get_code
@@ -77,7 +49,7 @@ def _install(recorder: Recorder, windows: Windows) -> None:
         path = self.get_filename(name)
         return _compiled(path, recorder.hooks) if is_own(path) else get_code(self, name)
 
-    loader.get_code = get_rewritten_code  # type: ignore[method-assign,assignment]
+    patches.set(loader, "get_code", get_rewritten_code)
 
 
 def _compiled(path: str, hooks: Hooks) -> Any:
@@ -168,12 +140,20 @@ def _cause(recorder: Recorder, file: str, line: int) -> Any:
     return None
 
 
+def ending_of(error: BaseException, recorder: Recorder, script: str) -> "dict[str, Any]":
+    if isinstance(error, KeyboardInterrupt) or type(error).__name__ == "BdbQuit":
+        recorder.stop("interrupted")
+        return {"how": "interrupted"}
+    ending = _failure(error, script)
+    return dict(ending, how="error", cause=_cause(recorder, ending["file"], ending["line"]))
+
+
 def main(description: str, argv: "list[str]") -> None:
     job = json.loads(description)
     log = Log(os.dup(1))  # the standard output becomes the log's alone
     os.dup2(2, 1)
     recorder = Recorder(log, job)
-    _install(recorder, Windows(job["is_notebook"]))
+    install(recorder, Patches(), Windows(job["is_notebook"]))
     _watch_for_the_end(recorder)
     sys.argv, sys.modules["__main__"] = argv, ModuleType("__main__")
     vars(sys.modules["__main__"])["__builtins__"] = builtins
@@ -183,14 +163,11 @@ def main(description: str, argv: "list[str]") -> None:
         prepare = prepare_notebook if job["is_notebook"] else _prepare_script
         run = prepare(job["script"], recorder.hooks)
         recorder.side_effects.watch()
+        Console(recorder.hooks, job["permits"]).watch()
         run()
     except NeedsIPython as error:
         ending.update(how="needs_ipython", line=error.args[0])
     except SystemExit as error:
         ending.update(_exit_ending(error.code))
     except BaseException as error:
-        if isinstance(error, KeyboardInterrupt) or type(error).__name__ == "BdbQuit":
-            recorder.stop("interrupted")
-        else:
-            ending.update(how="error", **_failure(error, job["script"]))
-            ending["cause"] = _cause(recorder, ending["file"], ending["line"])
+        ending.update(ending_of(error, recorder, job["script"]))

@@ -13,6 +13,7 @@ from typing import Any, Callable
 
 from .containers import KINDS, SCALAR, has_finalizer, is_number
 from .log import ENDED, MOVE, Log, Numbering, atoms, plain
+from .terms import INDEX
 
 NOT_KNOWN = (-1, math.nan)
 SAMPLES, MOST_ATOMS, MOST_OUTCOMES = 30, 64, 100_000
@@ -85,6 +86,7 @@ class OwnMoves:
         self.readers: "dict[Any, Reader]" = {}  # by statement
         self.histories: "dict[Any, History]" = defaultdict(History)  # by the statement that appends
         self.chosen: "dict[Any, History]" = {}  # by family
+        self.looking: "set[Any]" = set()  # families whose updates name their next state
         self.begin_episode: "Callable[[], int]" = lambda: 0
         self.has_environment: "Callable[[], bool]" = lambda: False
 
@@ -98,10 +100,12 @@ class OwnMoves:
             reader = self.readers.setdefault(statement, Reader())
             if ahead:
                 self._find_state(reader, family, ahead[:: 1 + len(ahead) // SAMPLES])
-            elif family not in self.chosen and not self.has_environment():
-                self._find_history(family, described)
+                self.looking.add(family)
             self._find_reward(reader, found[:: 1 + len(found) // SAMPLES])
             reader.looks_ahead, reader.outcomes = reader.looks_ahead or bool(ahead), {}
+        for family in {family for family, _ in samples} - self.looking - set(self.chosen):
+            if not self.has_environment():
+                self._find_history(family, described)
         for statement, reader in self.readers.items():  # the branch for an episode's end
             near = [
                 (abs(other.line - statement.line), other.number, each)
@@ -152,7 +156,8 @@ class OwnMoves:
         """The reward is the one number beside the entries. It may have had several names."""
         names: Any = None
         for write, cell in samples:
-            lines, others = cell.found.lines.values(), cell.found.others
+            lines = cell.found.lines.values()
+            others = [part for part in cell.found.others if part.term.op != INDEX]
             scale = next((part.outer_weight for part in others), 1) or math.inf
             reward = sum(part.weight / scale * float(part.term.value) for part in others)
             frame = write.variables[min(reader.depth, len(write.variables) - 1)]
@@ -238,7 +243,9 @@ class OwnMoves:
                 is_known = sum(key in entries for key in keys) > 0.5 * len(keys)
                 if is_known and written and 2 * len(set(keys)) >= min(len(written), len(keys) / 2):
                     history = self.chosen[family] = self.histories[statement]
-                    history.fields = span, *self._reward_field(cells), family.action_part
+                    field, delay = self._reward_field(cells)
+                    is_key = field in range(width)[span]
+                    history.fields = (span, None, 0) if is_key else (span, field, delay)
                     return
 
     def _reward_field(self, cells: "list[Any]") -> "tuple[int | None, int]":
@@ -262,7 +269,7 @@ class OwnMoves:
         records, history.records = history.records, []
         if not (history.fields and records):
             return
-        span, reward_field, delay, _ = history.fields
+        span, reward_field, delay = history.fields
         keys = [plain(list(record)[span]) for record in records]
         rewards = [math.nan if reward_field is None else r[reward_field] for r in records][delay:]
         has_end = delay or any(each is None or each != each for each in atoms(keys[-1]))

@@ -17,7 +17,8 @@ _LIBRARIES = (
 def is_own(file: str) -> bool:
     """Return whether the user wrote it."""
     is_installed = "site-packages" in file or "dist-packages" in file
-    return not (is_installed or file.startswith(_LIBRARIES) or file.endswith((".pyx", ".pxi")))
+    is_library = file.startswith(_LIBRARIES) and not file.startswith("<ipython-input")
+    return not (is_installed or is_library or file.endswith((".pyx", ".pxi")))
 
 
 def caller_of(frame: FrameType) -> "tuple[str, int] | None":

@@ -13,7 +13,7 @@ from .log import CUT_OFF, ENDED, MOST_WRITES, MOVE, Log, Numbering
 from .places import own_frames
 from .side_effects import SideEffects
 
-FLUSH_SECONDS, CARE_EVERY = 0.02, 32
+FLUSH_SECONDS, CARE_EVERY, SHOW_SECONDS = 0.02, 32, 1.2
 MOST_KINDS, BURSTS_FOR_A_KIND = 12, 3  # a move's kind is its flags and its reward
 NO_STATE = -1  # the environment's states are not discrete
 _exit_at_once = os._exit  # before it is patched
@@ -38,6 +38,7 @@ class Recorder:
         self.stopped_by = ""  # why the recording has stopped, though the script may go on
         self.states, self.actions = Numbering(self.log, "state"), Numbering(self.log, "action")
         self.hooks = Hooks(log, self.states, self.actions)
+        self.hooks.show_after = SHOW_SECONDS if job.get("permits") else 0
         self.hooks.care = self._care_between_writes
         self.hooks.own_moves.begin_episode = self._begin_own_episode
         self.hooks.own_moves.has_environment = lambda: self.has_environment

@@ -50,8 +50,13 @@ class Updates:
                 self._contest(contest)  # for its vote
         self._send_layouts()
         self.own_moves.learn(described)
+        counts = []
         for write, updates in described:
             self._send_write(write, updates)
+            counts.append([write.serial, self.log.writes])
+        if self.log.has_printed:
+            self.log.has_printed = False
+            self.log.event("timing", counts=counts)
         self.tables.list_entries()
         del self.linear, self.contests
         return sum(_is_whole(cell) for _write, updates in described for cell in updates)
@@ -205,13 +210,14 @@ class Updates:
         """Return what the write would have been, had each rival won."""
         assert winner.contest
         options = []
-        for rival in winner.contest.members:
+        for rival in _rivals(winner.contest):
             how = {"instead": {winner: rival}, "instead_of_winner": True}
             found = self.linear.sum_of(term, family, write.serial, **how)
             rest = sum(part.weight * float(part.term.value) for part in found.others)
             reads = [[self._entry(p.term, p.family), p.weight] for p in found.reads if p.weight]
             if abs(rest) < 1e18 and not (self.linear.entry_in(rival) and not found.others):
-                options.append([rest, reads, bool(rival.parts)])
+                total = rest + sum(part.weight * float(part.term.value) for part in found.reads)
+                options.append([rest, reads, total])
         return options
 
     def _lines(self, found: Sum) -> "list[Any]":
@@ -222,7 +228,7 @@ class Updates:
         sites = self.own_moves.sites
         return [
             [
-                [self._site(sites[n]), plain(value)]
+                [self._site(sites[n]), bool(value) if _is_truth(value) else plain(value)]
                 for n, value in values.items()
                 if sites[n].is_shown
             ]
@@ -328,3 +334,18 @@ def _is_whole(cell: Cell) -> bool:
         return True
     origins = (list(part.term.chain())[-1] for part in cell.found.others)
     return not any(origin.op in (READ, UNKNOWN) for origin in origins)
+
+
+def _rivals(contest: Contest) -> "list[Term]":
+    """Return its members. `best = max(best, q)` in a loop is one contest."""
+    rivals = []
+    for member in contest.members:
+        inner = member.inherited("contest")
+        is_nested = inner and inner is not contest and inner.site is contest.site
+        is_nested = is_nested and not any(each.written_at for each in member.chain())
+        rivals += _rivals(inner) if is_nested else [member]
+    return rivals
+
+
+def _is_truth(value: Any) -> bool:
+    return type(value).__name__ in ("bool", "bool_")  # NumPy's too

@@ -7,9 +7,16 @@ import numpy as np
 from maze_tui.language import N_, _, ngettext
 from maze_tui.text import brief
 from maze_tui.training.evaluation.verdict import Verdict
-from maze_tui.world.layout import Layout, layout_of
+from maze_tui.world.layout import NOWHERE, Layout, layout_of
 from maze_tui.world.maze import CLIFF
 from maze_tui.world.mdp import Move, World
+
+
+def judgement(verdict: Verdict) -> str:
+    """Return whether the policy solves the task, and what it does."""
+    is_solved = N_("The policy solves the task.")
+    said = is_solved if verdict.solved else N_("The policy does not solve the task.")
+    return f"{_(said)} {describe(verdict)}"
 
 
 def describe(verdict: Verdict) -> str:
@@ -131,22 +138,23 @@ def _certain_habit(verdict: Verdict) -> str:
             shortest=world.shortest_steps,
         )
     layout = layout_of(world)
-    falls = [m for m in walk.loop if layout and layout.grid.tiles[layout.entered(m)] == CLIFF]
+    falls = [m for m in walk.loop if layout and layout.tile_entered(m) == CLIFF]
+    name = world.state_name
     if last.ended:
-        return _("It ends at S{state}, which is not a goal.", state=last.next_state)
+        return _("It ends at {state}, which is not a goal.", state=name(last.next_state))
     if falls:
-        return _("It walks off the cliff from S{state}.", state=falls[0].state)
+        return _("It walks off the cliff from {state}.", state=name(falls[0].state))
     if len(loop) > 2:
-        sentence = N_("It loops through {count} cells, from S{first}.")
+        sentence = N_("It loops through {count} cells, from {first}.")
     elif len(loop) == 2:
-        sentence = N_("It loops between S{first} and S{last}.")
+        sentence = N_("It loops between {first} and {last}.")
     elif layout and _is_blocked(layout, last):
-        sentence = N_("It walks into a wall at S{first}.")
+        sentence = N_("It walks into a wall at {first}.")
     else:
-        sentence = N_("It stays in S{first} for ever.")
-    return _(sentence, count=len(loop), first=loop[0], last=loop[-1])
+        sentence = N_("It stays in {first} for ever.")
+    return _(sentence, count=len(loop), first=name(loop[0]), last=name(loop[-1]))
 
 
 def _is_blocked(layout: Layout, move: Move) -> bool:
     cell, heading = layout.cell_of(move.state), layout.headings[move.direction]
-    return heading is not None and layout.grid.neighbours[cell][heading] == cell
+    return heading is not None and cell != NOWHERE and layout.grid.neighbours[cell][heading] == cell

@@ -10,7 +10,7 @@ from functools import reduce
 from typing import Any
 
 from maze_tui.errors import InputError
-from maze_tui.language import _
+from maze_tui.language import N_, _
 from maze_tui.learners.updates import Entry
 from maze_tui.training.probes import Condition, Probe, Test, differs
 from maze_tui.training.timeline import Timeline
@@ -72,16 +72,30 @@ def _unexpected(rest: str) -> InputError:
     return InputError(_("The condition is not complete. Examples: {examples}", examples=examples))
 
 
+def _words(name: str) -> str:
+    """Return a name without its brackets, commas and quotes. 4.0 is 4."""
+    return " ".join(
+        word.removesuffix(".0") for word in re.findall(r"[^\s,()\[\]'\"]+", name.casefold())
+    )
+
+
+def _spellings(action: str) -> list[str]:
+    """An action that is shown as "0 up" is both 0 and up."""
+    return [_words(action)] if action.startswith("(") else [_words(action), *_words(action).split()]
+
+
 class _Compiler:
     """Turns a syntax tree into a `Test`. Only the nodes that it names are allowed."""
 
     def __init__(self, source: str, tree: ast.expr, timeline: Timeline) -> None:
         self._source, self._world, self._tables = source.encode(), timeline.maze, timeline.tables()
         self.probes: set[Probe] = set()
+        self._own_tables = timeline.table_names
+        self._states = {_words(name): state for state, name in enumerate(self._world.own_names)}
         self._actions = {
-            spelling.casefold(): action
+            spelling: action
             for action, name in enumerate(self._world.action_names)
-            for spelling in (name, _(name))
+            for spelling in (*_spellings(name), _words(_(name)))
         }
         # Beside an action, "state" is where that was taken. Alone, it is where the agent arrives.
         used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
@@ -111,18 +125,19 @@ class _Compiler:
 
     def _comparison(self, first: ast.expr, compare: Any, second: ast.expr) -> Test:
         left = self._term(first)
-        if isinstance(second, ast.Name) and second.id not in self._names:
-            if left == "action":
-                self._action(second.id)
-            elif second.id in self._actions:  # only an action can be compared with one
-                raise _unexpected(second.id)
-        right = self._term(second)
-        if compare is operator.eq and isinstance(right, float):
-            number = f"{right:.0f}" if right.is_integer() else str(right)
-            if left in ("state", "next_state"):
-                self._state(number)
-            elif left == "action":
-                self._action(number)
+        is_named = not (isinstance(second, ast.Name) and second.id in self._names)
+        is_named &= compare in (operator.eq, operator.ne) and not isinstance(second, ast.Subscript)
+        right: Probe | float
+        if isinstance(second, ast.Name) and second.id in self._actions and left != "action":
+            is_named = is_named and second.id in self._states
+        if is_named and left in ("state", "next_state"):
+            right = float(self._state(_words(ast.unparse(second))))
+        elif is_named and left == "action":
+            right = float(self._action(_words(ast.unparse(second))))
+        elif isinstance(second, ast.Name) and second.id in self._actions and left != "action":
+            raise _unexpected(second.id)
+        else:
+            right = self._term(second)
         return lambda before, after: compare(
             left if isinstance(left, float) else after[left],
             right if isinstance(right, float) else after[right],
@@ -143,12 +158,8 @@ class _Compiler:
                 return float(self._actions[name])
             case ast.Name(name) if re.fullmatch("s[0-9]+", name):
                 return float(name[1:])
-            case ast.Subscript(ast.Name(table), ast.Tuple([state, action])) | ast.Subscript(
-                ast.Subscript(ast.Name(table), state), action
-            ):
-                probe = self._entry(table, state, action)
-            case ast.Subscript(ast.Name(table), state):
-                probe = self._entry(table, state, None)
+            case ast.Subscript():
+                probe = self._entry(node)
             case ast.BinOp(left):
                 raise _unexpected(self._source[left.end_col_offset :].decode())
             case _:
@@ -156,24 +167,34 @@ class _Compiler:
         self.probes.add(probe)
         return probe
 
-    def _entry(self, word: str, state_node: ast.expr, action_node: ast.expr | None) -> Entry:
-        table, state = self._table(word), self._state(ast.unparse(state_node))
+    def _entry(self, node: ast.Subscript) -> Entry:
+        """`Q[(1, 4), up]`, `Q[1, 4, up]` and `Q[1][4][up]` are the same."""
+        keys: list[ast.expr] = []
+        inner: ast.expr = node
+        while isinstance(inner, ast.Subscript):
+            keys[:0] = inner.slice.elts if isinstance(inner.slice, ast.Tuple) else [inner.slice]
+            inner = inner.value
+        table, words = self._table(ast.unparse(inner)), [_words(ast.unparse(key)) for key in keys]
         is_by_action = len(self._tables[table].row(self._world.start)) > 1
-        if is_by_action != (action_node is not None):
-            raise _unexpected(self._source[state_node.end_col_offset :].decode())
-        if action_node is None:
-            return Entry(table, state, 0)
-        action = self._action(ast.unparse(action_node))
-        if action not in self._world.actions[state]:
-            name = _(self._world.action_names[action])
+        if len(keys) <= is_by_action or (len(keys) > 1 + is_by_action and not self._states):
+            end = keys[min(len(keys) - 1, is_by_action)].end_col_offset if keys else 0
+            raise _unexpected(self._source[end:].decode())
+        state = self._state(" ".join(words[: len(words) - is_by_action]))
+        action = self._action(words[-1]) if is_by_action else 0
+        if is_by_action and action not in self._world.actions[state]:
             raise InputError(
-                _("The action {action} does not exist in S{state}.", action=name, state=state)
+                _(
+                    "The action {action} does not exist in {state}.",
+                    action=_(self._world.action_names[action]),
+                    state=self._world.state_name(state),
+                )
             )
         return Entry(table, state, action)
 
     def _table(self, word: str) -> str:
         for name in self._tables:
-            if word in (name.casefold(), _SPELLINGS.get(name)):
+            own = self._own_tables.get(name, name).casefold()
+            if word in (name.casefold(), _SPELLINGS.get(name), own, own.rpartition(".")[2]):
                 return name
         names = ", ".join(_SPELLINGS.get(name, name) for name in self._tables)
         raise InputError(
@@ -181,11 +202,13 @@ class _Compiler:
         )
 
     def _state(self, word: str) -> int:
-        digits, last = word.removeprefix("s"), self._world.cells - 1
-        if not (digits.isdecimal() and int(digits) <= last):
-            raise InputError(
-                _("There is no state {name!r}. The states are 0 to {last}.", name=word, last=last)
-            )
+        if word in self._states:
+            return self._states[word]
+        digits, names = word.removeprefix("s"), self._world.own_names or range(self._world.cells)
+        has_own_numbers = any(name.isdecimal() for name in self._world.own_names)
+        if has_own_numbers or not (digits.isdecimal() and int(digits) < len(names)):
+            problem = N_("There is no state {name!r}. The states are {first} to {last}.")
+            raise InputError(_(problem, name=word, first=names[0], last=names[-1]))
         return int(digits)
 
     def _action(self, word: str) -> int:

@@ -47,11 +47,14 @@ def ask_where(
         name = str(path)
 
 
-def ask_for_figure(name: str) -> Asking[tuple[Path, bool]]:
+def ask_for_figure(name: str, may_move: bool) -> Asking[tuple[Path, bool]]:
     from maze_tui.drawing.figure import check_figure
 
     hint = _("The name ends in .png, .svg or .pdf.")
-    return (yield from ask_where(_("Export the figure"), name, hint, check_figure))
+    if may_move:
+        hint = _("The name ends in .png, .svg or .pdf, or for an animation in .gif or .html.")
+    check = partial(check_figure, may_move=may_move)
+    return (yield from ask_where(_("Export the figure"), name, hint, check))
 
 
 def ask_for_run_file(timeline: Timeline) -> Asking[tuple[Path, bool]]:

@@ -1,6 +1,8 @@
 """What all screens share: keys from a table, actions that ask, notices and redrawing."""
 
+import asyncio
 from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -14,6 +16,9 @@ from maze_tui.errors import InputError
 from maze_tui.language import _
 from maze_tui.ui.keys import Asking, Key, ScreenResult
 from maze_tui.ui.terminal import Pane, TerminalApp
+
+# Matplotlib draws one figure at a time. Python waits for it before it exits.
+_DRAWER = ThreadPoolExecutor(1)
 
 
 def bindings(keys: Sequence[Key]) -> list[BindingType]:
@@ -41,15 +46,30 @@ class KeyScreen(Screen[ScreenResult]):
     def failed(self, error: InputError) -> None:
         self.show_notice(str(error), BAD)
 
-    def export(self, name: str, save: Callable[[Path, bool], None]) -> Asking[None]:
-        """Ask where the figure goes, and `save(path, force)` it."""
+    def export(
+        self, name: str, save: Callable[[Path, bool], None], may_move: bool = False
+    ) -> Asking[None]:
+        """Ask where the figure goes, and `save(path, force)` it, which takes seconds."""
         from maze_tui.ui.dialogs.files import ask_for_figure
 
-        path, force = yield from ask_for_figure(name)
+        path, force = yield from ask_for_figure(name, may_move)
         self.show_notice(_("Drawing the figure…"))
-        self.redraw()  # loading Matplotlib takes a second
-        save(path, force)
-        self.show_notice(_("Saved to {path}.", path=path))
+        self.redraw()
+
+        async def draw() -> None:
+            try:
+                if (
+                    self.app.user_files()
+                ):  # a user's learner may share globals, so it gets no thread
+                    save(path, force)
+                else:
+                    await asyncio.wrap_future(_DRAWER.submit(save, path, force))
+                self.show_notice(_("Saved to {path}.", path=path))
+            except InputError as error:
+                self.show_notice(str(error), BAD)
+            self.redraw()
+
+        self.run_worker(draw())
 
     def on_resize(self) -> None:
         self.redraw()

@@ -123,9 +123,10 @@ class LiveScreen(ScreenWithHelp[None]):
         is_quick = pacer.frame_due = self._answers_at_once
         try:
             scene = controller.next_scene(is_quick)
-            self._draw(
-                scene, captions.hints(pacer, controller.view_state, controller.final), is_quick
+            hints = captions.hints(
+                pacer, controller.view_state, controller.final, controller.script is not None
             )
+            self._draw(scene, hints, is_quick)
         except LearnerError as error:
             self._draw(controller.broken_scene(error), ["back", "reset", "close"], is_quick=False)
         self.app.paint()
@@ -180,6 +181,7 @@ class LiveScreen(ScreenWithHelp[None]):
             self.map.window = looking_at(scene, request.window)
             view_state.camera = self.map.window.camera
             has_places = request.window.has_places
+        view_state.source_height = request.heights.get("source") or 0
         scene = replace(scene, keys=keys, has_places=has_places)
         if size := self.panes["table"].size:
             view_state.first_row = first_row_of(scene, *size)

@@ -13,11 +13,13 @@ from maze_tui.training.run import Run, new_seed
 from maze_tui.training.saved import save_run
 from maze_tui.training.stepping import UNLIMITED
 from maze_tui.ui import captions, changes, navigation
+from maze_tui.ui.following import Follower
 from maze_tui.ui.keys import ARROW_KEYS, DIRECTIONS, HELP, PALETTE, QUIT, Asking, Key, grouped
 from maze_tui.ui.screens.base import bindings
 from maze_tui.ui.screens.live import LiveScreen
 from maze_tui.ui.screens.pages import text_page
 
+FOLLOW_SECONDS = 0.1
 FOR_RUNS_ONLY = {"new_seed", "idea", "steer", "options", "compare"}
 HISTORY_MOVES = {0: (-1, 0), 1: (0, 1), 2: (1, 0), 3: (0, -1)}  # by direction: writes, actions
 
@@ -90,10 +92,28 @@ class RunScreen(LiveScreen):
     ]
     BINDINGS = bindings(KEYS)
 
+    def on_mount(self) -> None:
+        if script := self.controller.script:
+            self._follower = Follower(self.controller, script)
+            self._following = self.set_interval(FOLLOW_SECONDS, self._follow)
+
+    def _follow(self) -> None:
+        if self._follower.script.wants_input:  # the screen opens again afterwards
+            self.app.leave(0)
+        elif self._follower.is_done:
+            self._following.pause()
+        elif self.is_active and self._follower.catch_up():
+            self.redraw()
+
     @property
     def offered_keys(self) -> list[Key]:
         can_change = self.controller.timeline.can_change
-        return [key for key in self.KEYS if can_change or key.action not in FOR_RUNS_ONLY]
+        again = N_("run the script again") if self.controller.script else N_("back to the start")
+        return [
+            key._replace(help=again) if key.action == "reset" and not can_change else key
+            for key in self.KEYS
+            if can_change or key.action not in FOR_RUNS_ONLY
+        ]
 
     @property
     def legend(self) -> str:
@@ -167,6 +187,9 @@ class RunScreen(LiveScreen):
         if self.controller.timeline.can_change:
             run = self.controller.run
             changes.restart(self.controller, run.current_spec, run.seed)
+        elif self.controller.script:
+            self._follower.run_again()
+            self._following.resume()
         else:
             navigation.to_step(self.controller, lambda timeline: 0)
 
@@ -255,7 +278,9 @@ class RunScreen(LiveScreen):
     def action_export(self) -> Asking[None]:
         from maze_tui.drawing.figure import save_figure
 
-        yield from self.export("policy.png", partial(save_figure, self.controller.timeline))
+        timeline = self.controller.timeline
+        subject = timeline if timeline.user_files else timeline.copy()  # as the run may go on
+        yield from self.export("policy.png", partial(save_figure, subject), may_move=True)
 
     def action_save(self) -> Asking[None]:
         from maze_tui.ui.dialogs.files import ask_for_run_file

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Collection
 from typing import Any
 
 from maze_tui.ui.terminal.cells import Capabilities
@@ -25,6 +26,10 @@ class HostApp(FrameApp):
 
     def terminal_changed(self) -> None:
         """To override: `wide_shapes` is now set, so draw everything again."""
+
+    def user_files(self) -> Collection[str]:
+        """To override: the user's source files that the app runs."""
+        return ()
 
     def save_work(self) -> None:
         """To override: save the user's work. Called before ctrl+z, and on every way out."""

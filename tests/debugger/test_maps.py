@@ -1,0 +1,208 @@
+"""A script's own grid is drawn from its moves, and other worlds get no map."""
+
+import re
+
+import pytest
+
+from maze_tui.debugger.recording import Recording
+from maze_tui.debugger.report import as_data
+from maze_tui.errors import InputError
+from maze_tui.training.search.conditions import parse_condition
+from maze_tui.training.search.until import Search
+from maze_tui.world.layout import NOWHERE, layout_of
+from maze_tui.world.maze import BLOCK, DOWN, LEFT, RIGHT, UP
+from tests.debugger import grids
+from tests.debugger.agents import diagnosed, kinds, messages, summary_of
+from tests.helpers import needs
+
+PICTURE = ["...E", ".#..", "...."]
+BOOK = """\
+import numpy as np
+np.random.seed(0)
+N = np.nan
+Q = np.random.rand(8, 4) * 0.1 * np.array([[N, 1, 1, N], [N, 1, N, 1], [N, N, 1, 1], [1, 1, 1, N],
+    [N, N, 1, 1], [1, N, N, N], [1, N, N, N], [1, 1, N, N]])
+for episode in range(60):
+    s, history = 0, []
+    while s != 8:
+        a = np.random.choice(np.flatnonzero(Q[s] == Q[s]))
+        history.append([s, a])
+        s_next = s + [-3, 1, 3, -1][a]
+        if s_next == 8:
+            Q[s, a] = Q[s, a] + 0.1 * (1 - Q[s, a])
+        else:
+            Q[s, a] = Q[s, a] + 0.1 * (0 + 0.9 * np.nanmax(Q[s_next]) - Q[s, a])
+        s = s_next
+"""
+
+
+def picture_of(found):
+    layout = layout_of(found.shown.learnt.world)
+    ends = {cell for cell, special in layout.special_cells.items() if special.is_terminal}
+    letters = "".join(
+        "#" if tile == BLOCK else "E" if cell in ends else " " if state == NOWHERE else "."
+        for cell, (tile, state) in enumerate(
+            zip(layout.grid.tiles, layout.states_with(0), strict=True)
+        )
+    )
+    return [letters[at : at + layout.grid.cols] for at in range(0, len(letters), layout.grid.cols)]
+
+
+def keyed(expression):
+    """Q-learning whose table calls the cell (row, col) by `expression`."""
+    source = grids.Q_LEARNING.replace(
+        "Q = {cell:", f"key = lambda row, col: {expression}\nQ = {{key(*cell):"
+    )
+    return source.replace("Q[s]", "Q[key(*s)]").replace("Q[s2]", "Q[key(*s2)]")
+
+
+@pytest.mark.parametrize(
+    "name", ["Q_LEARNING", "PANDAS", "MONTE_CARLO", "ACTOR_CRITIC", "VALUE_ITERATION"]
+)
+def test_each_method_draws_the_same_grid(name):
+    found = diagnosed(getattr(grids, name))
+    assert (as_data(found)["grid"], picture_of(found)) == ([3, 4], PICTURE)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "row * 4 + col",
+        "row * 4 + col + 1",
+        "col * 3 + row",
+        "(col, 2 - row)",
+        "(col + 1, row + 1)",
+        "str([col * 40 + 5.0, row * 40 + 5.0, col * 40 + 35.0, row * 40 + 35.0])",
+    ],
+)
+def test_the_grid_stands_as_the_script_names_its_ways_however_it_names_its_cells(expression):
+    found = diagnosed(keyed(expression))
+    assert picture_of(found) == PICTURE
+    assert layout_of(found.shown.learnt.world).headings == (DOWN, LEFT, RIGHT, UP)
+
+
+def test_with_no_actions_no_wall_is_claimed():
+    assert picture_of(diagnosed(grids.OBJECTS)) == ["...E", ". ..", "...."]
+
+
+def test_the_books_maze_has_its_thin_walls_and_its_episodes():
+    found = diagnosed(BOOK)
+    assert layout_of(found.shown.learnt.world).grid.walls == {(1, 4), (4, 5), (5, 8), (6, 7)}
+    assert (found.episodes, picture_of(found)) == (60, ["...", "...", "..E"])
+
+
+@needs("gymnasium")
+def test_our_own_environment_gets_its_maze():
+    source = (
+        grids.Q_LEARNING[: grids.Q_LEARNING.index("MOVES")]
+        + """
+import gymnasium
+env = gymnasium.make("maze_tui.world.gym:maze_tui/Maze-v0", maze="S.#\\n#..\\n..G")
+Q = np.zeros((9, 4))
+for episode in range(30):
+    s, done = env.reset()[0], False
+    while not done:
+        s2, r, done, *rest = env.step(a := random.randrange(4))
+        Q[s, a] += 0.5 * (r + 0.9 * Q[s2].max() - Q[s, a])
+        s = s2
+"""
+    )
+    assert picture_of(diagnosed(source)) == ["..#", "#..", "..E"]
+
+
+ROOMS = """\
+import numpy as np
+np.random.seed(0)
+R = np.array([[-1, -1, -1, -1, 0, -1], [-1, -1, -1, 0, -1, 100], [-1, -1, -1, 0, -1, -1],
+              [-1, 0, 0, -1, 0, -1], [0, -1, -1, 0, -1, 100], [-1, 0, -1, -1, 0, 100]])
+Q = np.zeros((6, 6))
+for episode in range(100):
+    s = np.random.randint(5)
+    while s != 5:
+        a = np.random.choice(np.flatnonzero(R[s] >= 0))
+        Q[s, a] = R[s, a] + 0.8 * Q[a].max()
+        s = a
+"""
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        ROOMS,
+        keyed("(row * 4 + col) * 5 % 12"),
+        grids.Q_LEARNING.replace(
+            "s2, r, done = step(s, a)", "s2, r, done = step(s, random.choice('URDL'))"
+        ),
+    ],
+    ids=["rooms", "shuffled numbers", "actions that go no way"],
+)
+def test_a_world_that_is_no_grid_gets_no_map(source):
+    assert as_data(diagnosed(source))["grid"] is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kind", "words"),
+    [
+        (
+            "after = after if",
+            "after = after[0] % 3, after[1]\n    after = after if",
+            "edge-wraps",
+            "over the edge",
+        ),
+        ('"L": (0, -1)', '"L": (0, 0)', "idle-action", "Action L changed nothing"),
+        ('"L": (0, -1)', '"L": (0, 1)', "idle-action", "Actions L and R go the same way"),
+        ("(row, col) != (1, 1)", "col != 2", "goal-unreached", "No way seems to lead to one"),
+        ("else -1, after", "else 2, after", "paid-to-wander", "pays 2"),
+        (
+            "s2, r, done = step(s, a)",
+            "s2, r, done = step(s2 if episode else s, a)",
+            "no-reset",
+            "goes on from (0, 3)",
+        ),
+    ],
+)
+def test_what_looks_unmeant_in_the_world_gets_a_note_on_the_map(old, new, kind, words):
+    found = diagnosed(grids.Q_LEARNING.replace(old, new))
+    assert kinds(found) == kinds(found, "note") == [kind] and words in messages(found)[0]
+    (bookmark,) = Recording(found).bookmarks
+    assert bookmark.is_of_world and bookmark.state is not None
+
+
+def test_an_action_that_is_never_tried_is_named():
+    source = grids.Q_LEARNING.replace("random.choice(list(MOVES))", "random.choice('URD')")
+    source = source.replace("for cell in CELLS}", "| {'L': -99.0} for cell in CELLS}")
+    assert "never tried: L." in messages(diagnosed(source.replace("range(120)", "range(200)")))[0]
+
+
+def test_episodes_that_are_cut_off_where_they_began_are_counted():
+    found = diagnosed(grids.Q_LEARNING.replace("(row, col) != (1, 1)", "col != 1"))
+    assert (found.episodes, found.moves) == (120, 120 * 60)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "state == (0, 2) and action == 'R'",
+        "Q[(0, 2), R] changes",
+        "Q[0, 2]['r'] changes",
+        "q[0][2][R] > 0",
+    ],
+)
+def test_conditions_take_the_scripts_own_names(text):
+    recording = Recording(diagnosed(grids.Q_LEARNING))
+    assert Search(recording, parse_condition(text, recording)).go()
+    assert recording.episodes == 1 and not recording.position.current  # the first way to the goal
+    with pytest.raises(InputError, match=r"are \(0, 0\) to \(2, 3\)"):
+        parse_condition("state == (1, 1)", recording)
+
+
+def test_a_verdict_names_the_scripts_own_states():
+    found = diagnosed(grids.Q_LEARNING.replace("else -1, after", "else 2, after"))
+    assert re.search(r"It (loops|walks).* \(\d, \d\)", summary_of(found))
+
+
+def test_an_actors_moves_have_the_actions_that_it_took():
+    source = grids.ACTOR_CRITIC.replace("        s = s2", "        s = s2; print(a)")
+    recording = Recording(diagnosed(source))
+    taken = recording.diagnosis.training.action.tolist()
+    assert list(map(str, taken)) == recording.diagnosis.trace.output
