@@ -30,20 +30,25 @@ BRAILLE_DOTS = ((0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3))
 BLOCKS = {letter: (0, 7 - index, 8, 8) for index, letter in enumerate("▁▂▃▄▅▆▇█")}
 BLOCKS |= {"▀": (0, 0, 8, 4), "▌": (0, 0, 4, 8), "▐": (4, 0, 8, 8), "▕": (7, 0, 8, 8)}
 
-FAULTY_AGENT = """import gymnasium as gym
-import numpy as np
+FAULTY_AGENT = """import numpy as np
 
-env = gym.make("CliffWalking-v1", max_episode_steps=200)
-Q = np.zeros((48, 4))
-rng = np.random.default_rng(0)
+WAYS = [(-1, 0), (0, 1), (1, 0), (0, -1)]
+FREE = {(row, col) for row in range(4) for col in range(5)} - {(1, 1), (1, 3), (2, 3)}
+q, rng = np.zeros((4, 5, 4)), np.random.default_rng(0)
+alpha, gamma = 0.5, 0.9
 for episode in range(100):
-    s, _ = env.reset(seed=episode)
-    done = False
-    while not done:
-        a = rng.integers(4) if rng.random() < 0.1 else Q[s].argmax()
-        s2, r, ended, cut, _ = env.step(int(a))
-        Q[s, a] = 0.5 * (r + 0.95 * Q[s2].max() - Q[s, a])
-        s, done = s2, ended or cut
+    state = (0, 0)
+    for move in range(200):
+        action = rng.integers(4) if rng.random() < 0.3 else np.argmax(q[state])
+        ahead = state[0] + WAYS[action][0], state[1] + WAYS[action][1]
+        next_state = ahead if ahead in FREE else state
+        reward = 10 if next_state == (3, 4) else -1
+        best_next = np.argmax(q[next_state])
+        td_target = reward + gamma * best_next
+        q[state][action] += alpha * (td_target - q[state][action])
+        state = next_state
+        if reward == 10:
+            break
 """
 
 
@@ -155,7 +160,7 @@ if __name__ == "__main__":
         planner = ["--maze", "russell-norvig", "--learner", "value-iteration"]
         still("lecture", [*paused, *planner], "eeesssw", "sweep 4", size=(200, 50))
         Path("agent.py").write_text(FAULTY_AGENT)
-        still("debug", ["debug", "agent.py"], "", "agent.py:", size=(128, 35))
+        still("debug", ["debug", "agent.py"], "", "agent.py:", size=(110, 32))
         run = train("dyna", "value-iteration")
         (IMAGES / "slide.png").write_bytes(notebook_png(run))
         os.chdir(IMAGES)

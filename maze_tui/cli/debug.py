@@ -118,7 +118,9 @@ class _Command:
                 self._keep(result, bool(job.signal))
                 job.raise_if_signalled()
             if self.has_left or not result.recording:
-                return self.status or print_diagnosis(result.diagnosis, self.arguments)
+                is_read = self.status in (0, 128 + signal.SIGINT)
+                status = print_diagnosis(result.diagnosis, self.arguments) if is_read else 0
+                return self.status or status
             if not self.is_watched:
                 return report(result.recording, self.arguments)
             self._show(result.recording, script)
@@ -143,11 +145,12 @@ class _Command:
         """If the file of --save cannot be written, the automatic save has the recording."""
         arguments = self.arguments
         if not result.recording:
-            if arguments.save and not self.saver:
+            if arguments.save and not (self.saver and self.saver.has_saved_chosen):
                 warn(_("not saved: no table was recorded"))
             return
         saver = self.saver = self.saver or RunSaver(result.recording)
-        result.recording.seek(saver.timeline.steps)
+        if saver.timeline.is_growing:
+            result.recording.seek(saver.timeline.steps)
         saver.timeline = result.recording
         if not result.is_final:
             return

@@ -1,5 +1,6 @@
 """Sorts a trace's updates into the algorithms that made them, and names each one's rule."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -25,6 +26,7 @@ T = TypeVar("T")
 PLANNERS = ("value-iteration", "policy-evaluation")
 ONE_STEP = ("q-learning", "sarsa", "expected-sarsa", "double-q", "td0", "dyna-q")
 _BY_ACTION = re.compile(r"(^|[._])q|theta|pref|action|polic", re.IGNORECASE)
+_OF_STATES = re.compile(r"((new|old|next)_?)?v(_?(new|old|next))?", re.IGNORECASE)
 
 
 class Address(NamedTuple):
@@ -83,6 +85,20 @@ class Algorithm:
         tables = [table for run in self.runs for table in run]
         return np.flatnonzero(np.isin(self.trace.table_of, tables)[self.trace.writes["entry"]])
 
+    @cached_property
+    def learning(self) -> list[Update]:
+        """The updates of the lines that learn, unlike those that set first values."""
+        sites = {update.site for update in self.all_updates if update.reads or update.mean_weight}
+        return [update for update in self.all_updates if update.site in sites or not sites]
+
+    @cached_property
+    def learning_writes(self) -> Array:
+        """All the writes of those lines, traced or not."""
+        sites = {update.site for update in self.learning}
+        places = [n for n, each in enumerate(self.trace.all("place")) if each["site"] in sites]
+        is_learning = np.isin(self.trace.writes["place"][self.writes], places)
+        return self.writes if is_learning.all() or not sites else self.writes[is_learning]
+
     # Which state and action an entry stands for
 
     def address(self, entry: int) -> Address:
@@ -100,6 +116,24 @@ class Algorithm:
     def action(self, thing: Update | Read) -> Any:
         return self.address(thing.entry).action
 
+    def wrapped(self, state: Key) -> Key:
+        """Return a state as an array has it, where a negative index counts from the end."""
+        if not any(type(each) is int and each < 0 for each in state):
+            return state
+        known, sizes = self._table_states
+        pairs = zip(state, sizes, strict=False)
+        wrapped = tuple(at + size if type(at) is int and at < 0 else at for at, size in pairs)
+        return wrapped if state not in known and wrapped in known else state
+
+    @cached_property
+    def _table_states(self) -> tuple[set[Key], list[int]]:
+        """The first run's states, and their shape if they fill an array."""
+        entries = np.flatnonzero(np.isin(self.trace.table_of, self.runs[0])).tolist()
+        known = {self.address(entry).state for entry in entries}
+        sizes = [len(set(column)) for column in zip(*known, strict=False)]
+        is_array = math.prod(sizes) == len(known) and known == set(np.ndindex(*sizes))
+        return known, sizes if is_array else []
+
     def joins(self, update: Update, following: Update) -> bool:
         """Return whether one looks ahead to the state that the other is of."""
         return self.next_state(update) == self.state(following)
@@ -115,6 +149,8 @@ class Algorithm:
             policies = (self.table_event(each.entry) for each in self.policy_updates[:1])
             is_policy = any(each["family"] == table["family"] for each in policies)
             is_named = _BY_ACTION.search(table["name"]) or self.trace.all("untraced")
+            if _OF_STATES.fullmatch(table["name"].rpartition(".")[2]):
+                part = None
             is_word = type(key[-1]) is str and type(key[0]) is not str
             if part is None and len(key) > 1 and (is_policy or is_named or is_word):
                 part = len(key) - 1

@@ -49,14 +49,20 @@ class Grid(NamedTuple):
 
 
 def grid_of(
-    states: Sequence[Key], listed: set[Key], seen: list[Seen], has_ways: bool, start: int | None
+    states: Sequence[Key],
+    listed: set[Key],
+    written: set[int],
+    seen: list[Seen],
+    has_ways: bool,
+    start: int | None,
 ) -> Grid | None:
     """Return the grid that the moves bear out, if any.
 
-    `listed` are the table's states, visited or not. With `has_ways`, an action must keep its way.
+    `listed` are the table's states, and `written` those that it has changed. With `has_ways`, an
+    action must keep its way.
     """
     moving = [each for each in seen if each.next_state not in (each.state, -1)]
-    met = {state for each in moving for state in (each.state, each.next_state)}
+    met = {state for each in moving for state in (each.state, each.next_state)} | written
     numbers = {state: _numbers(states[state]) for state in sorted(met)}
     size = commonest(map(len, numbers.values()))
     numbers = {state: each for state, each in numbers.items() if len(each) == size}
@@ -72,7 +78,9 @@ def grid_of(
     )
     if best and len(ends := _distant_ends(best, moving)) == 1:
         rest = [each for each in seen if each.next_state not in ends]
-        return grid_of(states, listed - {states[end] for end in ends}, rest, has_ways, start)
+        return grid_of(
+            states, listed - {states[end] for end in ends}, written - ends, rest, has_ways, start
+        )
     # A fall from a cliff leads back to the start, and a faulty reset leads far from it.
     steps = {each for each in moving if best and best.heading(each) is not None}
     moving = [m for m in moving if m in steps or start not in (m.state, m.next_state)]

@@ -11,14 +11,13 @@ from maze_tui.debugger.algorithms import Algorithm, algorithms_in, by_site
 from maze_tui.debugger.checks import check
 from maze_tui.debugger.checks.subject import Subject
 from maze_tui.debugger.findings import BUG, NOTE, RULES, Finding, Sentence, Stated, later
-from maze_tui.debugger.learnt import Learnt
+from maze_tui.debugger.learnt import Learnt, LimitedVerdict
 from maze_tui.debugger.trace import Site, Trace
 from maze_tui.debugger.training import Training
 from maze_tui.debugger.updates import GAMMA_NAME, is_near
 from maze_tui.debugger.world_checks import check_world
 from maze_tui.errors import InputError
 from maze_tui.language import N_
-from maze_tui.training.evaluation.verdict import Verdict
 
 NO_BUG, BUG_FOUND, NOT_ALL_CHECKED = 0, 1, 2
 _ELSEWHERE = {
@@ -44,7 +43,8 @@ class Checked:
         self.findings = check(self.subject) if algorithm.all_updates else []
         if algorithm.rule and not self.has_bug:
             self.findings += _against_intentions(self.subject, stated)
-        self.count = len(algorithm.all_updates) if algorithm.rule else 0
+        self.subject.has_bug = self.has_bug
+        self.count = len(algorithm.learning) if algorithm.rule else 0
         self.is_sound = not self.findings  # whatever its world is like
         if self.count and self.learnt:
             self.findings += check_world(self.learnt)
@@ -71,7 +71,7 @@ class Checked:
             return None
 
     @cached_property
-    def verdict(self) -> Verdict | None:
+    def verdict(self) -> LimitedVerdict | None:
         """At the end."""
         return self.learnt.verdict(len(self.learnt.training)) if self.learnt else None
 
@@ -95,9 +95,7 @@ class Checked:
     @property
     def lines(self) -> list[Site]:
         sites = self.subject.trace.sites
-        updates = self.algorithm.all_updates
-        learning = [update for update in updates if update.reads or update.mean_weight] or updates
-        return sorted(sites[site] for site in by_site(learning))
+        return sorted(sites[site] for site in by_site(self.algorithm.learning))
 
 
 def _against_intentions(subject: Subject, stated: Stated) -> Iterator[Finding]:

@@ -107,7 +107,7 @@ class _Trials:
                 self.learnt.world,
                 str(self.learnt.algorithm.rule),
                 seed=seed,
-                engine="python",
+                engine="auto" if len(self.learnt.training) > FREE_MOVES else "python",
                 **settings,
             )
             run.advance(max(0, self.moves_left))

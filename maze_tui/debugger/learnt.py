@@ -15,6 +15,7 @@ from maze_tui.debugger.updates import is_near
 from maze_tui.debugger.worlds import script_world, true_world
 from maze_tui.errors import InputError
 from maze_tui.training.evaluation.verdict import Verdict
+from maze_tui.world.layout import ScriptWorld
 from maze_tui.world.mdp import World
 from maze_tui.world.playable import check_finite
 
@@ -29,9 +30,23 @@ class LimitedVerdict(Verdict):
 
     limit: int | None = None
 
+    @property
+    def is_in_vain(self) -> bool:
+        """Whether it is the best for a script's own rewards, and yet reaches no goal."""
+        is_lost = isinstance(self.world, ScriptWorld) and self.world.has_goal
+        return is_lost and not self._unlimited.goal_chance and self._unlimited.solved
+
+    @cached_property
+    def solved(self) -> bool:
+        return self._unlimited.solved and not self.is_in_vain
+
+    @cached_property
+    def _unlimited(self) -> Verdict:
+        return Verdict(self.world, self.pi, self.epsilon, self.judged_as_acting)
+
     @cached_property
     def goal_chance(self) -> float:
-        chance: float = Verdict(self.world, self.pi).goal_chance
+        chance: float = self._unlimited.goal_chance
         if not self.limit or self.limit > LONGEST_LIMIT or not chance:
             return chance
         moves = [move for state in self.world.states for move in self.world.moves_from(state)]
@@ -97,6 +112,10 @@ class Learnt:
         contests = [pick.contest for pick in self.picks if pick.contest]
         is_masked = any(not c.is_plain or len(c.members) < self.training.width for c in contests)
         tried = self.tried & self.exists
+        if self.algorithm.rule in PLANNERS and not self.is_exact:
+            return tried  # so no move is named in a state of which no backup was traced
+        if self.training.is_only_walked:
+            return self.exists
         if is_masked or (not contests and not self.is_exact):
             return np.where(tried.any(axis=1, keepdims=True), tried, self.exists)
         return self.exists
@@ -175,7 +194,7 @@ class Learnt:
         thresholds = [min(1.0, max(0.0, pick.draw.threshold)) for pick in self.picks if pick.draw]
         return [1 - each for each in thresholds] if blind == {False} else thresholds
 
-    def verdict(self, step: int) -> Verdict | None:
+    def verdict(self, step: int) -> LimitedVerdict | None:
         training = self.training
         if self.predicts or not self.can_be_solved:
             return None
@@ -206,12 +225,14 @@ class Learnt:
     def _is_seen_enough(self) -> bool:
         training, rule = self.training, self.algorithm.rule
         is_known = bool(self.seen) and not any(np.isnan(each.reward) for each in self.seen)
+        usual = max(0, commonest(each.reward for each in self.seen) or 0)
+        is_known &= self.world.has_goal or any(each.reward > usual for each in self.seen)
         has_gamma = self.algorithm.gamma is not None and 0 < self.algorithm.gamma <= 1
         is_small = len(training.states) <= MOST_JUDGED_STATES
         return (
             is_known
             and is_small
-            and not (training.is_binned or training.moves.are_backups)
+            and not (training.is_binned or training.moves.are_backups or training.moves.are_guessed)
             and self.sign > 0
             and (has_gamma or rule == "policy-gradient")
         )

@@ -33,11 +33,13 @@ def map_of(training: Training, seen: list[Seen], start: int | None) -> "SeenLayo
         seen, lambda m: (training.actions[m.action],) == training.states[m.next_state]
     )
     has_ways = training.width > 1 and not is_ragged and is_by_state < 0.9
-    grid = grid_of(training.states, training.listed, seen, has_ways, start)
-    if grid and has_ways:
-        source = "\n".join(line for lines in training.trace.sources.values() for line in lines)
-        grid = upright(grid, seen, training.actions, source)
-    return grid and SeenLayout(grid, training, seen, headings_of(grid, seen) if has_ways else {})
+    written = set(np.unique(training.state).tolist())
+    grid = grid_of(training.states, training.listed, written, seen, has_ways, start)
+    if not (grid and has_ways):
+        return grid and SeenLayout(grid, training, seen, {}, {})
+    source = "\n".join(line for lines in training.trace.sources.values() for line in lines)
+    grid, words = upright(grid, seen, training.actions, source)
+    return SeenLayout(grid, training, seen, headings_of(grid, seen), words)
 
 
 class SeenLayout(Layout):
@@ -45,7 +47,16 @@ class SeenLayout(Layout):
 
     __eq__, __hash__ = object.__eq__, object.__hash__
 
-    def __init__(self, grid: Grid, training: Training, seen: list[Seen], ways: dict[int, int]):
+    def __init__(
+        self,
+        grid: Grid,
+        training: Training,
+        seen: list[Seen],
+        ways: dict[int, int],
+        words: dict[int, str],
+    ) -> None:
+        """`ways` are the actions' headings, and `words` what the script calls those."""
+        self.words = words
         self.arrangement, self._seen = grid, seen
         rows, cols = grid.shape
         self._cells = {state: row * cols + col for state, (row, col) in grid.positions.items()}
@@ -133,7 +144,7 @@ class SeenLayout(Layout):
         bumps += [(state, action) for state, action in np.argwhere(training.is_missing).tolist()]
         pairs = {(cells[s], ahead) for s, a in bumps if (ahead := self._ahead(s, a)) is not None}
         entered = {cells[each.next_state] for each in moving} | set(self._hidden.values())
-        if not training.moves.are_backups:
+        if training.algorithm.rule not in PLANNERS:
             entered |= set(cells.values())
         blocks = {ahead for _cell, ahead in pairs} - entered
         walls = {wall_between(*pair) for pair in pairs if not blocks.intersection(pair)}

@@ -93,7 +93,8 @@ class Recording(Timeline):
             diagnosis.shown.learnt,
         )
         self._log = log = self._learnt.training
-        self.is_growing = is_growing
+        self.are_moves_guessed = log.moves.are_guessed
+        self.is_growing, self.counts_updates = is_growing, log.is_only_walked
         # A note may be about how the run ends.
         self.findings = [f for f in diagnosis.findings if f.level == BUG or not is_growing]
         self._workings = Workings(log)
@@ -304,7 +305,8 @@ class Recording(Timeline):
         pairs = zip(self.findings, self.bookmarks, strict=True)
         here = [(finding, mark) for finding, mark in pairs if mark.step == now and finding.site]
         finding = next((each for each, mark in here if state in (None, mark.state)), None)
-        write = None if state is None else self._last_write(state)
+        is_of_move = state == log.state[now - 1] and history.during(now)
+        write = None if state is None or is_of_move else self._last_write(state)
         if finding and finding.update and log.step_of(finding.update.write):
             write = int(np.searchsorted(log.logged, finding.update.write))
         elif write is None:
@@ -320,7 +322,7 @@ class Recording(Timeline):
         said = N_("{entry}, with this move's numbers")
         if self.plans or step < now:
             said = (
-                N_("{entry}, at step {step:,}") if self.plans else N_("{entry}, at move {step:,}")
+                N_("{entry}, at update {step:,}") if self.plans else N_("{entry}, at move {step:,}")
             )
         return (
             SourceLines(lines, _(said, entry=self._entry_of(write), step=step)) if lines else None
@@ -330,8 +332,9 @@ class Recording(Timeline):
         """Return a move's write to its own entry, or else the latest."""
         log, move = self._log, step - 1
         writes = log.history.during(step)
-        entries = log.history.entry[writes.start : writes.stop] % log.size
-        is_own = entries == log.state[move] * log.width + log.action[move]
+        layers, entries = np.divmod(log.history.entry[writes.start : writes.stop], log.size)
+        actions = np.where(np.array(log.by_action)[layers], log.action[move], 0)
+        is_own = entries == log.state[move] * log.width + actions
         return writes.start + int(is_own.argmax()) if writes else max(0, writes.start - 1)
 
     def advance(self, moves: int = UNLIMITED, until_episode: int = UNLIMITED) -> None:

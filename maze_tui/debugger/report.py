@@ -12,7 +12,7 @@ from maze_tui.debugger.diagnosis import NO_BUG, Checked, Diagnosis
 from maze_tui.debugger.experiments import experiment
 from maze_tui.debugger.findings import Finding
 from maze_tui.debugger.formulas import filled_in
-from maze_tui.debugger.learnt import MOST_JUDGED_STATES, Learnt, LimitedVerdict
+from maze_tui.debugger.learnt import MOST_JUDGED_STATES, Learnt
 from maze_tui.debugger.recorder.log import MOST_WRITES
 from maze_tui.debugger.trace import Site, Trace
 from maze_tui.language import N_, _, english, ngettext
@@ -68,7 +68,7 @@ def _algorithm(checked: Checked) -> dict[str, Any]:
         "solved": bool(checked.verdict.solved) if checked.verdict else None,
         "grid": layout and [layout.grid.rows, layout.grid.cols],
         "runs": len(algorithm.runs),
-        "updates": len(algorithm.writes),
+        "updates": len(algorithm.learning_writes),
         "checked": checked.count,
         "lines": [_place(trace, site) for site in checked.lines],
     }
@@ -167,7 +167,7 @@ def _checked(checked: Checked) -> Iterator[str]:
         rule=checked.title,
         lines=", ".join(dict.fromkeys(map(trace.where, checked.lines))),
         count=checked.count,
-        total=len(algorithm.writes),
+        total=len(algorithm.learning_writes),
     )
     if len(algorithm.runs) > 1:
         yield _("It made {count:,} runs, and one is shown.", count=len(algorithm.runs))
@@ -189,7 +189,8 @@ def _standing(checked: Checked, is_first: bool) -> Iterator[str]:
     if checked.learnt:
         yield _last_episodes(checked.learnt)
         yield from _verdict(checked)
-        if is_first and checked.verdict and not (checked.verdict.solved or checked.has_bug):
+        verdict = checked.verdict
+        if is_first and verdict and not (verdict.solved or verdict.is_in_vain or checked.has_bug):
             yield experiment(checked.learnt)
 
 
@@ -197,19 +198,21 @@ def _verdict(checked: Checked) -> Iterator[str]:
     verdict, learnt = checked.verdict, checked.learnt
     assert learnt
     if not verdict:
-        if not (learnt.predicts or learnt.training.moves.are_backups):
+        if learnt.training.is_only_walked:
+            yield _("Its moves could not be told from its updates, so its world was not checked.")
+        elif not (learnt.predicts or learnt.training.moves.are_backups):
             yield _("Too little of the world is known to judge the final policy.")
         return
     if not learnt.is_exact:
         yield _("What follows rests on the moves that were seen.")
-    yield (
-        _("The final policy solves the task.")
-        if verdict.solved
-        else _("The final policy does not solve the task.")
-    )
+    if verdict.is_in_vain:
+        yield _("The final policy is the best for these rewards, but it reaches no goal.")
+    elif verdict.solved:
+        yield _("The final policy solves the task.")
+    else:
+        yield _("The final policy does not solve the task.")
     yield describe(verdict)
-    is_limited = isinstance(verdict, LimitedVerdict) and verdict.limit
-    if is_limited and verdict.goal_chance < Verdict(verdict.world, verdict.pi).goal_chance:
+    if verdict.limit and verdict.goal_chance < Verdict(verdict.world, verdict.pi).goal_chance:
         yield _(
             "That is within the time limit of {limit:,} moves.", limit=learnt.training.moves.limit
         )
@@ -221,6 +224,7 @@ def _last_episodes(learnt: Learnt) -> str:
     count = min(100, len(starts) // 10)
     if (
         training.moves.are_backups
+        or training.moves.are_guessed
         or count < 2
         or not training.moves.ended.any()
         or len(training.states) > MOST_JUDGED_STATES

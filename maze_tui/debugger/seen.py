@@ -72,23 +72,34 @@ def _backed_up(training: Training) -> list[Seen]:
             for after, chance in [*weights, (NOWHERE, 1 - sum(w for _after, w in weights))]:
                 chances[after] += chance if chance > ROUNDING else 0  # type: ignore[assignment]
             outcomes[pair] = option.rest, +chances
-    moving = {state for (state, _a), (_r, to) in outcomes.items() if to.keys() - {state, NOWHERE}}
+    acting = {
+        state
+        for (state, _action), (reward, chances) in outcomes.items()
+        if chances.keys() - {state, NOWHERE} or (reward and state in chances)
+    }
     terminal = set(range(len(training.states))) - set(training.state.tolist())
-    terminal = (terminal | {state for state, _action in outcomes} | {NOWHERE}) - moving
+    terminal = (terminal | {state for state, _action in outcomes} | {NOWHERE}) - acting
+    history = training.history
+    changed = history.entry[history.before != history.after] % training.size // training.width
+    terminal -= set(np.flatnonzero(np.bincount(changed) > 2).tolist())  # an end's value holds still
     return [
         Seen(state, action, after, after in terminal, chance / chances.total(), reward)
         for (state, action), (reward, chances) in outcomes.items()
-        if state in moving
+        if state not in terminal
         for after, chance in chances.items()
     ]
 
 
 def _walked(training: Training) -> list[Seen]:
-    """Return moves for a map alone: those of shared errors, or from each write to the next."""
+    """Return moves for a map alone: those that TD errors name, or from each write to the next."""
+    algorithm = training.algorithm
     shared = {
-        (*training.pair_of(update.subject[0].entry), training.pair_of(update.ahead[0].entry)[0])
-        for update in training.algorithm.updates
-        if len(update.subject) == 1 and update.ahead
+        (
+            *training.pair_of(u.subject[0].entry if u.subject else u.entry),
+            training.pair_of(u.ahead[0].entry)[0],
+        )
+        for u in algorithm.updates
+        if len(u.subject) <= 1 and u.ahead and algorithm.rule != "n-step"
     }
     columns = training.state[:-1], training.action[:-1], training.state[1:]
     moves = Counter(shared or zip(*(each[:MOST_WALKED].tolist() for each in columns), strict=True))

@@ -8,7 +8,8 @@ import numpy as np
 
 from maze_tui.debugger.algorithms import PLANNERS
 from maze_tui.debugger.checks.subject import Subject
-from maze_tui.debugger.moves import moves_of
+from maze_tui.debugger.moves import Moves, backups, reported_moves
+from maze_tui.debugger.named_moves import named_moves
 from maze_tui.debugger.table_history import TableHistory
 from maze_tui.debugger.trace import Array, Key
 from maze_tui.errors import InputError
@@ -28,6 +29,15 @@ def _rank(atom: Any) -> tuple[Any, ...]:
     return (0, atom) if isinstance(atom, int | float) else (1, str(atom))
 
 
+def _moves_of(subject: Subject, writes: Array) -> Moves:
+    """`writes` are the places, in the trace, of one run's writes."""
+    if subject.algorithm.rule not in PLANNERS:
+        for find in reported_moves, named_moves:
+            if moves := find(subject, writes):
+                return moves
+    return backups(subject, writes)
+
+
 class Training:
     """Moves are counted from 0 here, so move `i` is the user's step `i + 1`.
 
@@ -39,7 +49,7 @@ class Training:
         trace, algorithm = self.trace, self.algorithm
         entries = np.flatnonzero(np.isin(trace.table_of, tables))
         self.writes = algorithm.writes[np.isin(trace.writes["entry"][algorithm.writes], entries)]
-        self.moves = moves = moves_of(subject, self.writes)
+        self.moves = moves = _moves_of(subject, self.writes)
         renamed = moves.renamed or {}
         addresses = [algorithm.address(entry) for entry in entries.tolist()]
         if renamed:

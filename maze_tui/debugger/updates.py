@@ -298,7 +298,9 @@ def _sort_reads(updates: list[Update]) -> None:
     is_own: dict[Any, bool] = defaultdict(lambda: True)
     for update in updates:
         for read in update.reads:
-            is_own[update.site, read.site, read.operation] &= read.entry == update.entry
+            is_chosen = read.contest is not None and len(read.contest.members) > 2
+            is_old = read.entry == update.entry and not is_chosen
+            is_own[update.site, read.site, read.operation] &= is_old
     for update in updates:
         for read in update.reads:
             role = update.own if is_own[update.site, read.site, read.operation] else update.ahead

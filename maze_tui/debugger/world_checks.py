@@ -20,7 +20,8 @@ _MEANT_TO_STAY = re.compile("stay|stop|wait|no.?op|idle|none|rest", re.IGNORECAS
 
 def check_world(learnt: Learnt) -> Iterator[Finding]:
     world, training = learnt.world, learnt.training
-    if not isinstance(world, ScriptWorld) or training.is_binned or training.is_only_walked:
+    is_unsure = training.is_binned or training.is_only_walked or training.moves.are_guessed
+    if is_unsure or not isinstance(world, ScriptWorld):
         return
     layout = world.layout if isinstance(world.layout, SeenLayout) else None
     if layout:
@@ -41,7 +42,7 @@ def _note(learnt: Learnt, kind: str, said: str, move: Seen, **fields: object) ->
     sentence = later(
         said,
         state=world.state_name(move.state),
-        action=training.actions[move.action],
+        action=world.action_names[move.action],
         after=world.state_name(move.next_state),
         **fields,
     )
@@ -86,7 +87,7 @@ def _check_actions(learnt: Learnt, layout: SeenLayout) -> Iterator[Finding]:
             yield _note(learnt, "idle-action", said, moves[0], count=len(moves))
         elif (way := layout.headings[action]) is not None and layout.headings.index(way) < action:
             said = N_("actions {other} and {action} go the same way, and none goes some other way.")
-            other = learnt.training.actions[layout.headings.index(way)]
+            other = learnt.world.action_names[layout.headings.index(way)]
             moved = next(each for each in moves if layout.arrangement.heading(each) == way)
             yield _note(learnt, "idle-action", said, moved, other=other)
 
@@ -119,7 +120,7 @@ def _check_reset(learnt: Learnt, layout: SeenLayout | None) -> Iterator[Finding]
 def _check_ending(learnt: Learnt, layout: SeenLayout | None) -> Iterator[Finding]:
     training, rewards = learnt.training, [each.reward for each in learnt.seen]
     episodes, usual = len(training.episode_starts) - 1, commonest(rewards) or 0
-    if not layout or training.moves.ended.any() or episodes < ENOUGH:
+    if not layout or learnt.world.has_goal or episodes < ENOUGH:
         return
     reached = sorted({each.next_state for each in learnt.seen})
     kind, said = "goal-unreached", N_("none of the {episodes:,} episodes reached a goal.")

@@ -74,11 +74,13 @@ def script_world(training: Training, seen: list[Seen], true: TableWorld | None) 
     start = int(training.state[0]) if training.is_only_walked else start
     layout = map_of(training, listed_in(true) if true else seen, start)
     is_numbered = training.states == [(state,) for state in range(len(training.states))]
-    headings = layout.headings if layout else (None,) * training.width
+    headings = layout.headings if layout else ()
+    words = {a: _(ACTION_NAMES[way]) for a, way in enumerate(headings) if way is not None}
+    words |= layout.words if layout else {}
     return ScriptWorld(
         world.outcomes,
         world.starts,
-        tuple(map(_action_name, training.actions, headings)),
+        tuple(_action_name(each, words.get(n, "")) for n, each in enumerate(training.actions)),
         world.gamma,
         name=world.name,
         state_names=() if is_numbered else tuple(map(key_text, training.states)),
@@ -86,11 +88,10 @@ def script_world(training: Training, seen: list[Seen], true: TableWorld | None) 
     )
 
 
-def _action_name(action: Any, heading: int | None) -> str:
+def _action_name(action: Any, word: str) -> str:
     if isinstance(action, str):
         return action
-    is_bare = heading is None or isinstance(action, tuple)
-    return value_text(action) if is_bare else f"{action} {_(ACTION_NAMES[heading or 0])}"
+    return value_text(action) if isinstance(action, tuple) else f"{action} {word}".strip()
 
 
 def _seen_world(training: Training, seen: list[Seen]) -> TableWorld:
@@ -107,8 +108,11 @@ def _seen_world(training: Training, seen: list[Seen]) -> TableWorld:
         outcomes[each.state, each.action].append(outcome)
     is_missing, worst = training.is_missing.copy(), min([0.0, *rewards])
     going_on = {each.next_state for each in seen if not each.ended} | {each.state for each in seen}
+    if training.is_only_walked:
+        going_on.update(training.state.tolist())
     is_missing[list({each.next_state for each in seen} - going_on - {NOWHERE})] = True
-    is_missing |= training.algorithm.rule in PLANNERS and bool(seen)
+    if training.algorithm.rule in PLANNERS:  # a backup names all the actions that there are
+        is_missing[list({each.state for each in seen})] = True
     rows = tuple(
         tuple(
             tuple(outcomes.get((state, action), ()))

@@ -44,6 +44,9 @@ def best_level(world: World) -> tuple[float | None, str]:
 def draw_curve(buffer: TextBuffer, scene: Scene) -> None:
     world, branches, inside = scene.world, scene.branches, buffer.inside_frame()
     title, best = _("Change of V in each sweep") if scene.plans else curve_name(world), ""
+    unit = _("sweep") if scene.plans else _("episode")
+    if scene.counts_updates:
+        title, unit = _("Size of each update"), _("update")
     if not scene.plans and (scene.verdict or world.counts_moves):  # else the solver may be busy
         best = best_level(world)[1]
     reach = max(FIRST_EXTENT, scene.episodes, *(episodes[-1] for episodes, _values in branches))
@@ -59,9 +62,9 @@ def draw_curve(buffer: TextBuffer, scene: Scene) -> None:
     if notes and inside.height > 3:
         inside.add_apart([], inside.line(("  ".join(notes), FAINT)))
     if scene.episodes or branches:
-        size, unit = (inside.width, inside.room), _("sweep") if scene.plans else _("episode")
+        size = inside.width, inside.room
         inside.lines += _chart(size, buffer.terminal, tuple(series), extent, events, unit)
-    else:
+    elif not scene.counts_updates:
         inside.fill_to((inside.height - 1) // 2)
         waiting = _("a bar for each sweep") if scene.plans else _("a bar for each episode")
         inside.add((padded(inside.spell(waiting), inside.width, "^"), FAINT))

@@ -36,8 +36,8 @@ def draw_history(buffer: TextBuffer, scene: Scene) -> None:
     if table in scene.tables and is_by_action(scene, table):
         entry = f"{table}[{place}, {_(scene.world.action_names[action])}]"
     title = ngettext(
-        "History of {entry}: {count:,} write",
-        "History of {entry}: {count:,} writes",
+        "History of {entry}: {count:,} change",
+        "History of {entry}: {count:,} changes",
         len(writes),
         entry=entry,
     )

@@ -90,6 +90,8 @@ def _settings_lines(buffer: TextBuffer, scene: Scene) -> list[str]:
 
 
 def _counter_text(scene: Scene, episode: int, move: int) -> str:
+    if scene.counts_updates:
+        return _("Update {count:,}", count=episode if move else 0)
     if scene.plans:
         return _("Sweep {episode:,} · backup {move:,}", episode=episode, move=move)
     return _("Episode {episode:,} · move {move:,}", episode=episode, move=move)

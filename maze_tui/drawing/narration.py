@@ -47,7 +47,10 @@ def _narration(buffer: TextBuffer, scene: Scene) -> Line:
     action = _(scene.world.action_names[move.action])
     if scene.plans:
         said = _("backed up; its best move is {action}", action=action)
-        said = said if action else _("backed up")
+        if scene.counts_updates:
+            said = _("updated")
+        elif not (action and any(scene.tables["π"].row(move.state))):
+            said = _("backed up")
         return buffer.line((_name(scene, move.state), AGENT), f"  {said}")
     outcomes = [span for each in _outcomes(scene, move) for span in [(" · ", FAINT), each]]
     states = (f"{_name(scene, move.state)} → {_name(scene, move.next_state)}", AGENT)
@@ -65,6 +68,8 @@ def _opening(scene: Scene) -> str:
     world, layout = scene.world, layout_of(scene.world)
     if layout and layout.taxi_task(scene.focus):
         return layout.describe(scene.focus)
+    if scene.counts_updates:
+        return _("The script's moves are not known, so this steps through its updates.")
     if scene.plans:
         return _("A planner computes each cell's value from the map, with no walking.")
     start = _name(scene, scene.agent)

@@ -52,6 +52,7 @@ class Scene:
     stop_threshold: StopThreshold | None = None  # only where a small change stops the learner
     branches: Sequence[tuple[Sequence[int], Sequence[float]]] = ()  # curves of abandoned futures
     events: Sequence[int] = ()  # episodes in which the settings or the world changed
+    counts_updates: bool = False
     source: SourceLines | None = None
     table_names: Mapping[str, str] = field(default_factory=dict)  # a script's own
     noted: Sequence[int] = ()  # the states that notes on a script's world speak of
@@ -115,6 +116,7 @@ class Scene:
             branches=timeline.branches,
             events=timeline.event_episodes,
             source=timeline.source_at(rest.get("cursor")),
+            counts_updates=timeline.counts_updates,
             table_names=timeline.table_names,
             noted=[b.state for b in timeline.bookmarks if b.is_of_world and b.state is not None],
             **rest,

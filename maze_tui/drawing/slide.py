@@ -60,6 +60,8 @@ def _titles(world: World, scene: Scene | None, layout: Layout | None) -> tuple[s
     done = ngettext("after {count:,} episode", "after {count:,} episodes", scene.episodes)
     if scene.plans:
         done = ngettext("after {count:,} sweep", "after {count:,} sweeps", scene.episodes)
+    if scene.counts_updates:
+        done = _("Update {count:,}", count=scene.episodes)
     seed = [] if scene.seed is None or scene.plans else [_("seed {seed}", seed=scene.seed)]
     changed = [_("changed in mid-run")] if scene.events else []  # only the last settings are named
     details = [done, *changed, *(label.text for label in scene.setting_labels), *seed, *taxi_task]

@@ -50,7 +50,7 @@ def cropped(line: Line, width: int) -> Line:
         if size > width:
             start = set_cell_size(text, width)
             if _NUMBER.match(text[len(start) :]):
-                start = set_cell_size(start.rstrip("0123456789.,"), width)
+                start = set_cell_size(start.rstrip("0123456789.,").removesuffix("-"), width)
             return [*kept, (start, style)]
         kept.append((text, style))
         width -= size

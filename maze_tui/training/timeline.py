@@ -71,6 +71,8 @@ class Timeline(ABC):
     """
 
     can_change = False  # by steering, other settings, another world or another seed
+    are_moves_guessed = False  # from the order of the writes, which may come later
+    counts_updates = False  # in place of episodes and moves, which are not known
     is_growing = False  # its script is still running
     seed: int | None = None
 

@@ -49,8 +49,8 @@ def status(pacer: Pacer, view_state: ViewState, final: Verdict | None) -> tuple[
         return word, _("you steer")
     if pacer.paused and pacer.is_automatic:
         return word, ""
-    speed = _speed(pacer.speed, timeline.plans)
-    return word, _("under {speed}", speed=speed) if pacer.is_falling_behind else speed
+    speed = _speed(pacer.speed, timeline.plans) if not timeline.counts_updates else ""
+    return word, _("under {speed}", speed=speed) if speed and pacer.is_falling_behind else speed
 
 
 def _training_speed(pacer: Pacer) -> str:
@@ -130,7 +130,8 @@ def _hints_for_now(pacer: Pacer, view_state: ViewState, final: Verdict | None) -
     if timeline.bookmarks:
         return [("go_there", N_("next finding")), "back", "why", "until", "history"]
     if not timeline.can_change:
-        return ["back", episode, "fast_forward", "why", "until", "history"]
+        longer = [] if timeline.counts_updates else [episode]
+        return ["back", *longer, "fast_forward", "why", "until", "history"]
     if went_wrong(timeline, final):
         return [("go_there", N_("where it went wrong")), "options", "why"]
     if view_state.why:

@@ -217,7 +217,8 @@ class Controller:
         elif pacer.replayed == 0 and not timeline.stopped_by:  # the next episode is about to begin
             scene = replace(scene, moves=(), episode=timeline.episodes + 1)
         elif shows_changes and pacer.replayed is None and scene.last_move:
-            scene = replace(scene, chosen_from=_chosen_from(timeline, scene))
+            chosen_from = None if timeline.are_moves_guessed else _chosen_from(timeline, scene)
+            scene = replace(scene, chosen_from=chosen_from)
         if scene.source and (walk or pacer.replayed):  # the agent is on an earlier move
             step = timeline.curve.steps_in(scene.walked_episode - 1) + scene.move_count
             scene = replace(scene, source=timeline.source_at(self.cursor, step))
@@ -281,6 +282,8 @@ def _chosen_from(timeline: Timeline, scene: Scene) -> tuple[str, list[float]]:
     assert scene.last_move
     (name, table), state = next(iter(scene.tables.items())), scene.last_move.state
     row = list(table.row(state))
+    if not timeline.can_change:  # a script's π is worked out, and never written
+        return name, list(table.before(state) or row)
     for update in reversed(timeline.updates()):
         if (update.table, update.state) == (name, state):
             row[update.action] = update.before

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 from tests.debugger import grids
+from tests.debugger.agents import diagnosed
 from tests.helpers import needs
 
 pytestmark = needs("IPython")
@@ -69,3 +70,10 @@ def test_an_error_is_reported_at_its_line_and_then_raised():
     assert (
         "In[2]:3: the script stopped with ZeroDivisionError" in printed and "Traceback" in printed
     )
+
+
+def test_a_notebook_with_the_magic_is_checked_from_the_shell_like_any_other():
+    texts = ["%load_ext maze_tui", grids.WORLD + LEARN, "%%maze_debug\n" + TRAIN]
+    cells = [{"cell_type": "code", "source": text} for text in texts]
+    found = diagnosed(json.dumps({"cells": cells}), name="lab.ipynb")
+    assert (found.status, found.episodes) == (0, 100)

@@ -206,3 +206,47 @@ def test_an_actors_moves_have_the_actions_that_it_took():
     recording = Recording(diagnosed(source))
     taken = recording.diagnosis.training.action.tolist()
     assert list(map(str, taken)) == recording.diagnosis.trace.output
+
+
+def test_a_negative_index_is_a_move_over_the_edge():
+    source = grids.Q_LEARNING.replace("if after in CELLS", "if after in [*CELLS, (-1, 1)]")
+    source = source.replace(
+        "{cell: dict.fromkeys(MOVES, 0.0) for cell in CELLS}", "np.zeros((3, 4, 4))"
+    )
+    source = source.replace("random.choice(list(MOVES))", "random.randrange(4)")
+    source = source.replace("max(Q[s], key=Q[s].get)", "Q[s].argmax()").replace(".values()", "")
+    found = diagnosed(source.replace("step(s, a)", "step(s, 'URDL'[a])"))
+    assert (as_data(found)["grid"], kinds(found)) == ([3, 4], ["edge-wraps"])
+
+
+def test_an_agent_that_never_leaves_its_start_is_not_accused_of_looking_at_its_own_row():
+    source = grids.Q_LEARNING.replace("0.5, 0.9, 0.3", "0.5, 0.9, 0").replace(
+        "else -1, after", "else 0, after"
+    )
+    found = diagnosed(source.replace("START, GOAL = (2, 0)", "START, GOAL = (0, 0)"))
+    assert kinds(found, "bug") == ["never-rewarded"]
+
+
+def test_a_target_that_looks_nowhere_still_gives_the_map_but_no_verdict():
+    found = diagnosed(grids.Q_LEARNING.replace("max(Q[s2]", "max(Q[s]"))
+    assert (picture_of(found), as_data(found)["solved"]) == (PICTURE, None)
+    assert found.episodes == pytest.approx(120, abs=10)
+
+
+def test_a_policy_that_is_paid_to_wander_has_not_solved_the_task():
+    source = grids.Q_LEARNING.replace("else -1, after", "else 2, after")
+    data = as_data(diagnosed(source.replace("range(120)", "range(600)")))
+    assert (
+        not data["solved"] and "best for these rewards, but it reaches no goal" in data["summary"]
+    )
+
+
+def test_a_planners_copies_of_its_table_are_no_sweeps():
+    assert len(Recording(diagnosed(grids.VALUE_ITERATION)).curve.moves) == 40
+
+
+def test_a_cell_that_a_policy_never_leaves_is_no_end():
+    source = grids.POLICY_EVALUATION.replace(
+        '(0.8, a), (0.2, "U")', '[(1.0, "R" if s[0] == 0 else "U" if s[1] else "L")]'
+    )
+    assert "".join(picture_of(diagnosed(source))).count("E") == 1

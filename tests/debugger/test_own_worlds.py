@@ -128,3 +128,15 @@ def test_an_update_through_an_unknown_function_is_named():
     source = grids.Q_LEARNING.replace("max(Q[s2].values())", "np.median(list(Q[s2].values()))")
     found = diagnosed(source)
     assert found.status == 2 and "np.median" in found.unchecked[0].reason()
+
+
+def test_a_next_state_that_is_not_yet_in_the_table_is_no_episodes_end():
+    source = grids.Q_LEARNING.replace("{cell: dict.fromkeys(MOVES, 0.0) for cell in CELLS}", "{}")
+    source = source.replace(
+        "        a = ", "        Q.setdefault(s, dict.fromkeys(MOVES, 0.0))\n        a = "
+    )
+    source = source.replace(
+        "r if done else r + gamma * max(Q[s2].values())",
+        "r + gamma * (max(Q[s2].values()) if s2 in Q else 0)",
+    )
+    assert not bugs(diagnosed(source))

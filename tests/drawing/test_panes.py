@@ -291,7 +291,7 @@ def test_an_entrys_history_has_its_chosen_write_and_a_curve_that_falls_with_it()
         trained("book", "sarsa"), history=HistoryView(Entry("Q", 0, 1), WRITES, selected=20)
     )
     title, top, *rest = pane("history", scene).text.splitlines()
-    assert "Q[0, right]: 30 writes" in title
+    assert "Q[0, right]: 30 changes" in title
     assert re.search(r"▶ +210 +-5.0000 +-5.2500", "\n".join(rest))
     assert re.search("0▔[\u2800-\u28ff]", top)
 

@@ -87,7 +87,10 @@ def _check_weights(subject: Subject, update: Update) -> Iterator[Finding]:
         yield _wrong(subject, update, said)
     elif not all(is_near(ratio, ratios[0]) for ratio in ratios):
         is_importance_weighted = len(rewards[0].factors) > len(rewards) + 2
-        if not is_importance_weighted:
+        # A reward that is kept in a table of the world's may seem older than it is.
+        steps = [less / more for less, more in pairwise(sorted(weights))]
+        is_reordered = steps[0] < 1 and all(is_near(step, steps[0]) for step in steps)
+        if not (is_importance_weighted or is_reordered):
             yield _wrong(subject, update, _NOT_POWERS, weights=_listed(weights, weights[0]))
     elif ratios and update.eta > 0 and not update.policy:
         yield from _check_first_and_last(subject, update, weights, ratios[0])

@@ -47,6 +47,7 @@ class Subject:
 
     def __init__(self, algorithm: Algorithm) -> None:
         self.algorithm, self.trace = algorithm, algorithm.trace
+        self.has_bug = False  # once it has been checked
 
     def finding(
         self,

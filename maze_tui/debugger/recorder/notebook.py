@@ -19,6 +19,7 @@ from .hooks import Hooks
 
 INLINE_BACKEND = "module://matplotlib_inline.backend_inline"
 _CONTINUED_MAGIC = re.compile(r"^[ \t]*(?:!|%[a-z])(?:.*\\\n)+.*", re.MULTILINE)
+_OUR_MAGIC = re.compile(r"%%maze_debug|%(re)?load_ext +maze_tui\b")  # all is being checked anyway
 
 
 class NeedsIPython(Exception):
@@ -45,6 +46,7 @@ def prepare_notebook(path: str, hooks: Hooks) -> "Callable[[], None]":
 
 def _numbered(cells: "list[list[str]]") -> "list[tuple[int, list[str]]]":
     """Each cell, after the number of lines that come before it."""
+    cells = [["#" if _OUR_MAGIC.match(line) else line for line in cell] for cell in cells]
     return [(sum(map(len, cells[:place])), cell) for place, cell in enumerate(cells) if cell]
 
 

@@ -93,7 +93,7 @@ class Tracer:
         for part in site.parts:
             box = self.containers.known(part.value)
             if box and box.root.family:
-                parts.append(Term(terms.READ, None, part))
+                parts.append(Term(terms.READ, float("nan"), part))
                 parts[-1].root, parts[-1].sources = box.root, frozenset([box.root])
         return self.unfollowed(site, value, tuple(parts))
 

@@ -249,7 +249,8 @@ class Updates:
                     rows.append((read, self.linear.family_of(read), float(member.value)))
             entries = [[self._entry(read, family), value] for read, family, value in rows]
             self.contests[contest] = [self._site(contest.site), contest.sign, is_plain, entries]
-            self._vote([read for read, _, _ in rows], rows[0][1] if rows else None)
+            if is_plain or len(rows) > 2:  # unlike `delta = max(delta, abs(v - V[s]))`
+                self._vote([read for read, _, _ in rows], rows[0][1] if rows else None)
         return self.contests[contest]
 
     def _first_read(self, term: Term) -> Term:

@@ -125,23 +125,27 @@ class _Compiler:
 
     def _comparison(self, first: ast.expr, compare: Any, second: ast.expr) -> Test:
         left = self._term(first)
-        is_named = not (isinstance(second, ast.Name) and second.id in self._names)
-        is_named &= compare in (operator.eq, operator.ne) and not isinstance(second, ast.Subscript)
-        right: Probe | float
-        if isinstance(second, ast.Name) and second.id in self._actions and left != "action":
-            is_named = is_named and second.id in self._states
-        if is_named and left in ("state", "next_state"):
-            right = float(self._state(_words(ast.unparse(second))))
-        elif is_named and left == "action":
-            right = float(self._action(_words(ast.unparse(second))))
-        elif isinstance(second, ast.Name) and second.id in self._actions and left != "action":
-            raise _unexpected(second.id)
-        else:
-            right = self._term(second)
+        right = self._compared_with(left, second, must_exist=compare is operator.eq)
         return lambda before, after: compare(
             left if isinstance(left, float) else after[left],
             right if isinstance(right, float) else after[right],
         )
+
+    def _compared_with(
+        self, left: Probe | float, node: ast.expr, must_exist: bool
+    ) -> Probe | float:
+        """Beside a state or an action, the world's own names come first."""
+        word = _words(ast.unparse(node))
+        if word in self._names or isinstance(node, ast.Subscript):
+            return self._term(node)
+        is_named = must_exist or isinstance(node, ast.Name | ast.Tuple)
+        if left == "action" and (is_named or word in self._actions):
+            return float(self._action(word))
+        if isinstance(node, ast.Name) and word in self._actions and word not in self._states:
+            raise _unexpected(word)
+        if left in ("state", "next_state") and (is_named or word in self._states):
+            return float(self._state(word))
+        return self._term(node)
 
     def _term(self, node: ast.expr) -> Probe | float:
         probe: Probe
@@ -202,9 +206,9 @@ class _Compiler:
         )
 
     def _state(self, word: str) -> int:
-        if word in self._states:
-            return self._states[word]
         digits, names = word.removeprefix("s"), self._world.own_names or range(self._world.cells)
+        for spelling in (each for each in (word, digits) if each in self._states):
+            return self._states[spelling]
         has_own_numbers = any(name.isdecimal() for name in self._world.own_names)
         if has_own_numbers or not (digits.isdecimal() and int(digits) < len(names)):
             problem = N_("There is no state {name!r}. The states are {first} to {last}.")

@@ -13,6 +13,7 @@ FORWARD, BACK = N_("forward"), N_("back")
 
 def episode_form(timeline: Timeline) -> Form[int]:
     name = N_("sweep") if timeline.plans else N_("episode")
+    name = N_("update") if timeline.counts_updates else name
     hint = _(
         "To its end; 0 is the start. So far there are {count:,}.", count=len(timeline.curve.moves)
     )

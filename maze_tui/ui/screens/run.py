@@ -121,6 +121,8 @@ class RunScreen(LiveScreen):
 
     def _check_unfinished(self) -> None:
         if self.controller.timeline.stopped_by and not self.controller.pacer.is_jumping:
+            if not self.controller.timeline.can_change:
+                raise InputError(_("This is the end. Press b or g to go back."))
             raise InputError(_("The run is over. Press r to reset it, or b to go back."))
 
     def action_pause(self) -> None:
