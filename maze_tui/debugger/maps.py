@@ -67,7 +67,8 @@ class SeenLayout(Layout):
             for each in seen
             if each.chance > 0.5 and training.width > 1
         }
-        self._hidden = self._hidden_cells()
+        self._usual = commonest(each.reward for each in seen if not each.ended) or 0.0
+        self._hidden = self._hidden_cells(int(training.state[0]))
         blocks, walls = self._obstacles(training)
         self._special = self._special_cells(training)
         self._states = [NOWHERE] * self._floor.cells
@@ -111,17 +112,27 @@ class SeenLayout(Layout):
         is_known = state in self._cells and action in self._ways
         return self._floor.beside(self._cells[state], self._ways[action]) if is_known else None
 
-    def _hidden_cells(self) -> dict[tuple[int, int], int]:
+    def _hidden_cells(self, start: int) -> dict[tuple[int, int], int]:
         """Return the cells that moves go into, and that are no state: an end, or a cliff."""
-        occupied, hidden = set(self._cells.values()), {}
-        exits = self._exits()
+        grid, occupied, exits, hidden = (
+            self.arrangement,
+            set(self._cells.values()),
+            self._exits(),
+            {},
+        )
+        back = [m for m in self._seen if m.next_state == start and grid.heading(m) is None]
+        penalties = {m.reward for m in back if m.state != start and m.reward < self._usual}
+        falls = {each for each in back if each.reward in penalties and not each.ended}
         for each in self._seen:
-            ahead, offset = self._ahead(each.state, each.action), self.arrangement.offset(each)
-            is_away = each.ended if offset is None else max(map(abs, offset)) > 3
-            is_sure = (
-                each.chance > 0.5 and each.times != 1 and self.cell_of(each.state) not in exits
-            )
-            if is_away and is_sure and ahead is not None and ahead not in occupied:
+            ahead = self._ahead(each.state, each.action)
+            is_end = each.ended and grid.offset(each) is None and each.times != 1
+            is_sure = each.chance > 0.5 and self.cell_of(each.state) not in exits
+            if (
+                (is_end or each in falls)
+                and is_sure
+                and ahead is not None
+                and ahead not in occupied
+            ):
                 hidden[each.state, each.action] = ahead
         return hidden
 
@@ -140,7 +151,7 @@ class SeenLayout(Layout):
             if not (slips and 0 < each.times < ENOUGH_BUMPS)
         ]
         stuck = set(cells) - {each.state for each in moving}
-        bumps = [pair for pair in bumps if pair[0] not in stuck]
+        bumps = [pair for pair in bumps if pair[0] not in stuck and pair not in self._hidden]
         bumps += [(state, action) for state, action in np.argwhere(training.is_missing).tolist()]
         pairs = {(cells[s], ahead) for s, a in bumps if (ahead := self._ahead(s, a)) is not None}
         entered = {cells[each.next_state] for each in moving} | set(self._hidden.values())
@@ -156,9 +167,11 @@ class SeenLayout(Layout):
             cell = self._hidden.get((each.state, each.action))
             if cell is not None and each.chance > 0.5:
                 arrivals[cell].append(each)
-            elif each.next_state in self._cells and each.next_state != each.state:
+            elif self.arrangement.heading(each) is not None or (
+                each.ended and self.arrangement.offset(each) not in (None, (0, 0))
+            ):
                 arrivals[self._cells[each.next_state]].append(each)
-        usual = commonest(each.reward for each in self._seen if not each.ended) or 0.0
+        usual = self._usual
         rewards = {cell: _reward_of(training, moves) for cell, moves in arrivals.items()}
         ends = {
             cell: rewards[cell] or np.nan_to_num(fmean(each.reward for each in moves))
@@ -171,7 +184,7 @@ class SeenLayout(Layout):
             paying = {}
         cliffs = set(self._hidden.values())
         return {
-            cell: SpecialCell(cell in cliffs, (reward or 0) > usual, reward)
+            cell: SpecialCell(False, (reward or 0) > usual, reward, cell in cliffs)
             for cell, reward in paying.items()
         } | {
             cell: SpecialCell(True, is_good_ending(worth, max(ends.values()), usual), rewards[cell])

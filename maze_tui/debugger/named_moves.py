@@ -43,6 +43,7 @@ def named_moves(subject: Subject, writes: Array) -> Moves | None:
         if not (reader.starts_alike(state) if are_guessed else is_chain):
             return None
         _follow_chain(state, action, after, numbers)
+    _undo_bumps(state, after, np.flatnonzero(~ended & (after >= len(states))))
     is_last = ended | (after != np.roll(state, -1))
     is_last[-1] = True
     is_break = is_last & ~ended & (after < len(states))
@@ -146,6 +147,16 @@ def _actors_actions(
     taken = np.full(len(source) + 1, -1, dtype=np.int32)
     taken[rows[order]] = action[order]
     return (actions, taken[:-1]) if (taken[:-1] >= 0).all() else None
+
+
+def _undo_bumps(state: Array, after: Array, rows: Array) -> None:
+    """A script may look ahead to a wall, though the agent stays. `rows` reach states never left."""
+    rows = rows[rows < len(state) - 1]
+    stays = state[rows + 1] == state[rows]
+    shares = np.bincount(after[rows], stays) / np.bincount(after[rows]).clip(1)
+    bumps = rows[shares[after[rows]] > 0.9] if len(rows) else rows
+    if len(np.unique(state[bumps])) > 1:  # or it may be an end, right beside the start
+        after[bumps] = state[bumps]
 
 
 def _find_limit(moves: Moves) -> None:

@@ -40,9 +40,11 @@ def cell_labels_of(world: World, layout: Layout, state: int) -> dict[int, CellLa
             else:
                 labels[cell] = CellLabel(tile, (_(NAMES[tile]), tile), pays, cell in goals)
 
-    for cell, (is_terminal, is_good, reward) in layout.special_cells.items():
+    for cell, (is_terminal, is_good, reward, is_cliff) in layout.special_cells.items():
         pays = "" if reward is None else signed(reward)
-        if is_terminal:
+        if is_cliff:
+            labels[cell] = CellLabel(CLIFF, (_(NAMES[CLIFF]), CLIFF), pays)
+        elif is_terminal:
             labels[cell] = CellLabel(EXIT, (_("END"), "E"), pays, is_good)
         else:
             labels[cell] = CellLabel(REWARD, (pays, "+" if is_good else "-"), is_prize=is_good)

@@ -35,6 +35,7 @@ class SpecialCell(NamedTuple):
     is_terminal: bool
     is_good: bool
     reward: float | None  # None if it varies, or is not known
+    is_cliff: bool = False  # it sends the agent back to the start
 
 
 @dataclass(frozen=True)

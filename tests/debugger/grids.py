@@ -89,7 +89,7 @@ ACTOR_CRITIC = (
 V, theta = np.zeros((3, 4)), np.zeros((3, 4, 4))
 for episode in range(80):
     s, done = START, False
-    while not done:
+    for t in range(60):
         pi = np.exp(theta[s]) / np.exp(theta[s]).sum()
         a = np.random.choice(4, p=pi)
         s2, r, done = step(s, "URDL"[a])
@@ -97,6 +97,8 @@ for episode in range(80):
         V[s] += alpha * delta
         theta[s] += 0.1 * delta * (np.eye(4)[a] - pi)
         s = s2
+        if done:
+            break
 """
 )
 VALUE_ITERATION = (

@@ -250,3 +250,24 @@ def test_a_cell_that_a_policy_never_leaves_is_no_end():
         '(0.8, a), (0.2, "U")', '[(1.0, "R" if s[0] == 0 else "U" if s[1] else "L")]'
     )
     assert "".join(picture_of(diagnosed(source))).count("E") == 1
+
+
+def test_a_cliff_is_neither_an_end_nor_a_wall():
+    fall = (
+        "    if after in [(2, 1), (2, 2)]:\n        return START, -100, False\n    after = after if"
+    )
+    source = grids.Q_LEARNING.replace("    after = after if", fall).replace(
+        "(row, col) != (1, 1)", "True"
+    )
+    layout = layout_of(diagnosed(source.replace("0.9, 0.3", "0.9, 0.8")).shown.learnt.world)
+    cliffs = {cell: each.reward for cell, each in layout.special_cells.items() if each.is_cliff}
+    assert cliffs == {9: -100, 10: -100} and BLOCK not in layout.grid.tiles
+
+
+def test_a_wall_that_the_target_looks_into_ends_no_episode():
+    source = grids.Q_LEARNING.replace("    after = after if after in CELLS else cell\n", "")
+    source = source.replace(
+        "{cell: dict.fromkeys(MOVES, 0.0) for cell in CELLS}",
+        "defaultdict(lambda: dict.fromkeys(MOVES, 0.0))",
+    )
+    assert diagnosed(source.replace("s = s2", "s = s2 if s2 in CELLS else s")).episodes == 120
