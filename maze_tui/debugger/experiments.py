@@ -10,7 +10,7 @@ from maze_tui.language import N_, _, ngettext
 from maze_tui.training.run import Run
 
 SEEDS = 3
-FREE_MOVES = 350_000  # in all, or four for each of the script's: its moves cost far more than ours
+FREE_MOVES = 350_000  # in all, or a few for each of the script's, whose moves cost far more
 _LEARNERS = ("q-learning", "sarsa", "expected-sarsa", "double-q", "dyna-q")
 
 
@@ -38,8 +38,8 @@ def experiment(learnt: Learnt) -> str:
     solved = trials.solved(settings)
     if solved is None:
         return ""
-    fields = {"rule": RULES[rule], "solved": solved, "seeds": SEEDS}
-    if solved > SEEDS / 2:
+    fields = {"rule": RULES[rule], "solved": solved, "seeds": trials.seeds}
+    if solved > trials.seeds / 2:
         said = N_(
             "With the script's settings, our own {rule} solves it in {solved} of {seeds} runs. So "
             "the settings can work: the cause is in the code, or it was bad luck."
@@ -47,9 +47,9 @@ def experiment(learnt: Learnt) -> str:
         ties = _("Ours breaks ties at random, and the script takes the first.")
         return " ".join([_(said, **fields), ties] if learnt.takes_first else [_(said, **fields)])
     said = N_("With the script's settings, our own {rule} also fails in {failed} of {seeds} runs.")
-    sentence = _(said, failed=SEEDS - solved, **fields)
+    sentence = _(said, failed=trials.seeds - solved, **fields)
     for change, words in _changes(learnt, settings):
-        if trials.solved(settings | change, needs_all=True) == SEEDS:
+        if trials.solved(settings | change, needs_all=True) == trials.seeds:
             return f"{sentence} " + _("With {change} it solves it in all of them.", change=words)
     return sentence
 
@@ -97,17 +97,19 @@ class _Trials:
     """Runs of our own learner, within one budget of moves."""
 
     def __init__(self, learnt: Learnt) -> None:
-        self.learnt, self.moves_left = learnt, max(FREE_MOVES, 4 * len(learnt.training))
+        self.learnt, moves = learnt, len(learnt.training)
+        self.seeds = SEEDS if moves <= FREE_MOVES else 2
+        self.moves_left = max(FREE_MOVES, int(1.3 * self.seeds * moves))
 
     def solved(self, settings: dict[str, Any], needs_all: bool = False) -> int | None:
         """Return how many seeds end solved, or None if the budget does not last."""
         count = 0
-        for seed in range(SEEDS):
+        for seed in range(self.seeds):
             run = Run(
                 self.learnt.world,
                 str(self.learnt.algorithm.rule),
                 seed=seed,
-                engine="auto" if len(self.learnt.training) > FREE_MOVES else "python",
+                engine="python",  # Numba would take more memory than the whole recording
                 **settings,
             )
             run.advance(max(0, self.moves_left))

@@ -26,7 +26,7 @@ def named_moves(subject: Subject, writes: Array) -> Moves | None:
     reader = _Reader(algorithm, writes)
     if not len(reader.source):
         return None
-    states, actions, state, action = numbered(algorithm, reader.written["entry"])
+    states, actions, state, action = numbered(algorithm, reader.column("entry"))
     if actions == [None] and algorithm.policy_updates:
         if not (taken := _actors_actions(algorithm, writes, reader.source)):
             return None
@@ -70,17 +70,19 @@ class _Reader:
         if not is_online.any():  # a later run may be called from elsewhere
             is_online = np.isin(self._sites[used], list({update.site for update in self.online}))
         self.source = writes[is_online]
-        self.written = self._trace.writes[self.source]
         updates = {update.write: update for update in self.online}
         rows = np.flatnonzero(np.isin(self.source, list(updates))).tolist()
         self._traced = [(row, updates[int(self.source[row])]) for row in rows]
+
+    def column(self, name: str) -> Array:
+        return np.asarray(self._trace.writes[name][self.source])
 
     def next_states(self, numbers: dict[Key, int]) -> Array:
         """The recorder has read them from a variable, which the traced updates must bear out."""
         algorithm, size = self._algorithm, len(next(iter(numbers)))
         keys = (algorithm.wrapped(atoms(key)[:size]) for key in self._trace.states)
         told = [numbers.setdefault(key, len(numbers)) for key in keys]
-        after = np.array([*told, UNKNOWN], dtype=np.int32)[self.written["next"]]
+        after = np.array([*told, UNKNOWN], dtype=np.int32)[self.column("next")]
         ahead = [
             (row, numbers.setdefault(key, len(numbers)))
             for row, update in self._traced
@@ -96,10 +98,10 @@ class _Reader:
         """Return which rows are of a line that never looks ahead."""
         looking = list({update.site for update in self.online if update.ahead})
         is_blind = ~np.isin(self._sites, looking) & (self._algorithm.rule != "n-step")
-        return np.asarray(is_blind[self.written["place"]])
+        return np.asarray(is_blind[self.column("place")])
 
     def rewards(self, trusts_formula: bool) -> Array:
-        rewards: Array = self.written["reward"].copy()
+        rewards: Array = self.column("reward")
         if self._algorithm.rule == "n-step":
             return np.full_like(rewards, np.nan)
         for row, update in self._traced if trusts_formula else ():

@@ -154,11 +154,10 @@ class Training:
             seen = Counter(layer[~np.isnan(layer)].tolist()).most_common(1)
             if not is_dense and (not seen or seen[0][1] > 0.9 * (~np.isnan(layer)).sum()):
                 layer[np.isnan(layer)] = seen[0][0] if seen else 0.0
-        writes = trace.writes[self.writes]
-        cells = self.cell_of[writes["entry"]]
+        cells = self.cell_of[trace.writes["entry"][self.writes]]
         kept = slice(None) if (cells >= 0).all() else cells >= 0
         steps = self.moves.step_of_write.clip(0, len(self))
-        return TableHistory(initial, steps[kept], cells[kept], writes["value"][kept])
+        return TableHistory(initial, steps[kept], cells[kept], trace.writes["value"][self.logged])
 
     @cached_property
     def logged(self) -> Array:

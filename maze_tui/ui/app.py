@@ -36,6 +36,8 @@ class MazeApp(TerminalApp):
 
     def _save(self) -> None:
         """Save, and show any failure on the uppermost screen that has room for a notice."""
+        if not self.controller.timeline.can_change:  # a recording is large, and gains no work
+            return
         if problems := self.controller.save():
             self._key_screens[-1].show_notice(problems[0], BAD)
             self._key_screens[-1].redraw()
