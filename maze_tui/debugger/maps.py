@@ -29,8 +29,9 @@ def map_of(training: Training, seen: list[Seen], start: int | None) -> "SeenLayo
     # A planner numbers only the actions that a state has. In a reward matrix, they are states.
     is_ragged = training.algorithm.rule in PLANNERS and len(set(map(len, choices.values()))) > 1
     is_ragged &= not training.algorithm.has_actions
+    moving = [each for each in seen if each.next_state != each.state]
     is_by_state = share(
-        seen, lambda m: (training.actions[m.action],) == training.states[m.next_state]
+        moving, lambda m: (training.actions[m.action],) == training.states[m.next_state]
     )
     has_ways = training.width > 1 and not is_ragged and is_by_state < 0.9
     written = set(np.unique(training.state).tolist())
