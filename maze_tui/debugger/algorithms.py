@@ -95,7 +95,7 @@ class Algorithm:
     def learning_writes(self) -> Array:
         """All the writes of those lines, traced or not."""
         sites = {update.site for update in self.learning}
-        places = [n for n, each in enumerate(self.trace.all("place")) if each["site"] in sites]
+        places = np.flatnonzero(np.isin(self.trace.site_of_place, list(sites)))
         is_learning = np.isin(self.trace.writes["place"][self.writes], places)
         return self.writes if is_learning.all() or not sites else self.writes[is_learning]
 

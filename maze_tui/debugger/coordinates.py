@@ -10,6 +10,7 @@ from typing import NamedTuple
 from maze_tui.debugger.algorithms import commonest, share
 from maze_tui.debugger.seen import Seen
 from maze_tui.debugger.trace import Key
+from maze_tui.world.layout import NOWHERE
 from maze_tui.world.maze import MAX_CELLS, MAX_SIDE, OFFSETS, Position
 
 LEAST_STATES = 3
@@ -61,7 +62,7 @@ def grid_of(
     `listed` are the table's states, and `written` those that it has changed. With `has_ways`, an
     action must keep its way.
     """
-    moving = [each for each in seen if each.next_state not in (each.state, -1)]
+    moving = [each for each in seen if each.next_state not in (each.state, NOWHERE)]
     met = {state for each in moving for state in (each.state, each.next_state)} | written
     numbers = {state: _numbers(states[state]) for state in sorted(met)}
     size = commonest(map(len, numbers.values()))

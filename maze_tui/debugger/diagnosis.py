@@ -10,7 +10,16 @@ import numpy as np
 from maze_tui.debugger.algorithms import Algorithm, algorithms_in, by_site
 from maze_tui.debugger.checks import check
 from maze_tui.debugger.checks.subject import Subject
-from maze_tui.debugger.findings import BUG, NOTE, RULES, Finding, Sentence, Stated, later
+from maze_tui.debugger.findings import (
+    BUG,
+    NOTE,
+    RULES,
+    Finding,
+    Sentence,
+    Stated,
+    later,
+    without_repeats,
+)
 from maze_tui.debugger.learnt import Learnt, LimitedVerdict
 from maze_tui.debugger.trace import Site, Trace
 from maze_tui.debugger.training import Training
@@ -148,8 +157,7 @@ class Diagnosis:
         self.checked = [each for each in self.checked if each.count or trace.all("untraced")]
         self.checked.sort(key=lambda each: (not each.has_bug, each.algorithm.only_adds_up))
         findings = [*(f for each in self.checked for f in each.findings), *self._failures()]
-        findings = list({(f.kind, f.site and f.site[:2]): f for f in findings[::-1]}.values())[::-1]
-        self.findings = sorted(findings, key=lambda each: each.level != BUG)
+        self.findings = sorted(without_repeats(findings), key=lambda each: each.level != BUG)
 
     def _is_wanted(self, algorithm: Algorithm) -> bool:
         tables = self.trace.all("table")

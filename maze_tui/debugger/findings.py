@@ -50,6 +50,12 @@ class Finding:
         return self.kind, self.site and self.site.file, self.sentences[0].args
 
 
+def without_repeats(findings: Sequence[Finding]) -> list[Finding]:
+    """Keep the first finding of each kind at each line."""
+    firsts = {(each.kind, each.site and each.site[:2]): each for each in findings[::-1]}
+    return list(firsts.values())[::-1]
+
+
 @dataclass(frozen=True)
 class Stated:
     """What the user says that the script is meant to do."""

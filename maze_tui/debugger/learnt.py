@@ -36,6 +36,11 @@ class LimitedVerdict(Verdict):
         is_lost = isinstance(self.world, ScriptWorld) and self.world.has_goal
         return is_lost and not self._unlimited.goal_chance and self._unlimited.solved
 
+    @property
+    def is_held_back(self) -> bool:
+        """Whether the time limit lowers its chance of reaching the goal."""
+        return bool(self.limit) and self.goal_chance < self._unlimited.goal_chance
+
     @cached_property
     def solved(self) -> bool:
         return self._unlimited.solved and not self.is_in_vain
@@ -49,7 +54,7 @@ class LimitedVerdict(Verdict):
         chance: float = self._unlimited.goal_chance
         if not self.limit or self.limit > LONGEST_LIMIT or not chance:
             return chance
-        moves = [move for state in self.world.states for move in self.world.moves_from(state)]
+        moves = list(self.world.all_moves())
         columns = [(m.state, m.action, m.next_state, m.ended, m.at_goal) for m in moves]
         state, action, after, ended, at_goal = np.array(columns).T
         weights = self.pi[state, action] * [move.probability for move in moves]
@@ -239,13 +244,5 @@ class Learnt:
 
     def _stays_where_seen(self, pi: Array) -> bool:
         """Whether the policy never takes an action whose outcome is not known."""
-        queue = [state for state, _chance in self.world.starts]
-        found = set(queue)
-        for state in queue:
-            if (pi[state] * ~self.tried[state]).sum() > 0.01:
-                return False
-            for move in self.world.moves_from(state):
-                if pi[state, move.action] and not move.ended and move.next_state not in found:
-                    found.add(move.next_state)
-                    queue.append(move.next_state)
-        return True
+        states = self.world.reachable(lambda move: pi[move.state, move.action])
+        return not any((pi[state] * ~self.tried[state]).sum() > 0.01 for state in states)

@@ -29,7 +29,7 @@ class Moves:
     renamed: dict[Key, Key] | None = None  # the environment's state for each of the table's
     limit: int | None = None  # of an episode's moves
     logged: Array | None = None  # where each is among the moves that the environment reported
-    are_guessed: bool = False  # from the order of the writes, or by a formula that is wrong
+    are_guessed: bool = False  # from the order of the writes
     are_backups: bool = False  # no moves are known, so each write stands for one
 
 

@@ -64,7 +64,7 @@ class _Reader:
     def __init__(self, algorithm: Algorithm, writes: Array) -> None:
         self._algorithm, self._trace = algorithm, algorithm.trace
         self.online = algorithm.updates if algorithm.rule == "n-step" else algorithm.online
-        self._sites = np.array([place["site"] for place in self._trace.all("place")])
+        self._sites = self._trace.site_of_place
         used = self._trace.writes["place"][writes]
         is_online = np.isin(used, list({update.place for update in self.online}))
         if not is_online.any():  # a later run may be called from elsewhere

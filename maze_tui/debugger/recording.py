@@ -115,14 +115,13 @@ class Recording(Timeline):
     def copy(self) -> "Recording":
         return copy.copy(self)
 
-    def prepare(self) -> "Recording":
+    def prepare(self) -> None:
         """Do now what a first frame or a first key would have to wait for."""
         for name in "bookmarks", "curve", "summary", "_output_steps":
             getattr(self, name)
         for step in 0, self.frontier - 1, self.frontier:
             self.source_at(step=step)
         self._rows("π", self.maze.start, 0)
-        return self
 
     @property
     def table_names(self) -> dict[str, str]:

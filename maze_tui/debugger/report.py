@@ -18,7 +18,6 @@ from maze_tui.debugger.trace import Site, Trace
 from maze_tui.language import N_, _, english, ngettext
 from maze_tui.text import brief
 from maze_tui.training.evaluation.description import describe
-from maze_tui.training.evaluation.verdict import Verdict
 from maze_tui.world.layout import layout_of
 
 MOST_JUDGED = 6  # algorithms
@@ -212,7 +211,7 @@ def _verdict(checked: Checked) -> Iterator[str]:
     else:
         yield _("The final policy does not solve the task.")
     yield describe(verdict)
-    if verdict.limit and verdict.goal_chance < Verdict(verdict.world, verdict.pi).goal_chance:
+    if verdict.is_held_back:
         yield _(
             "That is within the time limit of {limit:,} moves.", limit=learnt.training.moves.limit
         )

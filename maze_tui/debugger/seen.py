@@ -51,9 +51,8 @@ def seen_in(training: Training) -> list[Seen]:
 
 def listed_in(world: World) -> list[Seen]:
     return [
-        Seen(state, move.action, move.next_state, move.ended, move.probability, move.reward)
-        for state in world.states
-        for move in world.moves_from(state)
+        Seen(move.state, move.action, move.next_state, move.ended, move.probability, move.reward)
+        for move in world.all_moves()
     ]
 
 

@@ -122,6 +122,10 @@ class Trace:
             for each in self.all("site")
         }
 
+    @cached_property
+    def site_of_place(self) -> Array:
+        return np.array([place["site"] for place in self.all("place")])
+
     def writer_of(self, write: int) -> Site:
         return self.sites[self.all("place")[self.writes["place"][write]]["site"]]
 

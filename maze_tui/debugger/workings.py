@@ -51,7 +51,11 @@ class Workings:
         trace, history = self._trace, self._training.history
         logged, facts = int(self._training.logged[write]), self._facts(write)
         writer, lines = trace.writer_of(logged), []
-        runs = self._runs_of(self._traced[write]) if write in self._traced else self._read(write)
+        runs = (
+            self._runs_of(self._traced[write])
+            if write in self._traced
+            else self._read(write, facts)
+        )
         for at, (statement, values) in enumerate(runs):
             target = "" if (result := _result(runs, at)) is None else _text(result)
             if statement.site == writer:
@@ -131,8 +135,8 @@ class Workings:
             for key, some in commonest
         ]
 
-    def _read(self, write: int) -> list[tuple[Statement, Values]]:
-        log, facts = self._training, self._facts(write)
+    def _read(self, write: int, facts: Facts) -> list[tuple[Statement, Values]]:
+        log = self._training
         paths = self._paths_at(int(self._trace.writes["place"][log.logged[write]]))
         has_ended = log.moves.ended[log.history.step[write] - 1]
         paths = [path for path in paths if path.has_ended == has_ended] or paths

@@ -147,15 +147,9 @@ def _check_rewards(learnt: Learnt) -> Iterator[Finding]:
     if not (world.has_goal and (learnt.can_be_solved or learnt.pays_for_ever)):
         return
     best = solver_for(world.with_gamma(0.999999) if learnt.pays_for_ever else world).is_best
-    queue = [state for state, _chance in world.starts]
-    found = set(queue)
-    for state in queue:
-        for move in (each for each in world.moves_from(state) if best[state, each.action]):
-            if move.ended:
-                return
-            if move.next_state not in found:
-                found.add(move.next_state)
-                queue.append(move.next_state)
+    found = world.reachable(lambda move: best[move.state, move.action])
+    if any(m.ended and best[state, m.action] for state in found for m in world.moves_from(state)):
+        return
     loop = [each for each in learnt.seen if each.state in found and best[each.state, each.action]]
     if loop:
         said = N_(

@@ -78,7 +78,7 @@ def _frames(timeline: Timeline) -> Iterator[_Frame]:
     present, last = timeline.steps, timeline.episodes
     walks = layout_of(timeline.maze) is not None and not timeline.plans
     spread = np.geomspace(1, max(1, last), SLIDES if walks else SLIDES_ALONE)
-    episodes = sorted({round(each) for each in spread.tolist()})[: last and None]
+    episodes = sorted({round(each) for each in spread.tolist()}) if last else []
     for episode in episodes:
         timeline.seek_episode(episode - 1)
         pixels, to_pixels = _slide(timeline)

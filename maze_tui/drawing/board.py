@@ -63,7 +63,9 @@ class Board:
         if self.scale.size == Size.TINY:
             fills[:] = Pixel.FLOOR
         tiles = zip(self._states, self.grid.tiles, strict=True)
-        has_blanks = any(state == NOWHERE and tile != BLOCK for state, tile in tiles)
+        has_blanks = NOWHERE in self._states and any(  # a maze's range answers at once
+            state == NOWHERE and tile != BLOCK for state, tile in tiles
+        )
         for index, cell in enumerate(self.corners):
             label = self.labels.get(cell)
             if self.grid.tiles[cell] == BLOCK:
@@ -91,7 +93,8 @@ class Board:
 
     def _write_names(self, world: World, terminal: TextBuffer) -> None:
         """Write each cell's name. Where START had no room, the start's name stands out."""
-        for cell, state in enumerate(self._states):
+        for cell in self.corners:
+            state = self._states[cell]
             if self.grid.tiles[cell] != BLOCK and state != NOWHERE:
                 role = Role.NAME if cell == self._unmarked_start else Role.LABEL
                 name = terminal.spell(world.state_name(state)).strip("()[]").replace(", ", ",")

@@ -183,7 +183,7 @@ def _acting(
 ) -> tuple[NDArray[np.intp], list[int], States]:
     """The cells on show in which the agent may act: their places, themselves, and their states."""
     reachable, state_in = set(world.states), layout.states_with(first_state)
-    ends = {cell for cell, special in layout.special_cells.items() if special.is_terminal}
+    ends = layout.terminal_cells
     acting = {
         at: cell
         for at, cell in enumerate(board.corners)

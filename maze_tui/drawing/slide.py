@@ -126,9 +126,7 @@ class _Map:
     def _draw_learning(self, scene: Scene) -> None:
         world, layout, view = self.world, self.layout, current_view(scene)
         on_map = set(layout.states_with(world.start))
-        on_map -= {
-            layout.states_with(0)[c] for c, s in layout.special_cells.items() if s.is_terminal
-        }
+        on_map -= {layout.states_with(0)[cell] for cell in layout.terminal_cells}
         states = tuple(state for state in world.states if state in on_map)
         cells = [layout.cell_of(state) for state in states]
         values, shaded, scale = heat_on(scene, view.heat, states)

@@ -61,6 +61,11 @@ class Layout:
         """Those that `grid` has no tile for."""
         return {}
 
+    @property
+    def terminal_cells(self) -> set[int]:
+        """The special cells that end an episode."""
+        return {cell for cell, special in self.special_cells.items() if special.is_terminal}
+
     def reached(self, move: Move) -> int:
         """The cell in which the agent stands after a move."""
         return self.cell_of(move.next_state)

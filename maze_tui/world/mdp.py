@@ -1,7 +1,7 @@
 """A Markov decision process: all that learners, the solver and verdicts know of a world."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -88,21 +88,25 @@ class World:
         for outcomes in self.table[state].values():
             yield from outcomes
 
-    def _moves(self) -> Iterator[Move]:
+    def all_moves(self) -> Iterator[Move]:
         for state in self.states:
             yield from self.moves_from(state)
 
     @cached_property
     def states(self) -> list[int]:
         """The states from which the agent may ever have to move."""
+        return sorted(self.reachable())
+
+    def reachable(self, is_taken: Callable[[Move], object] | None = None) -> set[int]:
+        """The states to which the start leads, by any move or only by those that are taken."""
         queue = [state for state, _ in self.starts]
         found = set(queue)
         for state in queue:
-            for move in self.moves_from(state):
+            for move in filter(is_taken, self.moves_from(state)):
                 if not move.ended and move.next_state not in found:
                     found.add(move.next_state)
                     queue.append(move.next_state)
-        return sorted(found)
+        return found
 
     @cached_property
     def slips(self) -> bool:
@@ -111,26 +115,26 @@ class World:
 
     @cached_property
     def has_goal(self) -> bool:
-        return any(move.at_goal for move in self._moves())
+        return any(move.at_goal for move in self.all_moves())
 
     @cached_property
     def has_hazards(self) -> bool:
         """Whether a short episode can be a bad one."""
-        costs = {move.reward for move in self._moves() if not move.ended}
-        prizes = {move.reward for move in self._moves() if move.at_goal}
-        can_fail = any(move.ended and not move.at_goal for move in self._moves())
+        costs = {move.reward for move in self.all_moves() if not move.ended}
+        prizes = {move.reward for move in self.all_moves() if move.at_goal}
+        can_fail = any(move.ended and not move.at_goal for move in self.all_moves())
         return len(costs) > 1 or len(prizes) > 1 or can_fail
 
     @cached_property
     def counts_moves(self) -> bool:
         """Whether the best policy is just the one that takes a shortest route, at −1 a move."""
         is_plain = self.gamma == 1 and len(self.starts) == 1 and not self.slips
-        return is_plain and not self.has_hazards and all(m.reward == -1 for m in self._moves())
+        return is_plain and not self.has_hazards and all(m.reward == -1 for m in self.all_moves())
 
     @cached_property
     def optimism(self) -> float:
         """A first Q that is high enough to make an agent try everything."""
-        ending = max([0.0, *(move.reward for move in self._moves() if move.ended)])
+        ending = max([0.0, *(move.reward for move in self.all_moves() if move.ended)])
         if self.gamma == 1:
             return float(f"{ending + self._best_income:.6g}")
         return float(f"{max(ending, self._best_income / (1 - self.gamma)):.6g}")
@@ -138,7 +142,7 @@ class World:
     @cached_property
     def _best_income(self) -> float:
         """The most that a move can earn without ending the episode, and at least 0."""
-        return max([0.0, *(move.reward for move in self._moves() if not move.ended)])
+        return max([0.0, *(move.reward for move in self.all_moves() if not move.ended)])
 
     @cached_property
     def horizon(self) -> int | None:

@@ -7,7 +7,7 @@ from maze_tui.debugger.algorithms import PLANNERS, by_site
 from maze_tui.debugger.checks import backups, chains, choices, policies, returns, steps, tables
 from maze_tui.debugger.checks import targets as target_checks
 from maze_tui.debugger.checks.subject import Subject
-from maze_tui.debugger.findings import BUG, Finding
+from maze_tui.debugger.findings import BUG, Finding, without_repeats
 
 
 def check(subject: Subject) -> list[Finding]:
@@ -26,7 +26,7 @@ def check(subject: Subject) -> list[Finding]:
             found += _up_to_a_bug(chains.check(subject))
         if not any(finding.level == BUG for finding in found):
             found += _up_to_a_bug(choices.check(subject))
-    return list({(each.kind, each.site and each.site[:2]): each for each in found[::-1]}.values())
+    return without_repeats(found)[::-1]
 
 
 def _up_to_a_bug(findings: Iterator[Finding]) -> Iterator[Finding]:

@@ -50,7 +50,7 @@ def _check_resets(subject: Subject, made_at: int | None) -> Iterator[Finding]:
     """The table is not wiped, nor made anew, after every episode."""
     trace, algorithm = subject.trace, subject.algorithm
     writes, last = trace.writes[algorithm.writes], algorithm.all_updates[-1]
-    sites = np.array([place["site"] for place in trace.all("place")])[writes["place"]]
+    sites = trace.site_of_place[writes["place"]]
     is_learning = np.isin(sites, [update.site for update in algorithm.all_updates if update.reads])
     bounds = np.flatnonzero(np.diff(is_learning, prepend=True, append=True))
     begins, ends = bounds[::2], bounds[1::2]

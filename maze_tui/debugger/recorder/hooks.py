@@ -80,11 +80,14 @@ class Hooks:
         self.slots += [None] * (len(self.sites) - known)
         return tree
 
+    def code_of(self, source: "str | bytes", file: str) -> Any:
+        tree = self.rewritten(ast.parse(source, file), file)
+        return compile(tree, file, "exec", dont_inherit=True)
+
     def compiled(self, source: Any) -> Any:
         """Return what `exec` is to run."""
         if type(source) is str and source not in self._compiled and len(self._compiled) < 20:
-            tree = self.rewritten(ast.parse(source, "<string>"), "<string>")
-            self._compiled[source] = compile(tree, "<string>", "exec", dont_inherit=True)
+            self._compiled[source] = self.code_of(source, "<string>")
             self.log.event("source", file="<string>", text=source)
         return self._compiled.get(source, source) if type(source) is str else source
 

@@ -1,6 +1,5 @@
 """Runs the script as `python` would, with the hooks in place."""
 
-import ast
 import atexit
 import builtins
 import importlib.machinery
@@ -53,8 +52,7 @@ def install(recorder: Recorder, patches: Patches, windows: "Windows | None" = No
 
 
 def _compiled(path: str, hooks: Hooks) -> Any:
-    tree = hooks.rewritten(ast.parse(Path(path).read_bytes(), path), path)
-    return compile(tree, path, "exec", dont_inherit=True)
+    return hooks.code_of(Path(path).read_bytes(), path)
 
 
 def _watch_for_the_end(recorder: Recorder) -> None:

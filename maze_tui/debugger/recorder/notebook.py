@@ -86,8 +86,7 @@ def _in_ipython(path: str, cells: "list[list[str]]", hooks: Hooks) -> "Callable[
         def safe_execfile(self, file: str, *namespaces: Any, **options: Any) -> None:
             """For %run."""
             file = str(Path(file).absolute())
-            tree = hooks.rewritten(ast.parse(Path(file).read_bytes(), file), file)
-            exec(compile(tree, file, "exec", dont_inherit=True), *namespaces)
+            exec(hooks.code_of(Path(file).read_bytes(), file), *namespaces)
 
         def ask_exit(self) -> None:
             raise SystemExit

@@ -58,9 +58,8 @@ class KeyScreen(Screen[ScreenResult]):
 
         async def draw() -> None:
             try:
-                if (
-                    self.app.user_files()
-                ):  # a user's learner may share globals, so it gets no thread
+                # A user's learner may share globals, so it gets no thread.
+                if self.app.user_files():
                     save(path, force)
                 else:
                     await asyncio.wrap_future(_DRAWER.submit(save, path, force))
